@@ -1,0 +1,50 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+# Plugins and the kit see the installed headers alone.
+AM_CPPFLAGS = -I$(srcdir)/core/include -I$(srcdir)/plugins/kit/include -D_GNU_SOURCE \
+	$(SIMD_CPPFLAGS) $(GLIB_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wmissing-prototypes $(WERROR_CFLAGS) -pthread \
+	-fno-semantic-interposition -ftree-vectorize -fvect-cost-model=dynamic
+CORE_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/core $(MSGPACK_CFLAGS) $(HDF5_CFLAGS) $(FYAML_CFLAGS) \
+	$(EDIT_CFLAGS)
+
+bin_PROGRAMS = ingot
+check_PROGRAMS =
+noinst_PROGRAMS =
+lib_LTLIBRARIES = lib/libingot.la lib/libingot-kit.la
+noinst_LTLIBRARIES = lib/libcore.la
+check_LTLIBRARIES =
+stagedir = $(libdir)/ingot
+stage_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = $(LISTED_FILES)
+
+lib_libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
+lib_libcore_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) $(XXHASH_LIBS) \
+	$(CRYPTO_LIBS) $(FYAML_LIBS) $(YAJL_LIBS) $(EDIT_LIBS) -lm
+
+lib_libingot_la_SOURCES =
+lib_libingot_la_LIBADD = lib/libcore.la
+lib_libingot_la_LDFLAGS = -export-symbols-regex '^ingot_' -Wl,-Bsymbolic-functions
+
+lib_libingot_kit_la_LIBADD = $(GLIB_LIBS) $(XXHASH_LIBS) $(CRYPTO_LIBS) $(YAJL_LIBS) $(ZLIB_LIBS) -lm
+lib_libingot_kit_la_LDFLAGS = -export-symbols-regex '^ingot_' -Wl,-Bsymbolic-functions
+
+ingot_SOURCES = core/main.c
+ingot_LDADD = lib/libingot.la
+
+# The command that loads a stage supplies libingot's symbols.
+STAGE_LDFLAGS = -module -avoid-version -export-symbols-regex '^ingot_plugin$$'
+STAGE_LIBS = lib/libingot-kit.la $(GLIB_LIBS) -lm
+
+include sources.am
+
+# libingot finds the stages in the folder `ingot` beside itself, so the build tree gets one too.
+all-local: lib/libingot.la
+	@ln -sfn ../../stages/.libs lib/.libs/ingot
+
+list-sources:
+	cd $(srcdir) && sh build-aux/list-sources
+
+.PHONY: list-sources

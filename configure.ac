@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([Ingot], [0.1.0], [], [ingot])
+m4_syscmd([sh build-aux/list-sources])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_CONFIG_SRCDIR([core/include/ingot/plugin.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar no-define -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72])
+PKG_CHECK_MODULES([MSGPACK], [msgpack-c], [], [PKG_CHECK_MODULES([MSGPACK], [msgpack])])
+PKG_CHECK_MODULES([HDF5], [hdf5-serial], [], [PKG_CHECK_MODULES([HDF5], [hdf5])])
+PKG_CHECK_MODULES([XXHASH], [libxxhash])
+PKG_CHECK_MODULES([CRYPTO], [libcrypto])
+PKG_CHECK_MODULES([FYAML], [libfyaml])
+PKG_CHECK_MODULES([YAJL], [yajl])
+PKG_CHECK_MODULES([EDIT], [libedit])
+PKG_CHECK_MODULES([ZLIB], [zlib])
+AC_CHECK_LIB([deflate], [libdeflate_zlib_compress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
+             [AC_MSG_ERROR([libdeflate is missing: install libdeflate-dev])])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+# Only their own plugins, or the tests, need these.
+PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
+PKG_CHECK_MODULES([ODBC], [odbc], [have_odbc=yes], [have_odbc=no])
+PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])
+AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
+AM_CONDITIONAL([HAVE_ODBC], [test $have_odbc = yes])
+AM_CONDITIONAL([HAVE_CURL], [test $have_curl = yes])
+
+AC_ARG_ENABLE([simd], [AS_HELP_STRING([--disable-simd], [build only the portable kernels])])
+AS_IF([test "$enable_simd" != no && test "$host_cpu" = x86_64],
+      [AC_SUBST([SIMD_CPPFLAGS], [-DINGOT_SIMD])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,64 @@
+/* What the rest of the runtime, but no plugin, may do with errors, values, memory and batches. */
+#ifndef BATCH_INTERNAL_H
+#define BATCH_INTERNAL_H
+
+#include <ingot/autoptr.h>
+
+/* Ends the process with status 1, for a state that no caller can handle. */
+G_NORETURN void fatal(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Marks a wrong call or pipeline file, which exits with status 2. Returns `error`. */
+IngotError *error_usage(IngotError *error);
+bool error_is_usage(const IngotError *error);
+/* The first stage and the first place stand. `excerpt`, which may be NULL, is printed below. */
+IngotError *error_in_stage(IngotError *error, const char *stage);
+IngotError *error_place(IngotError *error, const char *file, int line, int column,
+                        const char *excerpt);
+
+/* The text that values were read from. */
+typedef struct ValueSource ValueSource;
+
+/* With `quoted`, errors show the line and a caret: for text that is in no file. */
+ValueSource *value_source_new(const char *name, const char *text, bool quoted);
+void value_source_unref(ValueSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSource, value_source_unref)
+/* `offset` and `key_offset` are where the value and, in a map, its key start in the source. */
+void value_set_place(IngotValue *value, ValueSource *source, size_t offset, size_t key_offset);
+void value_copy_place(IngotValue *value, const IngotValue *from);
+const char *value_file(const IngotValue *value); /* NULL if it has no place */
+IngotError *error_at_key(IngotError *error, const IngotValue *value);
+/* Fails at the first key of `map` that is not in `known`, which ends with NULL. */
+IngotError *value_check_keys(const IngotValue *map, const char *what, const char *const *known);
+
+/* A map's item to change, which is added as an empty `kind` if it is missing. */
+IngotValue *value_child(IngotValue *map, const char *key, IngotValueKind kind);
+GBytes *value_pack(const IngotValue *value); /* as MessagePack */
+IngotError *value_unpack(const void *data, size_t size, IngotValue **value);
+char *value_to_json(const IngotValue *value);
+
+/* Checks that `data` starts with one whole MessagePack document of bounded depth, whose counts its
+ * bytes can hold, before msgpack-c reserves memory for them. `length` may be NULL. */
+IngotError *document_check(const void *data, size_t size, size_t *length);
+
+void memory_set_limit(size_t bytes); /* 0: a share of what the machine or its cgroup allows */
+size_t memory_used(void);
+size_t memory_peak(void);
+void memory_reset_peak(void);
+void spool_set_folder(const char *folder); /* the temporary folder by default */
+
+/* A flat or coded column over buffers inside `owner`, an atomic GLib box, which it keeps alive. */
+IngotColumn *column_new_view(IngotType type, size_t rows, void *owner, GDestroyNotify release);
+/* The checks that hold for any column: a form, offsets that rise, codes inside the dictionary; with
+ * `values` also UTF-8 text and numbers within their type. */
+IngotError *column_check(const IngotColumn *column, bool values);
+IngotError *batch_check(const IngotBatch *batch, const IngotSchema *schema, bool values);
+
+/* The same rows with `count` hidden columns after the origins; a NULL item is an unset one. */
+IngotBatch *batch_with_carried(const IngotBatch *batch, const IngotColumn *const *columns,
+                               size_t count);
+size_t batch_carried_count(const IngotBatch *batch);
+const IngotColumn *batch_carried(const IngotBatch *batch, size_t index); /* may be NULL */
+/* The same rows without the columns that are not `needed`, nor the hidden ones unless asked. */
+IngotBatch *batch_prune(const IngotBatch *batch, const bool *needed, bool origins, bool carried);
+
+#endif

@@ -1,0 +1,30 @@
+/* Finding and loading plugins. */
+#ifndef FLOW_PLUGINS_H
+#define FLOW_PLUGINS_H
+
+#include <ingot/autoptr.h>
+
+typedef struct {
+    IngotPlugin descriptor; /* a copy, zero past the size that the plugin was built with */
+    char *path;
+} Plugin;
+
+/* The folders to search, and the plugins loaded from them. Any thread may use it. */
+typedef struct PluginSet PluginSet;
+
+/* Searches `folders` (ended by NULL, or NULL), INGOT_PLUGIN_PATH, then the installed folder. */
+PluginSet *plugin_set_new(const char *const *folders);
+void plugin_set_free(PluginSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PluginSet, plugin_set_free)
+
+IngotError *plugin_set_load(PluginSet *set, const char *name, const Plugin **plugin);
+GStrv plugin_set_names(PluginSet *set); /* of every .so in the folders, sorted */
+/* A SQL function of any plugin in the folders, or NULL. */
+const IngotFunction *plugin_set_function(PluginSet *set, const char *name, const Plugin **plugin);
+/* Changes when the code of an outside plugin does; for a shipped one, with Ingot's version. */
+const char *plugin_set_digest(PluginSet *set, const Plugin *plugin);
+
+/* The folder of the shipped stages, found from where libingot is. */
+const char *plugin_installed_folder(void);
+
+#endif

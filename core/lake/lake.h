@@ -1,0 +1,99 @@
+/* The lake: a log of commits over immutable table segments. Every call is safe from any thread. */
+#ifndef LAKE_LAKE_H
+#define LAKE_LAKE_H
+
+#include <ingot/autoptr.h>
+
+/* A lake as of one commit, with the changes that its writer has staged on top.
+ *
+ * A table is named `layer.table`, in any letter case. A stage's state is the table
+ * `layer.table.state`, which listings leave out. */
+typedef struct Lake Lake;
+
+typedef enum {
+    LAKE_READ,  /* never waits or writes; a missing folder is an empty lake */
+    LAKE_WRITE, /* creates the folder, and waits for another writer, saying so */
+} LakeAccess;
+
+IngotError *lake_open(const char *path, LakeAccess access, Lake **lake);
+void lake_close(Lake *lake); /* removes files that were neither committed nor saved */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lake, lake_close)
+
+const char *lake_path(const Lake *lake);
+int64_t lake_head(const Lake *lake); /* commits count from 1; 0 when there is none */
+IngotError *lake_check_name(const char *name);
+
+/* Moves a reader to an earlier state: a tag, a commit's number or hash, or a time. */
+IngotError *lake_rewind(Lake *lake, const char *at);
+/* Moves a reader to what the last failed run would have published. */
+IngotError *lake_show_saved(Lake *lake);
+
+GStrv lake_table_names(Lake *lake, bool with_states); /* sorted */
+/* The latest version, staged or committed; `*table` is NULL if there is none. */
+IngotError *lake_table(Lake *lake, const char *name, IngotTable **table);
+IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, IngotTable **table);
+IngotError *lake_table_at(Lake *lake, const char *name, int64_t micros, IngotTable **table);
+/* A table that is in no lake, at version 0; `rows` may be NULL. */
+IngotTable *lake_table_in_memory(const char *name, const IngotSchema *schema,
+                                 const IngotBatch *rows);
+
+/* Differs between any two versions, staged ones too; compaction keeps it. */
+const char *lake_table_stamp(const IngotTable *table);
+/* The latest version that deleted or replaced rows, or 0. */
+int64_t lake_table_last_removal(const IngotTable *table);
+/* The versions that added the rows which it holds, rising, as int64_t. */
+GArray *lake_table_loads(const IngotTable *table);
+/* True once old rows have been retired from it. */
+bool lake_table_has_retired(const IngotTable *table);
+uint64_t lake_table_bytes(const IngotTable *table);
+/* What lake_set_notes stored with it, or NULL. */
+const IngotValue *lake_table_notes(const IngotTable *table);
+
+/* Starts on the latest version, which reads under `schema` from now on; with `replace`, on an empty
+ * table. However often a table is written before a commit, that is one version. */
+IngotError *lake_writer_new(Lake *lake, const char *name, const IngotSchema *schema, bool replace,
+                            IngotWriter **writer);
+/* Stages the writer's changes, if it has any, and compacts the table where that is due. A table
+ * that is new, or has a new schema, has changed. The writer is consumed. */
+IngotError *lake_writer_finish(IngotWriter *writer, const char *operation, bool *changed);
+void lake_writer_discard(IngotWriter *writer);
+
+/* Stages how a table was built: its fingerprint, the input versions consumed. Notes, which are
+ * consumed, stay with the table until they are set again, and make no version. Vacuum keeps the
+ * version named by each `inputs.<table>.version` in them. */
+IngotError *lake_set_notes(Lake *lake, const char *name, IngotValue *notes);
+IngotError *lake_drop(Lake *lake, const char *name); /* with its states; history stays */
+/* Takes back what is staged for a table and its states. */
+void lake_unstage(Lake *lake, const char *name);
+
+/* The first of `count` new load numbers, for origins. They count from 1, and are used up by the
+ * next commit that publishes a table. */
+int64_t lake_reserve_loads(Lake *lake, int64_t count);
+
+/* Syncs what is staged and publishes it as one commit, with `about` in its record. */
+IngotError *lake_commit(Lake *lake, const IngotValue *about);
+/* Publishes `about` alone, and saves what is staged for the next run to resume from. */
+IngotError *lake_commit_failure(Lake *lake, const IngotValue *about);
+/* Saves what is staged so far, so that a killed run resumes too. */
+IngotError *lake_save(Lake *lake);
+/* The notes saved with a table by a failed run, or NULL. Any later commit that publishes a table
+ * ends what was saved. */
+const IngotValue *lake_saved_notes(Lake *lake, const char *name);
+/* Stages a table, with its states, as it was saved; nothing happens if it was not. */
+IngotError *lake_resume(Lake *lake, const char *name);
+
+/* Shows a run in progress to readers; each call replaces `about`, and a commit ends it. If the
+ * writer dies, the next one commits that `about` with `killed: true`. */
+IngotError *lake_announce(Lake *lake, const IngotValue *about);
+/* The announced run, or NULL; with `killed: true` if its writer is gone. */
+IngotError *lake_announced(Lake *lake, IngotValue **about);
+
+/* A commit's record: `commit`, `time` (microseconds), `hash`, `about`, and `tables`, a map from the
+ * name of each table that got a version to its `version`, `operation`, `rows`, `inserted`,
+ * `updated` and `deleted`. */
+IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record);
+/* A table's versions, oldest first: a list of such maps, each with its `commit`, `time`, `about`
+ * and `notes`. */
+IngotError *lake_history(Lake *lake, const char *name, IngotValue **versions);
+
+#endif

@@ -1,0 +1,87 @@
+/* Pipeline files, runs and statements: what the commands call. */
+#ifndef PIPELINE_PIPELINE_H
+#define PIPELINE_PIPELINE_H
+
+#include "flow/plugins.h"
+#include "lake/lake.h"
+
+/* Reads a YAML file into values that know their places. Aliases are expanded within a limit. */
+IngotError *yaml_read(const char *path, IngotValue **document);
+
+typedef struct Pipeline Pipeline;
+
+/* `path` is a file, or a folder with a pipeline.yaml. `settings` holds NAME=VALUE texts and ends
+ * with NULL; it and `environment` may be NULL. */
+IngotError *pipeline_load(const char *path, const char *const *settings, const char *environment,
+                          Pipeline **pipeline);
+void pipeline_free(Pipeline *pipeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
+
+const char *pipeline_name(const Pipeline *pipeline);
+const char *pipeline_lake(const Pipeline *pipeline); /* its `lake`, or NULL */
+PluginSet *pipeline_plugins(const Pipeline *pipeline); /* borrowed */
+/* The file with `include` and `for_each` expanded and parameters filled in. */
+const IngotValue *pipeline_document(const Pipeline *pipeline);
+/* Replaces a table's stages, for tests that give its rows. `stages` is consumed. */
+IngotError *pipeline_replace_stages(Pipeline *pipeline, const char *table, IngotValue *stages);
+
+/* How stages are run; a zero is the default. */
+typedef struct {
+    size_t threads;
+    size_t batch_rows;
+    bool wire;         /* pack and unpack at every edge */
+    const char *trace; /* a file for the timeline, or NULL */
+} Tuning;
+
+typedef struct {
+    Tuning tuning;
+    const char *const *select; /* each ends with NULL, or is NULL */
+    const char *const *rebuild;
+    bool force;
+    /* Called one at a time, and may be NULL: `report` with a table's entry of the summary when it
+     * starts and ends, and `progress` some times a second with the rows that it has read. */
+    void (*report)(const IngotValue *table, void *context);
+    void (*progress)(const char *table, uint64_t rows, void *context);
+    void *context;
+} RunOptions;
+
+/* Binds every table and check, and reads no row. `*plan` has `tables`, in the order of a run, each
+ * with `name`, `inputs`, `columns` (name: type) and `stages`; and `checks`, their names. */
+IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan);
+
+/* Runs it as one commit. `*summary`, the commit's `about`, is set whenever the run began, also
+ * with an error. Times are microseconds.
+ *
+ *   kind ("run"), run_id, pipeline, user, status, started, ended, error, parameters, environment
+ *   tables: name, status (RUNNING, SUCCESS, SKIPPED, FAILED), how (loaded, new rows, recomputed,
+ *     resumed, unchanged, not selected), batch_id, load_type, sources, version, rows, read,
+ *     written, quarantined, superseded, filtered, started, ended, error, notices, files,
+ *     rules (name, stage, action, rows), and stages (stage, depth, in, out, written, quarantined,
+ *     superseded, filtered, micros)
+ *   checks: name, status (PASS, FAIL, WARN, SKIPPED), values (the texts that were compared) */
+IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions *options,
+                         IngotValue **summary);
+/* From a signal handler: whatever is running ends cleanly, with an error. */
+void pipeline_interrupt(void);
+void pipeline_clear_interrupt(void);
+
+typedef struct {
+    Tuning tuning;
+    Pipeline *pipeline;  /* for its parameters, plugins and time zone; may be NULL */
+    bool allow_ingested; /* a correction may change a table that a pipeline ingests */
+    /* `begin`, which may be NULL, gets the result's schema; `visit` its batches, in order. */
+    IngotError *(*begin)(const IngotSchema *schema, void *context);
+    IngotVisit visit;
+    void *context;
+} QueryOptions;
+
+/* Runs `stages`, a list as in a pipeline file, on a reader's lake. If they write a table, as a SQL
+ * correction does, that is one commit, and the result is one row: table, version, inserted,
+ * updated, deleted. */
+IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *options);
+IngotError *query_run_sql(Lake *lake, const char *statement, const QueryOptions *options);
+/* As query_run_sql, with the whole result in one batch. `options` gives no callbacks. */
+IngotError *query_collect(Lake *lake, const char *statement, const QueryOptions *options,
+                          IngotBatch **rows);
+
+#endif

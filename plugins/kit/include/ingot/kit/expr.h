@@ -1,0 +1,55 @@
+/* SQL expressions, bound to a schema and evaluated a column at a time. */
+#ifndef INGOT_KIT_EXPR_H
+#define INGOT_KIT_EXPR_H
+
+#include <ingot/plugin.h>
+
+typedef struct IngotSyntax IngotSyntax; /* a parsed expression: see <ingot/kit/syntax.h> */
+
+/* Read-only, so workers share it. It lives as long as the stage's plan. */
+typedef struct IngotExpr IngotExpr;
+
+/* What the names in an expression mean. */
+typedef struct {
+    IngotBind *bind;
+    const IngotSchema *schema;
+    const char *const *qualifiers; /* each column's table, as in `left.id`; may be NULL */
+    const IngotValue *source;      /* the text that was parsed, for the places of errors */
+} IngotScope;
+
+IngotError *ingot_expr_bind(const IngotScope *scope, const IngotSyntax *syntax,
+                            const IngotExpr **expr);
+/* Parses and binds an option's text against the stage's first input. */
+IngotError *ingot_expr_parse(IngotBind *bind, const IngotValue *text, const IngotExpr **expr);
+/* As ingot_expr_parse, for a boolean whose columns the stage needs. */
+IngotError *ingot_expr_parse_condition(IngotBind *bind, const IngotValue *text,
+                                       const IngotExpr **expr);
+
+IngotType ingot_expr_type(const IngotExpr *expr);
+/* True for a bare NULL, which takes any type and is a string until then. */
+bool ingot_expr_is_untyped(const IngotExpr *expr);
+/* The column that the expression is, or INGOT_NO_COLUMN if it computes anything. */
+size_t ingot_expr_column(const IngotExpr *expr);
+/* Its value as a one-row column if it reads no column, else NULL. */
+const IngotColumn *ingot_expr_constant(const IngotExpr *expr);
+/* The columns that it reads. */
+const size_t *ingot_expr_inputs(const IngotExpr *expr, size_t *count);
+
+/* The type in which two expressions are compared, or put in one column. */
+IngotError *ingot_expr_common_type(const IngotExpr *a, const IngotExpr *b, IngotType *type);
+/* As CAST. */
+IngotError *ingot_expr_cast(IngotBind *bind, const IngotExpr *expr, IngotType type,
+                            const IngotExpr **cast);
+
+/* For an expression over input `port`: the stage needs its columns, or adds it as an output. */
+void ingot_expr_need(IngotBind *bind, size_t port, const IngotExpr *expr);
+size_t ingot_expr_output(IngotBind *bind, size_t port, const IngotExpr *expr, const char *name);
+
+/* The result may be in any form. */
+IngotError *ingot_expr_evaluate(const IngotExpr *expr, const IngotBatch *batch,
+                                IngotColumn **result);
+/* Fills `rows`, which has room for the batch's, with those where a condition is true. */
+IngotError *ingot_expr_select(const IngotExpr *expr, const IngotBatch *batch, uint32_t *rows,
+                              size_t *count);
+
+#endif
