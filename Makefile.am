@@ -35,7 +35,7 @@ ingot_SOURCES = core/main.c
 ingot_LDADD = lib/libingot.la
 
 # The command that loads a stage supplies libingot's symbols.
-STAGE_LDFLAGS = -module -avoid-version -export-symbols-regex '^ingot_plugin$$'
+STAGE_LINKING = -module -avoid-version -export-symbols-regex '^ingot_plugin$$'
 STAGE_LIBS = lib/libingot-kit.la $(GLIB_LIBS) -lm
 
 include sources.am

@@ -164,6 +164,9 @@ void ingot_bind_first(IngotBind *bind, size_t port);
 /* No two output rows agree in these columns. A balanced stage that passes them on keeps this. */
 void ingot_bind_set_unique(IngotBind *bind, const size_t *columns, size_t count);
 bool ingot_bind_is_unique(const IngotBind *bind, size_t port, const size_t *columns, size_t count);
+/* That output column holds no NULL. A balanced stage that passes it on keeps this too. */
+void ingot_bind_set_not_null(IngotBind *bind, size_t output);
+bool ingot_bind_is_not_null(const IngotBind *bind, size_t port, size_t column);
 /* A guess at the rows; the first input's by default. */
 void ingot_bind_set_estimate(IngotBind *bind, uint64_t rows);
 uint64_t ingot_bind_estimate(const IngotBind *bind, size_t port);
@@ -258,6 +261,10 @@ bool ingot_work_origins_needed(const IngotWork *work);
 bool ingot_work_cancelled(const IngotWork *work);
 /* The stage wants no more rows on this port. Sources stop early unless rows must be counted. */
 void ingot_work_enough(IngotWork *work);
+
+/* The batch without the hidden columns that no later stage needs: for a stage that has rejected
+ * what it will, and is about to hold on to the rest. */
+IngotBatch *ingot_work_trim(const IngotWork *work, const IngotBatch *batch);
 
 /* Pushes a batch through the stages that follow, on this thread. `batch` is consumed. */
 IngotError *ingot_emit(IngotWork *work, IngotBatch *batch);
