@@ -1,0 +1,121 @@
+/* The commands. Each is one file that ends with its descriptor:
+ *
+ *   COMMAND(tag, .name = "tag", .arguments = "NAME", .least = 1, .most = 1,
+ *           .summary = "Pin the lake as it is now", .run = tag_run)
+ */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stdio.h>
+
+#include "batch/internal.h"
+#include "pipeline/pipeline.h"
+
+typedef enum {
+    FLAG_SWITCH, /* takes no value */
+    FLAG_TEXT,
+    FLAG_LIST, /* may be repeated */
+} FlagKind;
+
+/* A table of these ends with one whose name is NULL. */
+typedef struct {
+    const char *name; /* without the dashes */
+    FlagKind kind;
+    const char *placeholder; /* "DIR" */
+    const char *help;
+    char letter;
+} Flag;
+
+/* For the table of a command that calls call_load_pipeline. */
+#define PIPELINE_FLAGS                                                                             \
+    {"set", FLAG_LIST, "NAME=VALUE", "Set a parameter of the pipeline", 0},                        \
+    {                                                                                              \
+        "env", FLAG_TEXT, "NAME", "Take parameters from one of the pipeline's environments", 0     \
+    }
+
+typedef enum {
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_MSGPACK,
+} Format;
+
+/* What the user typed. --memory is already in force. */
+typedef struct {
+    const char *const *arguments; /* ends with NULL */
+    size_t count;
+    Format format;
+    Tuning tuning;
+    GHashTable *flags;
+} Call;
+
+typedef struct {
+    const char *name;      /* one word, or two: "new plugin" */
+    const char *arguments; /* "TABLE [FILE]"; may be NULL */
+    size_t least, most;    /* how many it takes */
+    const char *summary;   /* one line, capitalised, with no full stop */
+    const char *help;      /* further paragraphs for --help and the manual; may be NULL */
+    const Flag *flags;     /* its own; may be NULL */
+    bool writes;           /* it works on the latest state alone, so --at is refused */
+    /* An error is printed, and exits with status 2 if it went through error_usage, else 1. */
+    IngotError *(*run)(const Call *call);
+} Command;
+
+void command_register(const Command *command);
+
+#define COMMAND(id, ...)                                                                           \
+    __attribute__((constructor)) static void register_##id(void)                                   \
+    {                                                                                              \
+        static const Command command = {__VA_ARGS__};                                              \
+        command_register(&command);                                                                \
+    }
+
+/* ---- Reading the call ---- */
+
+bool call_switch(const Call *call, const char *flag);
+const char *call_text(const Call *call, const char *flag);        /* NULL if not given */
+const char *const *call_list(const Call *call, const char *flag); /* likewise; ends with NULL */
+/* A whole number from `least` to `most`; `*number` is left alone if the flag was not given. */
+IngotError *call_number(const Call *call, const char *flag, int64_t least, int64_t most,
+                        int64_t *number);
+
+/* With --set and --env. */
+IngotError *call_load_pipeline(const Call *call, const char *path, Pipeline **pipeline);
+/* --lake, else INGOT_LAKE, the `lake` of `pipeline` (which may be NULL), or "lake". */
+const char *call_lake_path(const Call *call, const Pipeline *pipeline);
+/* Opens a lake that exists, and moves a reader to --at. */
+IngotError *call_open_lake(const Call *call, const Pipeline *pipeline, LakeAccess access,
+                           Lake **lake);
+/* The latest version of a table that exists; the error suggests the nearest name. */
+IngotError *require_table(Lake *lake, const char *name, IngotTable **table);
+
+/* From now on Ctrl-C or SIGTERM ends a run or query cleanly; a second one ends the process. */
+void catch_interrupts(void);
+
+/* ---- Printing results ---- */
+
+typedef struct Printer Printer;
+
+/* A table is cut to the screen only when `stream` is a terminal. JSON is one object a line. */
+Printer *printer_new(Format format, FILE *stream);
+void printer_free(Printer *printer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Printer, printer_free)
+
+/* The first two fit QueryOptions, with the printer as the context. After `end` it can begin again.
+ * A failed write is an error; a closed pipe ends the process quietly. */
+IngotError *printer_begin(const IngotSchema *schema, void *printer);
+IngotError *printer_add(const IngotBatch *batch, void *printer);
+IngotError *printer_end(Printer *printer);
+
+/* These print one whole result to standard output, in the call's format. */
+IngotError *print_batch(const Call *call, const IngotBatch *batch);
+IngotError *print_query(const Call *call, Lake *lake, const char *statement);
+/* `rows` is a list of maps, and `columns` picks and types their keys: "name, rows int, share
+ * decimal(5,2), time timestamp". The default type is string, for which a list is joined by commas
+ * and a map is JSON. A timestamp may be given in microseconds. A missing key is NULL. */
+IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows);
+
+/* Text that is safe for a terminal: control characters and stray bytes are escaped. */
+void append_escaped(GString *out, const char *text, size_t length);
+
+#endif
