@@ -1,0 +1,183 @@
+/* SQL text as a tree, and back. */
+#ifndef INGOT_KIT_SYNTAX_H
+#define INGOT_KIT_SYNTAX_H
+
+#include <ingot/plugin.h>
+
+/* No parsed tree is deeper, so code may recurse over one. Chains of AND, OR, || and UNION are one
+ * node, however long. */
+#define INGOT_SYNTAX_DEPTH 1000
+
+/* Each comment gives the fields that are set; [a, b] are the items, and `a?` may be NULL. */
+typedef enum {
+    INGOT_SYNTAX_NULL,
+    INGOT_SYNTAX_BOOLEAN, /* text: "true" or "false" */
+    /* text: 12, -12, 1.50, .5 or 1e-3. A minus sign before a number is part of it. */
+    INGOT_SYNTAX_NUMBER,
+    INGOT_SYNTAX_STRING,    /* text, with its escapes undone */
+    INGOT_SYNTAX_TYPED,     /* DATE '2024-03-01' or TIMESTAMP '...': type, text */
+    INGOT_SYNTAX_INTERVAL,  /* months, micros: a day is 24 hours */
+    INGOT_SYNTAX_PARAMETER, /* :text */
+    INGOT_SYNTAX_COLUMN,    /* text; qualifier? is all before its last dot */
+
+    INGOT_SYNTAX_AND, /* two or more items */
+    INGOT_SYNTAX_OR,
+    /* [a]. Also wraps the positive form for IS NOT, NOT IN, NOT BETWEEN and NOT LIKE. */
+    INGOT_SYNTAX_NOT,
+    INGOT_SYNTAX_NEGATE,  /* [a] */
+    INGOT_SYNTAX_IS_NULL, /* [a] */
+
+    /* [a, b] */
+    INGOT_SYNTAX_EQUAL,
+    INGOT_SYNTAX_NOT_EQUAL,
+    INGOT_SYNTAX_LESS,
+    INGOT_SYNTAX_LESS_EQUAL,
+    INGOT_SYNTAX_GREATER,
+    INGOT_SYNTAX_GREATER_EQUAL,
+    INGOT_SYNTAX_SAME, /* <=>, IS NOT DISTINCT FROM, and IS TRUE as `a <=> true` */
+    INGOT_SYNTAX_ADD,
+    INGOT_SYNTAX_SUBTRACT,
+    INGOT_SYNTAX_MULTIPLY,
+    INGOT_SYNTAX_DIVIDE,
+    INGOT_SYNTAX_DIV,
+    INGOT_SYNTAX_MODULO,
+
+    INGOT_SYNTAX_BETWEEN, /* [a, low, high] */
+    INGOT_SYNTAX_IN,      /* [a, value...] */
+    /* [operand?, when, then, when, then, ..., else?]: the first and last are always there. */
+    INGOT_SYNTAX_CASE,
+    INGOT_SYNTAX_CAST, /* [a], type, INGOT_SYNTAX_TRY; also a::type */
+    /* text in lower case, [argument...], filter?, over?, INGOT_SYNTAX_DISTINCT and _IGNORE_NULLS.
+     * count(*) has no arguments. Special spellings become plain calls:
+     *   a || b || c                    concat(a, b, c)
+     *   a LIKE b ESCAPE c              like(a, b, c); likewise ilike, and rlike for REGEXP too
+     *   extract(year FROM a)           date_part('year', a)
+     *   trim(LEADING c FROM a)         ltrim(a, c); likewise rtrim, and btrim for BOTH
+     *   substring(a FROM b FOR c)      substring(a, b, c)
+     *   position(a IN b)               position(a, b)
+     *   current_date                   current_date(); likewise current_timestamp
+     *   timestampdiff(day, a, b)       timestampdiff('day', a, b); likewise timestampadd, and
+     *                                  datediff, date_diff, dateadd and date_add with a unit
+     *   percentile_cont(p) WITHIN GROUP (ORDER BY a)       percentile(a, p) */
+    INGOT_SYNTAX_CALL,
+    INGOT_SYNTAX_SUBQUERY, /* [query] */
+    INGOT_SYNTAX_EXISTS,   /* [query] */
+    INGOT_SYNTAX_IN_QUERY, /* [a, query] */
+
+    INGOT_SYNTAX_LIST,
+    INGOT_SYNTAX_ITEM, /* [expression], text? is its alias */
+    INGOT_SYNTAX_STAR, /* qualifier?, [the COLUMNs after EXCEPT...] */
+    INGOT_SYNTAX_SORT, /* [expression], INGOT_SYNTAX_DESCENDING and _NULLS_LAST */
+    /* [LIST of partition expressions, LIST of SORTs, start BOUND?, end BOUND?], INGOT_SYNTAX_RANGE.
+     * Both bounds are there or neither is. text? names a window of the WINDOW clause. */
+    INGOT_SYNTAX_WINDOW,
+    /* INGOT_SYNTAX_PRECEDING or _FOLLOWING with [distance?], NULL for UNBOUNDED; neither flag is
+     * CURRENT ROW. */
+    INGOT_SYNTAX_BOUND,
+
+    /* Queries */
+    INGOT_SYNTAX_QUERY,  /* [LIST of ALIASes?, body, LIST of SORTs?, limit?, offset?] */
+    INGOT_SYNTAX_SELECT, /* items by IngotClause, INGOT_SYNTAX_DISTINCT, _ALL for GROUP BY ALL */
+    INGOT_SYNTAX_VALUES, /* [LIST of expressions...] */
+    INGOT_SYNTAX_SET,    /* text: UNION, INTERSECT or EXCEPT; [body...], INGOT_SYNTAX_ALL */
+    INGOT_SYNTAX_TABLE,  /* text: layer.table; [version?, timestamp?] */
+    /* text: inner, left, right, full, cross, semi or anti; [left, right, on?, LIST of COLUMNs?],
+     * INGOT_SYNTAX_NATURAL */
+    INGOT_SYNTAX_JOIN,
+    INGOT_SYNTAX_ALIAS, /* text; [QUERY, VALUES, TABLE, CALL or WINDOW, LIST of COLUMNs?] */
+
+    /* Statements */
+    INGOT_SYNTAX_EXPLAIN,  /* [statement], INGOT_SYNTAX_ANALYZE */
+    INGOT_SYNTAX_DESCRIBE, /* [TABLE or QUERY] */
+    INGOT_SYNTAX_HISTORY,  /* [TABLE, limit?] */
+    INGOT_SYNTAX_SHOW,     /* text? is a layer; [pattern?] */
+    /* [TABLE, LIST of COLUMNs with types?, QUERY?], INGOT_SYNTAX_REPLACE and _IF */
+    INGOT_SYNTAX_CREATE,
+    INGOT_SYNTAX_DROP,   /* [TABLE], INGOT_SYNTAX_IF */
+    INGOT_SYNTAX_INSERT, /* [TABLE, LIST of COLUMNs?, QUERY], INGOT_SYNTAX_REPLACE */
+    INGOT_SYNTAX_CHANGE, /* UPDATE or DELETE: [TABLE or ALIAS, WHEN] */
+    INGOT_SYNTAX_MERGE,  /* [TABLE or ALIAS, source, on, WHEN...] */
+    /* text: UPDATE, DELETE or INSERT; [condition?, LIST of COLUMNs?, LIST of values?], where no
+     * values mean `*`; INGOT_SYNTAX_IN_TARGET and _IN_SOURCE say which rows it takes. */
+    INGOT_SYNTAX_WHEN,
+} IngotSyntaxKind;
+
+typedef enum {
+    INGOT_CLAUSE_ITEMS, /* LIST of ITEMs and STARs; each other clause may be NULL */
+    INGOT_CLAUSE_FROM,
+    INGOT_CLAUSE_WHERE,
+    INGOT_CLAUSE_GROUP, /* LIST */
+    INGOT_CLAUSE_HAVING,
+    INGOT_CLAUSE_WINDOWS, /* LIST of ALIASes */
+    INGOT_CLAUSE_QUALIFY,
+    INGOT_CLAUSES,
+} IngotClause;
+
+enum {
+    INGOT_SYNTAX_DISTINCT = 1 << 0,
+    INGOT_SYNTAX_IGNORE_NULLS = 1 << 1,
+    INGOT_SYNTAX_TRY = 1 << 2,
+    INGOT_SYNTAX_DESCENDING = 1 << 3,
+    INGOT_SYNTAX_NULLS_LAST = 1 << 4, /* as typed, or else set when descending */
+    INGOT_SYNTAX_RANGE = 1 << 5,
+    INGOT_SYNTAX_PRECEDING = 1 << 6,
+    INGOT_SYNTAX_FOLLOWING = 1 << 7,
+    INGOT_SYNTAX_ALL = 1 << 8,
+    INGOT_SYNTAX_NATURAL = 1 << 9,
+    INGOT_SYNTAX_ANALYZE = 1 << 10,
+    INGOT_SYNTAX_REPLACE = 1 << 11,
+    INGOT_SYNTAX_IF = 1 << 12, /* IF EXISTS, IF NOT EXISTS */
+    INGOT_SYNTAX_IN_TARGET = 1 << 13,
+    INGOT_SYNTAX_IN_SOURCE = 1 << 14,
+};
+
+typedef struct IngotSyntax IngotSyntax;
+
+struct IngotSyntax {
+    IngotSyntaxKind kind;
+    uint32_t flags;
+    /* Bytes into the text: where an error points, such as the operator, and the node's extent. */
+    size_t offset, start, end;
+    const char *text;
+    const char *qualifier;
+    IngotType type;
+    int64_t months, micros;
+    size_t count;
+    const IngotSyntax **items;
+    const IngotSyntax *filter;
+    const IngotSyntax *over; /* a WINDOW */
+    size_t depth;
+};
+
+typedef enum {
+    INGOT_PARSE_EXPRESSION,
+    INGOT_PARSE_ITEM,      /* gives an ITEM or a STAR */
+    INGOT_PARSE_SORT,      /* gives a SORT */
+    INGOT_PARSE_STATEMENT, /* gives a QUERY or a statement; a final semicolon is allowed */
+} IngotParseGoal;
+
+/* Parses all of a text value. The tree lives as long as the plan. */
+IngotError *ingot_syntax_parse(IngotBind *bind, const IngotValue *text, IngotParseGoal goal,
+                               const IngotSyntax **syntax);
+
+/* Owns trees outside a plan. */
+typedef struct IngotSyntaxPool IngotSyntaxPool;
+
+IngotSyntaxPool *ingot_syntax_pool_new(void);
+void ingot_syntax_pool_free(IngotSyntaxPool *pool);
+void *ingot_syntax_pool_alloc(IngotSyntaxPool *pool, size_t bytes); /* zeroed */
+IngotError *ingot_syntax_parse_in(IngotSyntaxPool *pool, const IngotValue *text,
+                                  IngotParseGoal goal, const IngotSyntax **syntax);
+
+/* An expression without subqueries, an ITEM, a STAR or a SORT, as text that parses to the same
+ * tree. Release this and the next two with g_free. */
+char *ingot_syntax_print(const IngotSyntax *syntax);
+char *ingot_syntax_quote_name(const char *name);
+/* The name of an ITEM's column: its alias, the column that it is, or else its text as typed. */
+char *ingot_syntax_item_name(const IngotSyntax *item, const IngotValue *text);
+
+bool ingot_syntax_has_subquery(const IngotSyntax *syntax);
+/* The same tree, places aside, with names matched in any letter case. Either may be NULL. */
+bool ingot_syntax_equal(const IngotSyntax *a, const IngotSyntax *b);
+
+#endif
