@@ -1,0 +1,108 @@
+/* Aggregate functions: their names and types, their arithmetic, and their state for many groups. */
+#ifndef INGOT_KIT_AGGREGATES_H
+#define INGOT_KIT_AGGREGATES_H
+
+#include <ingot/kit/expr.h>
+
+typedef enum {
+    INGOT_COUNT, /* with no argument, count(*) */
+    INGOT_COUNT_IF,
+    INGOT_SUM,
+    INGOT_AVG,
+    INGOT_MIN,
+    INGOT_MAX,
+    INGOT_MIN_BY,
+    INGOT_MAX_BY,
+    INGOT_BOOL_AND,
+    INGOT_BOOL_OR,
+    INGOT_STDDEV,
+    INGOT_STDDEV_POP,
+    INGOT_VARIANCE,
+    INGOT_VAR_POP,
+    INGOT_MEDIAN,
+    INGOT_PERCENTILE,
+    INGOT_PLUGIN_AGGREGATE,
+} IngotAggregateKind;
+
+typedef struct {
+    const char *name;
+    IngotAggregateKind kind;
+    const char *usage;
+    const char *help;
+} IngotAggregateName;
+
+/* The built-in ones; the last has a NULL name. */
+const IngotAggregateName *ingot_aggregate_names(void);
+/* Built in or from a plugin, in any letter case. */
+bool ingot_is_aggregate(IngotBind *bind, const char *name);
+
+/* A bound call. It lives as long as the plan. */
+typedef struct {
+    IngotAggregateKind kind;
+    const char *name;
+    IngotType type; /* of the result */
+    /* The arguments that vary by row, so without a percentile's fraction. The statistics take
+     * theirs cast to double. */
+    const IngotExpr *const *arguments;
+    size_t count;
+    const IngotExpr *filter; /* may be NULL */
+    bool distinct;           /* false where it makes no difference, as for min */
+    int64_t fraction;        /* of a percentile: fraction / 10^fraction_scale */
+    int fraction_scale;
+    const IngotFunction *function; /* of a plugin's */
+} IngotAggregate;
+
+/* Binds `name([DISTINCT] arguments) [FILTER (WHERE ...)]`, and ignores any OVER. */
+IngotError *ingot_aggregate_bind(const IngotScope *scope, const IngotSyntax *call,
+                                 const IngotAggregate **aggregate);
+
+/* One aggregate's state for groups that are numbered from 0. DISTINCT and FILTER are left to the
+ * caller. */
+typedef struct IngotAccumulator IngotAccumulator;
+
+IngotAccumulator *ingot_accumulator_new(const IngotAggregate *aggregate);
+void ingot_accumulator_free(IngotAccumulator *accumulator);
+void ingot_accumulator_grow(IngotAccumulator *accumulator, size_t groups); /* to that many in all */
+/* Adds `count` rows of `arguments`, which are in any form: those in `rows`, or with NULL the first.
+ * Row r goes to group `groups[r]`, or with NULL `groups` to group 0. */
+IngotError *ingot_accumulator_update(IngotAccumulator *accumulator,
+                                     const IngotColumn *const *arguments, const uint32_t *groups,
+                                     const uint32_t *rows, size_t count);
+/* Adds group `from[i]` of `other` to group `to[i]`. */
+IngotError *ingot_accumulator_combine(IngotAccumulator *accumulator, const uint32_t *to,
+                                      const IngotAccumulator *other, const uint32_t *from,
+                                      size_t count);
+/* The results of `count` groups from `first`. More rows may be added afterwards. */
+IngotError *ingot_accumulator_finish(IngotAccumulator *accumulator, size_t first, size_t count,
+                                     IngotColumn **result);
+
+/* An exact sum of ints or unscaled decimals, in 192 bits, so that no order of adding overflows. */
+typedef struct {
+    IngotWide low;  /* wraps */
+    int64_t wraps;  /* the sum is low + wraps * 2^128 */
+    int64_t values; /* how many were added */
+} IngotSum;
+
+static inline void ingot_sum_add(IngotSum *sum, IngotWide value)
+{
+    if (__builtin_add_overflow(sum->low, value, &sum->low)) {
+        sum->wraps += value < 0 ? -1 : 1;
+    }
+    sum->values++;
+}
+
+static inline void ingot_sum_remove(IngotSum *sum, IngotWide value)
+{
+    ingot_sum_add(sum, -value);
+    sum->values -= 2;
+}
+
+/* Adds the result of an exact sum or avg: NULL for no values, an error where it doesn't fit. */
+IngotError *ingot_sum_finish(const IngotAggregate *aggregate, const IngotSum *sum,
+                             IngotBuilder *result);
+
+#ifdef G_DEFINE_AUTOPTR_CLEANUP_FUNC
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotAccumulator, ingot_accumulator_free)
+#endif
+
+#endif
