@@ -1,0 +1,73 @@
+/* Time zones, calendar arithmetic and Spark's date patterns. A wall-clock time is held like a
+ * timestamp: microseconds since 1970-01-01 00:00 on that clock. */
+#ifndef INGOT_KIT_TIME_H
+#define INGOT_KIT_TIME_H
+
+#include <ingot/plugin.h>
+
+/* Workers may share one. */
+typedef struct IngotZone IngotZone;
+
+/* UTC, Europe/Berlin, +05:30 or UTC+2. */
+IngotError *ingot_zone_new(const char *name, IngotZone **zone);
+void ingot_zone_free(IngotZone *zone);
+/* The pipeline's time zone, which lives as long as the plan. */
+IngotError *ingot_zone_bind(IngotBind *bind, const IngotZone **zone);
+
+bool ingot_zone_is_utc(const IngotZone *zone);
+int64_t ingot_zone_to_wall(const IngotZone *zone, int64_t micros);
+/* A time that the clocks skipped moves forward by the length of the gap, and one that they showed
+ * twice is the earlier. */
+int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall);
+
+static inline int64_t ingot_floor_divide(int64_t value, int64_t positive)
+{
+    return value / positive - (value % positive < 0);
+}
+
+static inline int32_t ingot_time_day(int64_t wall)
+{
+    return (int32_t)ingot_floor_divide(wall, INGOT_MICROS_PER_DAY);
+}
+
+static inline int64_t ingot_time_of_day(int64_t wall)
+{
+    return wall - ingot_time_day(wall) * INGOT_MICROS_PER_DAY;
+}
+
+static inline bool ingot_time_in_range(int64_t micros)
+{
+    return micros >= INGOT_FIRST_DAY * INGOT_MICROS_PER_DAY &&
+           micros < (INGOT_LAST_DAY + 1) * INGOT_MICROS_PER_DAY;
+}
+
+/* Monday is 0. */
+static inline int ingot_date_weekday(int32_t days)
+{
+    return (days % 7 + 10) % 7;
+}
+
+int ingot_month_length(int year, int month);
+int ingot_date_day_of_year(int32_t days);
+int ingot_date_iso_week(int32_t days, int *year); /* and the year that the week belongs to */
+/* A day that the month lacks becomes its last. False outside the years 1 to 9999. */
+bool ingot_date_add_months(int32_t days, int64_t months, int32_t *result);
+
+/* Such as dd/MM/yyyy HH:mm. Workers may share one. */
+typedef struct IngotPattern IngotPattern;
+
+IngotError *ingot_pattern_new(const char *text, IngotPattern **pattern);
+void ingot_pattern_free(IngotPattern *pattern);
+
+/* Reads all of `text`, as ingot_parse_timestamp does: an offset is applied and sets `zoned`, and
+ * without one the result is the wall-clock time. `day`, which may be NULL, gets the date as it was
+ * written. A two-digit year falls in the hundred years from `century_from`. */
+bool ingot_pattern_parse(const IngotPattern *pattern, const char *text, size_t length,
+                         int century_from, int64_t *micros, bool *zoned, int32_t *day);
+
+/* Writes a wall-clock time that is `offset` seconds ahead of UTC, and returns the length. `text`
+ * has room for ingot_pattern_bytes. */
+size_t ingot_pattern_format(const IngotPattern *pattern, int64_t wall, int offset, char *text);
+size_t ingot_pattern_bytes(const IngotPattern *pattern);
+
+#endif
