@@ -96,16 +96,17 @@ void catch_interrupts(void);
 
 typedef struct Printer Printer;
 
-/* A table is cut to the screen only when `stream` is a terminal. JSON is one object a line. */
+/* A table is cut to the screen only when `stream` is a terminal. JSON is an array of objects. */
 Printer *printer_new(Format format, FILE *stream);
 void printer_free(Printer *printer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Printer, printer_free)
 
 /* The first two fit QueryOptions, with the printer as the context. After `end` it can begin again.
- * A failed write is an error; a closed pipe ends the process quietly. */
+ * Once a pipe is closed `add` fails, to end the query, with an error that is not printed. */
 IngotError *printer_begin(const IngotSchema *schema, void *printer);
 IngotError *printer_add(const IngotBatch *batch, void *printer);
 IngotError *printer_end(Printer *printer);
+bool error_is_closed_pipe(const IngotError *error);
 
 /* These print one whole result to standard output, in the call's format. */
 IngotError *print_batch(const Call *call, const IngotBatch *batch);
@@ -114,6 +115,13 @@ IngotError *print_query(const Call *call, Lake *lake, const char *statement);
  * decimal(5,2), time timestamp". The default type is string, for which a list is joined by commas
  * and a map is JSON. A timestamp may be given in microseconds. A missing key is NULL. */
 IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows);
+
+/* A document as JSON, or under --format msgpack as MessagePack. */
+IngotError *print_document(const Call *call, const IngotValue *document);
+/* To standard output; each line is escaped as by append_escaped. */
+void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* To standard error; `error` is consumed. */
+void print_error(IngotError *error);
 
 /* Text that is safe for a terminal: control characters and stray bytes are escaped. */
 void append_escaped(GString *out, const char *text, size_t length);

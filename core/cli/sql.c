@@ -1,0 +1,296 @@
+/* ingot sql: statements from an argument, a file or standard input, or typed into a shell. */
+#include <editline/readline.h>
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+#define HISTORY_LINES 1000
+
+typedef struct {
+    const Call *call;
+    Pipeline *pipeline;
+} Session;
+
+/* ---- Splitting a script. Each of these gives NULL if the text ends inside what it skips. ---- */
+
+static const char *skip_quoted(const char *at, bool raw)
+{
+    char quote = *at++;
+    for (; *at && *at != quote; at++) {
+        at += *at == '\\' && at[1] && quote != '`' && !raw;
+    }
+    return *at ? at + 1 : NULL;
+}
+
+static const char *skip_block_comment(const char *at)
+{
+    for (size_t depth = 0; *at;) {
+        bool opens = at[0] == '/' && at[1] == '*';
+        bool closes = at[0] == '*' && at[1] == '/';
+        at += opens || closes ? 2 : 1;
+        depth += opens;
+        if (closes && --depth == 0) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    while (at) {
+        if (g_ascii_isspace(*at)) {
+            at++;
+        } else if (at[0] == '-' && at[1] == '-') {
+            at += strcspn(at, "\n");
+        } else if (at[0] == '/' && at[1] == '*') {
+            at = skip_block_comment(at);
+        } else {
+            break;
+        }
+    }
+    return at;
+}
+
+static const char *skip_token(const char *at)
+{
+    if (g_ascii_tolower(*at) == 'r' && (at[1] == '\'' || at[1] == '"')) {
+        return skip_quoted(at + 1, true);
+    }
+    if (strchr("'\"`", *at)) {
+        return skip_quoted(at, false);
+    }
+    const char *end = at;
+    while (g_ascii_isalnum(*end) || *end == '_') {
+        end++;
+    }
+    return MAX(end, at + 1);
+}
+
+/* The semicolon that ends the first statement, or NULL. */
+static const char *find_semicolon(const char *at)
+{
+    while ((at = skip_blanks(at)) && *at && *at != ';') {
+        at = skip_token(at);
+    }
+    return at && *at ? at : NULL;
+}
+
+static bool is_blank(const char *text)
+{
+    const char *rest = skip_blanks(text);
+    return rest && !*rest;
+}
+
+/* ---- Running ---- */
+
+static IngotError *open_lake(const Session *session, Lake **lake)
+{
+    const Call *call = session->call;
+    if (!call_text(call, "at") && !call_switch(call, "staged")) {
+        /* SELECT 1 needs no lake, and CREATE TABLE makes one. */
+        return lake_open(call_lake_path(call, session->pipeline), LAKE_READ, lake);
+    }
+    INGOT_TRY(call_open_lake(call, session->pipeline, LAKE_READ, lake));
+    return call_switch(call, "staged") ? lake_show_saved(*lake) : NULL;
+}
+
+static IngotError *refuse_correction(const Call *call, const char *statement)
+{
+    const char *flag = call_text(call, "at") ? "at" : call_switch(call, "staged") ? "staged" : NULL;
+    const char *start = skip_blanks(statement);
+    if (flag && start &&
+        g_regex_match_simple("(create|insert|update|delete|drop|merge)\\b", start,
+                             G_REGEX_CASELESS | G_REGEX_ANCHORED | G_REGEX_RAW, 0)) {
+        return error_usage(ingot_error_hint(ingot_error("--%s is for reading", flag),
+                                            "leave it out to change the lake as it is now"));
+    }
+    return NULL;
+}
+
+/* Each statement opens the lake anew, so it sees every commit before it. */
+static IngotError *run_statement(const Session *session, const char *statement)
+{
+    const Call *call = session->call;
+    INGOT_TRY(refuse_correction(call, statement));
+    g_autoptr(Lake) lake = NULL;
+    INGOT_TRY(open_lake(session, &lake));
+    g_autoptr(Printer) printer = printer_new(call->format, stdout);
+    QueryOptions options = {
+        .tuning = call->tuning,
+        .pipeline = session->pipeline,
+        .allow_ingested = call_switch(call, "allow-ingested"),
+        .begin = printer_begin,
+        .visit = printer_add,
+        .context = printer,
+    };
+    g_autoptr(IngotError) error = query_run_sql(lake, statement, &options);
+    if (!error || error_is_closed_pipe(error)) {
+        return printer_end(printer);
+    }
+    if (!g_file_test(lake_path(lake), G_FILE_TEST_EXISTS) &&
+        strstr(ingot_error_message(error), "no table")) {
+        ingot_error_hint(error, "there is no lake at \"%s\": name one with --lake or INGOT_LAKE",
+                         call_lake_path(call, session->pipeline));
+    }
+    return g_steal_pointer(&error);
+}
+
+static IngotError *run_script(const Session *session, const char *script)
+{
+    catch_interrupts();
+    for (const char *at = script; *at;) {
+        const char *semicolon = find_semicolon(at);
+        size_t length = semicolon ? (size_t)(semicolon - at) : strlen(at);
+        g_autofree char *statement = g_strstrip(g_strndup(at, length));
+        if (!is_blank(statement)) {
+            INGOT_TRY(run_statement(session, statement));
+        }
+        at += length + !!semicolon;
+    }
+    return NULL;
+}
+
+static IngotError *run_file(const Session *session, const char *path)
+{
+    bool piped = !path || g_str_equal(path, "-");
+    const char *name = piped ? "standard input" : path;
+    FILE *stream = piped ? stdin : fopen(path, "re");
+    g_autoptr(GString) script = g_string_new(NULL);
+    char block[BUFSIZ];
+    for (size_t got = 0; stream && (got = fread(block, 1, sizeof block, stream));) {
+        g_string_append_len(script, block, got);
+    }
+    int cause = !stream || ferror(stream) ? errno : 0;
+    if (stream && !piped) {
+        fclose(stream);
+    }
+    if (cause) {
+        return error_usage(ingot_error("cannot read %s: %s", name, g_strerror(cause)));
+    }
+    if (!g_utf8_validate_len(script->str, script->len, NULL)) {
+        return error_usage(
+            ingot_error_hint(ingot_error("%s is not UTF-8 text", name), "save it as UTF-8"));
+    }
+    return run_script(session,
+                      script->str + (g_str_has_prefix(script->str, "\xef\xbb\xbf") ? 3 : 0));
+}
+
+/* ---- The shell ---- */
+
+static bool is_complete(const char *text)
+{
+    for (const char *semicolon = NULL; (semicolon = find_semicolon(text));) {
+        text = semicolon + 1;
+    }
+    return is_blank(text);
+}
+
+static bool asks_to_leave(const char *line)
+{
+    return g_regex_match_simple("^\\s*(\\\\q|\\.?quit|\\.?exit)\\s*;?\\s*$", line,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Statements may hold personal data, so the file is its owner's alone. */
+static char *open_history(void)
+{
+    g_mkdir_with_parents(g_get_user_state_dir(), 0700);
+    char *path = g_build_filename(g_get_user_state_dir(), "ingot_history", NULL);
+    using_history();
+    stifle_history(HISTORY_LINES);
+    read_history(path);
+    return path;
+}
+
+static void ignore_signal(G_GNUC_UNUSED int number)
+{
+}
+
+/* Gives false at the end of the input. Ctrl-C drops what has been typed. */
+static bool read_statement(GString *text)
+{
+    /* Without SA_RESTART, so that the signal ends the read. */
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore_signal}, NULL);
+    signal(SIGTERM, SIG_DFL);
+    g_string_truncate(text, 0);
+    do {
+        errno = 0;
+        g_autofree char *line = readline(text->len ? "  ...> " : "ingot> ");
+        if (!line) {
+            bool interrupted = errno == EINTR;
+            g_string_truncate(text, 0);
+            print_text("\n");
+            return interrupted;
+        }
+        if (!text->len && asks_to_leave(line)) {
+            return false;
+        }
+        g_string_append_printf(text, "%s\n", line);
+    } while (!is_complete(text->str));
+    return true;
+}
+
+static IngotError *run_shell(const Session *session)
+{
+    g_autofree char *history = open_history();
+    print_text("End a statement with a semicolon. SHOW TABLES; lists the tables. Ctrl-D leaves.\n");
+    g_autoptr(GString) text = g_string_new(NULL);
+    while (read_statement(text)) {
+        if (is_blank(text->str)) {
+            continue;
+        }
+        add_history(g_strchomp(text->str));
+        write_history(history);
+        IngotError *error = run_script(session, text->str);
+        if (error) {
+            print_error(error);
+        }
+    }
+    return NULL;
+}
+
+static IngotError *run_sql(const Call *call)
+{
+    const char *file = call_text(call, "file");
+    const char *pipeline_path = call_text(call, "pipeline");
+    if (file && call->count) {
+        return error_usage(ingot_error("give a statement or --file, not both"));
+    }
+    if (!pipeline_path && (call_list(call, "set") || call_text(call, "env"))) {
+        return error_usage(
+            ingot_error("--set and --env need --pipeline, which declares the parameters"));
+    }
+    g_autoptr(Pipeline) pipeline = NULL;
+    if (pipeline_path) {
+        INGOT_TRY(call_load_pipeline(call, pipeline_path, &pipeline));
+    }
+    Session session = {call, pipeline};
+    if (call->count && !g_str_equal(call->arguments[0], "-")) {
+        return run_script(&session, call->arguments[0]);
+    }
+    return file || call->count || !isatty(STDIN_FILENO) ? run_file(&session, file)
+                                                        : run_shell(&session);
+}
+
+static const Flag FLAGS[] = {
+    {"file", FLAG_TEXT, "FILE", "Read the statements from a file", 'f'},
+    {"staged", FLAG_SWITCH, NULL, "Read what the last failed run would have published", 0},
+    {"allow-ingested", FLAG_SWITCH, NULL, "Let a correction change a table that a pipeline ingests",
+     0},
+    {"pipeline", FLAG_TEXT, "PIPELINE",
+     "Use this pipeline's parameters, plugins, time zone and lake", 0},
+    PIPELINE_FLAGS,
+    {0},
+};
+
+COMMAND(
+    sql, .name = "sql", .arguments = "[STATEMENTS]", .most = 1,
+    .summary = "Query or correct the lake",
+    .help =
+        "Statements are separated by semicolons, and the first that fails ends the command. Each\n"
+        "correction is a commit of its own. With no statement they come from standard input,\n"
+        "which on a terminal is a shell with line editing and history.",
+    .flags = FLAGS, .run = run_sql)
