@@ -14,6 +14,12 @@ static inline size_t ingot_partition_of(uint64_t hash, unsigned depth)
     return (hash << (depth * INGOT_PARTITION_BITS)) >> (64 - INGOT_PARTITION_BITS);
 }
 
+/* Whether every worker may load that much at once, in the part of the budget that spools leave. */
+static inline bool ingot_partition_fits(const IngotWork *work, size_t bytes)
+{
+    return bytes <= ingot_memory_limit() / 8 / ingot_work_workers(work) || bytes <= 1 << 20;
+}
+
 /* INGOT_PARTITIONS spools. Rows keep their hidden columns and their order. */
 typedef struct IngotPartitions IngotPartitions;
 

@@ -1,0 +1,137 @@
+/* Restores an order. Places are distinct, so partitioning by their upper bits bounds each
+ * partition's rows, and a bitmap ranks them without a comparison. */
+#include <ingot/autoptr.h>
+#include <ingot/kit/partitions.h>
+#include <string.h>
+
+/* A range of no more places than 2 to this power is never split. */
+#define SMALL_RANGE_BITS 14
+
+struct IngotReorder {
+    IngotPartitions *ranges;
+    unsigned bits; /* of a place */
+};
+
+IngotReorder *ingot_reorder_new(size_t workers, uint64_t end)
+{
+    IngotReorder *reorder = g_new(IngotReorder, 1);
+    reorder->ranges = ingot_partitions_new(workers, 0);
+    reorder->bits = MAX(g_bit_storage(end), SMALL_RANGE_BITS + INGOT_PARTITION_BITS);
+    return reorder;
+}
+
+void ingot_reorder_free(IngotReorder *reorder)
+{
+    if (reorder) {
+        ingot_partitions_free(reorder->ranges);
+        g_free(reorder);
+    }
+}
+
+static const uint64_t *places_of(const IngotBatch *batch)
+{
+    return ingot_batch_column(batch, ingot_schema_count(ingot_batch_schema(batch)) - 1)->values;
+}
+
+/* Partitions by the upper of each place's last `bits` bits. */
+static IngotError *add_to_ranges(IngotPartitions *ranges, size_t worker, unsigned bits,
+                                 const IngotBatch *batch)
+{
+    size_t rows = ingot_batch_rows(batch);
+    const uint64_t *places = places_of(batch);
+    ingot_autofree uint64_t *shifted = ingot_alloc(rows * sizeof *shifted);
+    for (size_t i = 0; i < rows; i++) {
+        shifted[i] = places[i] << (64 - bits);
+    }
+    return ingot_partitions_add(ranges, worker, 0, batch, shifted);
+}
+
+IngotError *ingot_reorder_add(IngotReorder *reorder, size_t worker, const IngotBatch *batch)
+{
+    return add_to_ranges(reorder->ranges, worker, reorder->bits, batch);
+}
+
+IngotError *ingot_reorder_finish(IngotReorder *reorder, size_t *tasks)
+{
+    INGOT_TRY(ingot_partitions_finish(reorder->ranges));
+    *tasks = INGOT_PARTITIONS;
+    while (*tasks > 0 && !ingot_spool_rows(ingot_partitions_spool(reorder->ranges, *tasks - 1))) {
+        --*tasks;
+    }
+    return NULL;
+}
+
+static IngotRowRef *rank_rows(const GPtrArray *batches, size_t rows, unsigned bits)
+{
+    uint64_t mask = (UINT64_C(1) << bits) - 1;
+    size_t words = (mask >> 6) + 1;
+    ingot_autofree uint64_t *taken = ingot_alloc_zeroed(words * sizeof *taken);
+    ingot_autofree uint32_t *before = ingot_alloc(words * sizeof *before);
+    for (size_t i = 0; i < batches->len; i++) {
+        const uint64_t *places = places_of(batches->pdata[i]);
+        for (size_t row = ingot_batch_rows(batches->pdata[i]); row-- > 0;) {
+            taken[(places[row] & mask) >> 6] |= UINT64_C(1) << (places[row] & 63);
+        }
+    }
+    for (size_t i = 0, total = 0; i < words; total += __builtin_popcountll(taken[i++])) {
+        before[i] = total;
+    }
+    IngotRowRef *refs = ingot_alloc(rows * sizeof *refs);
+    for (uint32_t i = 0; i < batches->len; i++) {
+        const uint64_t *places = places_of(batches->pdata[i]);
+        for (uint32_t row = ingot_batch_rows(batches->pdata[i]); row-- > 0;) {
+            size_t word = (places[row] & mask) >> 6;
+            uint64_t lower = taken[word] & ((UINT64_C(1) << (places[row] & 63)) - 1);
+            refs[before[word] + __builtin_popcountll(lower)] = (IngotRowRef){i, row};
+        }
+    }
+    return refs;
+}
+
+static IngotError *emit_in_memory(IngotWork *work, IngotSpool *spool, unsigned bits)
+{
+    size_t rows = ingot_spool_rows(spool);
+    g_autoptr(GPtrArray) batches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+        IngotBatch *batch;
+        INGOT_TRY(ingot_spool_take(spool, i, &batch));
+        g_ptr_array_add(batches, batch);
+    }
+    ingot_autofree IngotRowRef *refs = rank_rows(batches, rows, bits);
+    size_t step = ingot_work_batch_rows(work);
+    for (size_t first = 0; first < rows && !ingot_work_cancelled(work); first += step) {
+        g_autoptr(IngotBatch) placed = ingot_batch_gather((const IngotBatch *const *)batches->pdata,
+                                                          refs + first, MIN(step, rows - first));
+        INGOT_TRY(ingot_emit(work, ingot_batch_extend(placed, ingot_work_output(work))));
+    }
+    return NULL;
+}
+
+static IngotError *emit_range(IngotWork *work, IngotSpool *spool, unsigned bits)
+{
+    if (ingot_spool_rows(spool) == 0) {
+        return NULL;
+    }
+    if (ingot_spool_rows(spool) <= 1 << SMALL_RANGE_BITS ||
+        ingot_partition_fits(work, ingot_spool_bytes(spool))) {
+        return emit_in_memory(work, spool, bits);
+    }
+    g_autoptr(IngotPartitions) ranges = ingot_partitions_new(1, 0);
+    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(ingot_spool_take(spool, i, &batch));
+        INGOT_TRY(add_to_ranges(ranges, 0, bits, batch));
+    }
+    INGOT_TRY(ingot_partitions_finish(ranges));
+    for (size_t i = 0; i < INGOT_PARTITIONS; i++) {
+        INGOT_TRY(emit_range(work, ingot_partitions_spool(ranges, i), bits - INGOT_PARTITION_BITS));
+    }
+    return NULL;
+}
+
+IngotError *ingot_reorder_emit(IngotReorder *reorder, IngotWork *work, size_t task)
+{
+    return emit_range(work, ingot_partitions_spool(reorder->ranges, task),
+                      reorder->bits - INGOT_PARTITION_BITS);
+}
