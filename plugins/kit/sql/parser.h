@@ -1,0 +1,115 @@
+/* What the lexer and the parts of the parser share.
+ *
+ * The first error sticks, and from then on the parser sees only the end of the text. So every rule
+ * returns a node, every loop ends, and none has to check for failure. */
+#ifndef KIT_SQL_PARSER_H
+#define KIT_SQL_PARSER_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/syntax.h>
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_QUOTED, /* a name in backticks */
+    TOKEN_NUMBER,
+    TOKEN_STRING,
+    TOKEN_PARAMETER,
+    TOKEN_SYMBOL,
+} TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    const char *text;
+    size_t start, end;
+    size_t span; /* for "(": how many tokens ahead its ")" is */
+} Token;
+
+typedef struct {
+    IngotSyntaxPool *pool;
+    const IngotValue *source;
+    const char *text;
+    GArray *tokens; /* the last is TOKEN_END */
+    size_t next;
+    size_t nesting;
+    IngotError *error;
+} Parser;
+
+typedef enum {
+    LEVEL_OR = 1,
+    LEVEL_AND,
+    LEVEL_NOT,
+    LEVEL_COMPARE,
+    LEVEL_ADD,
+    LEVEL_MULTIPLY,
+    LEVEL_SIGN,
+    LEVEL_PRIMARY,
+} Level;
+
+typedef struct {
+    const char *spelling;
+    IngotSyntaxKind kind;
+    Level level;
+} Operator;
+
+typedef IngotSyntax *(*Rule)(Parser *parser);
+
+/* lexer.c */
+void parser_read_tokens(Parser *parser);
+
+/* parser.c. A `phrase` is keywords in capitals, or symbols, with one space between them. */
+char *parser_copy(Parser *parser, const char *text, size_t length);
+void parser_fail_at(Parser *parser, size_t offset, IngotError *error);
+void parser_expected(Parser *parser, const char *what);
+void parser_unsupported(Parser *parser, const char *what, const char *hint);
+void parser_too_deep(Parser *parser, size_t offset);
+bool parser_descend(Parser *parser); /* pair with `nesting--` when true */
+const Token *parser_peek(const Parser *parser, size_t ahead);
+const Token *parser_take(Parser *parser);
+size_t parser_sees_at(const Parser *parser, size_t ahead, const char *phrase); /* tokens, or 0 */
+bool parser_sees(const Parser *parser, const char *phrase);
+bool parser_sees_any(const Parser *parser, size_t ahead, const char *const *phrases);
+bool parser_accept(Parser *parser, const char *phrase);
+void parser_expect(Parser *parser, const char *phrase);
+bool parser_sees_name(const Parser *parser);
+const char *parse_name(Parser *parser, const char *what);
+const char *parse_alias(Parser *parser); /* NULL when there is none */
+
+/* A node that starts at the next token; one that starts with `first`, its first item. */
+IngotSyntax *syntax_open(Parser *parser, IngotSyntaxKind kind);
+IngotSyntax *syntax_around(Parser *parser, IngotSyntaxKind kind, const IngotSyntax *first);
+void syntax_add(Parser *parser, IngotSyntax *node, const IngotSyntax *item);
+void syntax_deepen(Parser *parser, IngotSyntax *node, const IngotSyntax *part);
+IngotSyntax *syntax_close(Parser *parser, IngotSyntax *node);
+void parse_items_into(Parser *parser, IngotSyntax *node, Rule rule); /* with commas between */
+IngotSyntax *parse_list(Parser *parser, Rule rule);
+IngotSyntax *parse_enclosed_list(Parser *parser, Rule rule);
+
+/* expression.c */
+const Operator *operator_of_kind(IngotSyntaxKind kind);
+IngotSyntax *parse_expression(Parser *parser);
+IngotSyntax *parse_level(Parser *parser, Level level);
+IngotSyntax *parse_column(Parser *parser);
+IngotSyntax *parse_item(Parser *parser);
+IngotSyntax *parse_sort(Parser *parser);
+IngotType parse_type(Parser *parser);
+
+/* literal.c: NULL when the next tokens are no literal. */
+IngotSyntax *parse_literal(Parser *parser);
+
+/* call.c */
+IngotSyntax *parse_call(Parser *parser);
+IngotSyntax *parse_window(Parser *parser);
+
+/* query.c */
+bool parser_sees_query(const Parser *parser, size_t ahead);
+IngotSyntax *parse_query(Parser *parser);
+IngotSyntax *parse_enclosed_query(Parser *parser);
+IngotSyntax *parse_table_name(Parser *parser);
+IngotSyntax *parse_table_alias(Parser *parser, IngotSyntax *table);
+IngotSyntax *parse_table(Parser *parser);
+
+/* statement.c */
+IngotSyntax *parse_statement(Parser *parser);
+
+#endif

@@ -1,0 +1,306 @@
+/* Parses queries: WITH, SELECT, VALUES, set operations and joins. */
+#include "parser.h"
+
+#include <string.h>
+
+static const char *const query_tails[] = {"UNION",    "INTERSECT", "EXCEPT", "MINUS",
+                                          "ORDER BY", "LIMIT",     ")",      NULL};
+
+/* What follows an inner parenthesis tells `((SELECT 1) UNION ...)` from `((SELECT 1) + 1)`. */
+bool parser_sees_query(const Parser *parser, size_t ahead)
+{
+    static const char *const openings[] = {"SELECT", "WITH", "VALUES (", NULL};
+    while (parser_sees_at(parser, ++ahead, "(")) {
+        size_t after = ahead + parser_peek(parser, ahead)->span + 1;
+        if (!parser_sees_any(parser, after, query_tails)) {
+            return false;
+        }
+    }
+    return parser_sees_any(parser, ahead, openings) ||
+           (parser_sees_at(parser, ahead, "VALUES") &&
+            parser_peek(parser, ahead + 1)->kind != TOKEN_SYMBOL);
+}
+
+IngotSyntax *parse_enclosed_query(Parser *parser)
+{
+    parser_expect(parser, "(");
+    IngotSyntax *query = parse_query(parser);
+    parser_expect(parser, ")");
+    return query;
+}
+
+static IngotSyntax *parse_row(Parser *parser)
+{
+    if (parser_sees(parser, "(") && !parser_sees_query(parser, 0)) {
+        return parse_enclosed_list(parser, parse_expression);
+    }
+    IngotSyntax *row = syntax_open(parser, INGOT_SYNTAX_LIST);
+    syntax_add(parser, row, parse_expression(parser));
+    return syntax_close(parser, row);
+}
+
+static IngotSyntax *parse_values(Parser *parser)
+{
+    IngotSyntax *values = syntax_open(parser, INGOT_SYNTAX_VALUES);
+    parser_take(parser);
+    parse_items_into(parser, values, parse_row);
+    return syntax_close(parser, values);
+}
+
+IngotSyntax *parse_table_name(Parser *parser)
+{
+    IngotSyntax *table = syntax_open(parser, INGOT_SYNTAX_TABLE);
+    g_autoptr(GString) name = g_string_new(parse_name(parser, "a table"));
+    while (parser_accept(parser, ".")) {
+        g_string_append_printf(name, ".%s", parse_name(parser, "a table"));
+    }
+    table->text = parser_copy(parser, name->str, name->len);
+    bool version = parser_accept(parser, "VERSION AS OF") ||
+                   parser_accept(parser, "FOR VERSION AS OF") ||
+                   parser_accept(parser, "FOR SYSTEM_VERSION AS OF");
+    syntax_add(parser, table, version ? parse_level(parser, LEVEL_ADD) : NULL);
+    bool time = !version && (parser_accept(parser, "TIMESTAMP AS OF") ||
+                             parser_accept(parser, "FOR TIMESTAMP AS OF") ||
+                             parser_accept(parser, "FOR SYSTEM_TIME AS OF"));
+    syntax_add(parser, table, time ? parse_level(parser, LEVEL_ADD) : NULL);
+    return syntax_close(parser, table);
+}
+
+IngotSyntax *parse_table_alias(Parser *parser, IngotSyntax *table)
+{
+    IngotSyntax *alias = syntax_around(parser, INGOT_SYNTAX_ALIAS, table);
+    alias->text = parse_alias(parser);
+    if (!alias->text) {
+        return table;
+    }
+    syntax_add(parser, alias,
+               parser_sees(parser, "(") ? parse_enclosed_list(parser, parse_column) : NULL);
+    return syntax_close(parser, alias);
+}
+
+static IngotSyntax *parse_from(Parser *parser);
+
+IngotSyntax *parse_table(Parser *parser)
+{
+    IngotSyntax *table;
+    if (parser_sees(parser, "LATERAL")) {
+        parser_expected(parser, "a table");
+    }
+    if (parser_sees(parser, "(") && parser_sees_query(parser, 0)) {
+        table = parse_enclosed_query(parser);
+    } else if (parser_accept(parser, "(")) {
+        table = parse_from(parser);
+        parser_expect(parser, ")");
+    } else if (parser_sees(parser, "VALUES")) {
+        table = parse_values(parser);
+    } else {
+        table = parser_sees_at(parser, 1, "(") ? parse_call(parser) : parse_table_name(parser);
+    }
+    return parse_table_alias(parser, table);
+}
+
+static const char *parse_join_type(Parser *parser)
+{
+    static const struct {
+        const char *phrase, *type;
+    } joins[] = {
+        {"JOIN", "inner"},           {"INNER JOIN", "inner"},       {"CROSS JOIN", "cross"},
+        {"LEFT JOIN", "left"},       {"LEFT OUTER JOIN", "left"},   {"RIGHT JOIN", "right"},
+        {"FULL JOIN", "full"},       {"RIGHT OUTER JOIN", "right"}, {"SEMI JOIN", "semi"},
+        {"FULL OUTER JOIN", "full"}, {"LEFT SEMI JOIN", "semi"},    {"ANTI JOIN", "anti"},
+        {"LEFT ANTI JOIN", "anti"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(joins); i++) {
+        if (parser_accept(parser, joins[i].phrase)) {
+            return joins[i].type;
+        }
+    }
+    if (parser_sees(parser, "RIGHT SEMI") || parser_sees(parser, "RIGHT ANTI")) {
+        parser_unsupported(parser, "a right semi or anti join", "swap the two tables");
+    }
+    return NULL;
+}
+
+static IngotSyntax *parse_joins(Parser *parser)
+{
+    IngotSyntax *left = parse_table(parser);
+    for (;;) {
+        size_t offset = parser_peek(parser, 0)->start;
+        bool natural = parser_accept(parser, "NATURAL");
+        const char *type = parse_join_type(parser);
+        if (!type) {
+            if (natural) {
+                parser_expected(parser, "JOIN");
+            }
+            return left;
+        }
+        IngotSyntax *join = syntax_around(parser, INGOT_SYNTAX_JOIN, left);
+        join->offset = offset;
+        join->text = type;
+        join->flags = natural ? INGOT_SYNTAX_NATURAL : 0;
+        syntax_add(parser, join, parse_table(parser));
+        bool on = !natural && parser_accept(parser, "ON");
+        syntax_add(parser, join, on ? parse_expression(parser) : NULL);
+        bool keys = !natural && !on && parser_accept(parser, "USING");
+        syntax_add(parser, join, keys ? parse_enclosed_list(parser, parse_column) : NULL);
+        left = syntax_close(parser, join);
+    }
+}
+
+static IngotSyntax *parse_from(Parser *parser)
+{
+    if (!parser_descend(parser)) {
+        return syntax_open(parser, INGOT_SYNTAX_LIST);
+    }
+    IngotSyntax *left = parse_joins(parser);
+    while (parser_accept(parser, ",")) {
+        left = syntax_around(parser, INGOT_SYNTAX_JOIN, left);
+        left->text = "cross";
+        syntax_add(parser, left, parse_joins(parser));
+        syntax_add(parser, left, NULL);
+        syntax_add(parser, left, NULL);
+        syntax_close(parser, left);
+    }
+    parser->nesting--;
+    return left;
+}
+
+static IngotSyntax *parse_named_window(Parser *parser)
+{
+    IngotSyntax *alias = syntax_open(parser, INGOT_SYNTAX_ALIAS);
+    alias->text = parse_name(parser, "a name");
+    parser_expect(parser, "AS");
+    syntax_add(parser, alias, parse_window(parser));
+    syntax_add(parser, alias, NULL);
+    return syntax_close(parser, alias);
+}
+
+static IngotSyntax *parse_group_key(Parser *parser)
+{
+    static const char *const sets[] = {"ROLLUP (", "CUBE (", "GROUPING SETS", NULL};
+    if (parser_sees_any(parser, 0, sets)) {
+        parser_unsupported(parser, "grouping by ROLLUP, CUBE or GROUPING SETS",
+                           "join one query for each level with UNION ALL");
+    }
+    return parse_expression(parser);
+}
+
+static IngotSyntax *parse_after(Parser *parser, const char *phrase, Rule rule)
+{
+    return parser_accept(parser, phrase) ? rule(parser) : NULL;
+}
+
+static IngotSyntax *parse_list_after(Parser *parser, const char *phrase, Rule rule)
+{
+    return parser_accept(parser, phrase) ? parse_list(parser, rule) : NULL;
+}
+
+static IngotSyntax *parse_select(Parser *parser)
+{
+    IngotSyntax *select = syntax_open(parser, INGOT_SYNTAX_SELECT);
+    parser_expect(parser, "SELECT");
+    if (parser_sees(parser, "DISTINCT ON")) {
+        parser_unsupported(parser, "DISTINCT ON", "use QUALIFY row_number() OVER (...) = 1");
+    }
+    if (parser_sees(parser, "TOP") && parser_peek(parser, 1)->kind == TOKEN_NUMBER) {
+        parser_unsupported(parser, "TOP", "end the query with LIMIT");
+    }
+    if (!parser_accept(parser, "ALL") && parser_accept(parser, "DISTINCT")) {
+        select->flags |= INGOT_SYNTAX_DISTINCT;
+    }
+    syntax_add(parser, select, parse_list(parser, parse_item));
+    syntax_add(parser, select, parse_after(parser, "FROM", parse_from));
+    syntax_add(parser, select, parse_after(parser, "WHERE", parse_expression));
+    if (parser_accept(parser, "GROUP BY ALL")) {
+        select->flags |= INGOT_SYNTAX_ALL;
+        syntax_add(parser, select, NULL);
+    } else {
+        syntax_add(parser, select, parse_list_after(parser, "GROUP BY", parse_group_key));
+    }
+    syntax_add(parser, select, parse_after(parser, "HAVING", parse_expression));
+    const IngotSyntax *windows = parse_list_after(parser, "WINDOW", parse_named_window);
+    const IngotSyntax *qualify = parse_after(parser, "QUALIFY", parse_expression);
+    syntax_add(parser, select,
+               windows ? windows : parse_list_after(parser, "WINDOW", parse_named_window));
+    syntax_add(parser, select, qualify);
+    return syntax_close(parser, select);
+}
+
+static IngotSyntax *parse_simple_query(Parser *parser)
+{
+    if (parser_sees(parser, "(")) {
+        return parse_enclosed_query(parser);
+    }
+    return parser_sees(parser, "VALUES") ? parse_values(parser) : parse_select(parser);
+}
+
+static const char *parse_set_operator(Parser *parser, bool intersections)
+{
+    if (intersections) {
+        return parser_accept(parser, "INTERSECT") ? "INTERSECT" : NULL;
+    }
+    if (parser_accept(parser, "UNION")) {
+        return "UNION";
+    }
+    return parser_accept(parser, "EXCEPT") || parser_accept(parser, "MINUS") ? "EXCEPT" : NULL;
+}
+
+/* INTERSECT binds tighter than UNION and EXCEPT. */
+static IngotSyntax *parse_sets(Parser *parser, bool intersections)
+{
+    IngotSyntax *left = intersections ? parse_simple_query(parser) : parse_sets(parser, true);
+    bool chained = false;
+    for (;;) {
+        size_t offset = parser_peek(parser, 0)->start;
+        const char *name = parse_set_operator(parser, intersections);
+        if (!name) {
+            return left;
+        }
+        bool all = !parser_accept(parser, "DISTINCT") && parser_accept(parser, "ALL");
+        uint32_t flags = all ? INGOT_SYNTAX_ALL : 0;
+        if (parser_sees(parser, "BY NAME")) {
+            parser_unsupported(parser, "BY NAME", "the union stage matches columns by name");
+        }
+        if (!chained || strcmp(left->text, name) != 0 || left->flags != flags) {
+            left = syntax_around(parser, INGOT_SYNTAX_SET, left);
+            left->text = name;
+            left->flags = flags;
+            left->offset = offset;
+            chained = true;
+        }
+        syntax_add(parser, left,
+                   intersections ? parse_simple_query(parser) : parse_sets(parser, true));
+        syntax_close(parser, left);
+    }
+}
+
+static IngotSyntax *parse_common_table(Parser *parser)
+{
+    IngotSyntax *alias = syntax_open(parser, INGOT_SYNTAX_ALIAS);
+    alias->text = parse_name(parser, "a name");
+    const IngotSyntax *columns =
+        parser_sees(parser, "(") ? parse_enclosed_list(parser, parse_column) : NULL;
+    parser_expect(parser, "AS");
+    syntax_add(parser, alias, parse_enclosed_query(parser));
+    syntax_add(parser, alias, columns);
+    return syntax_close(parser, alias);
+}
+
+IngotSyntax *parse_query(Parser *parser)
+{
+    IngotSyntax *query = syntax_open(parser, INGOT_SYNTAX_QUERY);
+    if (!parser_descend(parser)) {
+        return query;
+    }
+    if (parser_sees(parser, "WITH RECURSIVE")) {
+        parser_unsupported(parser, "WITH RECURSIVE", NULL);
+    }
+    syntax_add(parser, query, parse_list_after(parser, "WITH", parse_common_table));
+    syntax_add(parser, query, parse_sets(parser, false));
+    syntax_add(parser, query, parse_list_after(parser, "ORDER BY", parse_sort));
+    bool unlimited = parser_accept(parser, "LIMIT ALL");
+    syntax_add(parser, query, unlimited ? NULL : parse_after(parser, "LIMIT", parse_expression));
+    syntax_add(parser, query, parse_after(parser, "OFFSET", parse_expression));
+    parser->nesting--;
+    return syntax_close(parser, query);
+}
