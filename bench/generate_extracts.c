@@ -1,10 +1,8 @@
 /* Writes messy extracts for the lakehouse pipeline. Every field is a function of the row's number,
  * so the same options give the same bytes, and a later day can restate any earlier row. */
-#include <errno.h>
-#include <glib.h>
+#include "output.h"
+
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -189,22 +187,10 @@ static void write_customers(FILE *file, const Extracts *extracts)
 static void write_file(const char *folder, const char *table, const Extracts *extracts,
                        void (*write_rows)(FILE *, const Extracts *))
 {
-    static char buffer[1 << 20];
     g_autofree char *path = g_strdup_printf("%s/%s_%04d.csv", folder, table, (int)extracts->day);
-    FILE *file = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(path, "w") : NULL;
-    if (file) {
-        setvbuf(file, buffer, _IOFBF, sizeof buffer);
-        write_rows(file, extracts);
-    }
-    if (!file || ferror(file) || fclose(file) != 0) {
-        g_printerr("cannot write %s: %s\n", path, g_strerror(errno));
-        exit(1);
-    }
-}
-
-static gboolean within(gint64 number, gint64 low, gint64 high)
-{
-    return number >= low && number <= high;
+    FILE *file = output_open(path);
+    write_rows(file, extracts);
+    output_close(file, path);
 }
 
 int main(int argc, char **argv)
@@ -223,9 +209,7 @@ int main(int argc, char **argv)
     if (!g_option_context_parse(context, &argc, &argv, NULL) || argc != 2 ||
         !within(extracts.rows, 1, MAX_ROWS) || !within(extracts.accounts, 1, 10000000) ||
         !within(extracts.day, 0, MAX_DAY) || !within(extracts.day_rows, 1, MAX_ROWS / MAX_DAY)) {
-        g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
-        g_printerr("%s", help);
-        return 2;
+        return usage(context);
     }
     for (size_t day = 0; day < G_N_ELEMENTS(extracts.dates); day++) {
         time_t second = FIRST_SECOND + (time_t)day * DAY_SECONDS;

@@ -1,0 +1,20 @@
+for_each:
+  - list: sources
+    as: source
+    tables:
+      "bronze.${source.name}":
+        description: "The ${source.name} extracts, as they arrived"
+        stages:
+          - switch: "${read_from}"
+            cases:
+              csv:
+                read_csv:
+                  path: "${landing}/${source.name}/*.csv"
+                  columns: ["${source.columns}", source_modified_at]
+              generator:
+                generate_bank:
+                  table: "${source.name}"
+                  transactions: "${transactions}"
+                  until: "${processing_date}"
+          - audit: {source_system: core_banking}
+          - append

@@ -1,0 +1,146 @@
+# The star. Every dimension has an "unknown" row with the key -1, at which a fact points until its
+# own row arrives. Nothing here depends on the processing date.
+tables:
+  gold.dim_date:
+    description: The calendar
+    grain: [date_key]
+    stages:
+      - date_dimension: {from: 2000-01-01, to: 2049-12-31, unknown: true}
+      - overwrite
+
+  gold.dim_branch:
+    description: Branches as they now stand (type 1)
+    grain: [branch_sk]
+    stages:
+      - read: {table: ods.branch, rows: new}
+      - scd:
+          key: [branch_id]
+          time: source_modified_at
+          surrogate: branch_sk
+          columns: {branch_name: 1, city: 1, state: 1, region: 1}
+          unknown: true
+
+  gold.dim_product:
+    description: Products as they now stand (type 1)
+    grain: [product_sk]
+    stages:
+      - read: {table: ods.product, rows: new}
+      - scd:
+          key: [product_id]
+          time: source_modified_at
+          surrogate: product_sk
+          columns: {product_name: 1, product_category: 1, annual_fee: 1}
+          unknown: true
+
+  gold.dim_customer:
+    description: Every version of each customer (type 2)
+    grain: [customer_sk]
+    stages:
+      - read: {table: silver.customer_history, rows: new}
+      - select: [customer_id, full_name, address_line_1, city, state, postal_code, customer_segment,
+                 kyc_status, effective_from_date, source_modified_at AS _modified_at]
+      - scd:
+          key: [customer_id]
+          time: effective_from_date
+          order: _modified_at
+          surrogate: customer_sk
+          unknown: true
+
+  gold.dim_account:
+    description: Every version of each account (type 2); the first holds from the day it opened
+    grain: [account_sk]
+    stages:
+      - read: {table: ods.account_history}
+      - window: ["row_number() OVER (PARTITION BY account_id ORDER BY valid_from) AS version_number"]
+      - derive: {valid_from: "if(version_number = 1, CAST(open_date AS timestamp), valid_from)"}
+      - filter: valid_to IS NULL OR valid_from < valid_to  # else it was replaced before the opening
+      - select: [account_sk, account_id, primary_customer_id, branch_id, account_type,
+                 account_status, open_date, close_date, currency_code, valid_from, valid_to,
+                 is_current]
+      - overwrite
+
+  gold.fact_transactions:
+    description: A row a transaction, with the account and primary customer of its date
+    grain: [transaction_id]
+    stages:
+      - read: {table: ods.transaction}
+      - lookup: {table: gold.dim_date, key: [transaction_date AS date], surrogate: date_key}
+      - lookup:
+          table: gold.dim_account
+          key: [account_id]
+          as_of: transaction_date
+          surrogate: account_sk
+          columns: [primary_customer_id, branch_id]
+      - lookup:
+          table: gold.dim_customer
+          key: [primary_customer_id AS customer_id]
+          as_of: transaction_date
+          surrogate: customer_sk
+      - lookup: {table: gold.dim_branch, key: [branch_id], surrogate: branch_sk}
+      - select: [transaction_id, date_key, account_sk, customer_sk, branch_sk, account_id,
+                 transaction_date, transaction_type, transaction_status, merchant_category,
+                 currency_code, transaction_amount,
+                 CAST(arrival_timestamp AS date) > transaction_date AS is_late_arrival]
+      - overwrite
+
+  gold.fact_account_balance:
+    description: An account's balances at the end of a day
+    grain: [account_id, balance_date]
+    stages:
+      - read: {table: ods.daily_account_balance}
+      - lookup: {table: gold.dim_date, key: [balance_date AS date], surrogate: date_key}
+      - lookup:
+          table: gold.dim_account
+          key: [account_id]
+          as_of: balance_date
+          surrogate: account_sk
+      - select: [account_id, balance_date, date_key, account_sk, currency_code,
+                 ledger_balance_amount, available_balance_amount, overdraft_limit_amount]
+      - overwrite
+
+  gold.fact_daily_totals:
+    description: The transactions summed by day, currency and type, for the reports over time
+    grain: [transaction_date, currency_code, transaction_type]
+    stages:
+      - read: {table: gold.fact_transactions}
+      - derive: {posted: "if(transaction_status = 'POSTED', transaction_amount, 0)"}
+      - aggregate:
+          by: [transaction_date, currency_code, transaction_type]
+          values:
+            - count(*) AS transaction_count
+            - count(*) FILTER (WHERE transaction_status = 'REVERSED') AS reversal_count
+            - count(*) FILTER (WHERE is_late_arrival) AS late_count
+            - sum(if(posted > 0, posted, 0)) AS posted_credits
+            - sum(if(posted < 0, -posted, 0)) AS posted_debits
+      - overwrite
+
+  gold.bridge_account_customer:
+    description: Who owned how much of an account, and when; the keys are those of the first day
+    grain: [account_id, customer_id, valid_from]
+    stages:
+      - read: {table: ods.account_customer_history}
+      - filter: ownership_percent > 0
+      - lookup: {table: gold.dim_account, key: [account_id], as_of: valid_from, surrogate: account_sk}
+      - lookup:
+          table: gold.dim_customer
+          key: [customer_id]
+          as_of: valid_from
+          surrogate: customer_sk
+      - select: [account_sk, customer_sk, account_id, customer_id, ownership_role,
+                 ownership_percent, valid_from, valid_to, is_current]
+      - overwrite
+
+  gold.bridge_transaction_product:
+    description: The products on each transaction's lines
+    grain: [transaction_id, line_number]
+    stages:
+      - read: {table: ods.transaction_line}
+      - lookup: {table: gold.dim_product, key: [product_id], surrogate: product_sk}
+      - join:
+          table: ods.transaction
+          type: left
+          using: [transaction_id]
+          cardinality: many_to_one
+          columns: [account_id, transaction_date, transaction_status, currency_code]
+      - select: ["* EXCEPT (source_modified_at)"]
+      - overwrite

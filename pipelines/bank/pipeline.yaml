@@ -1,0 +1,43 @@
+# A retail bank's warehouse: eight sources → bronze → silver → ods → gold star → platinum reports.
+pipeline: bank
+lake: "${environment}_banking"
+
+params:
+  landing:
+    type: path
+    default: sample
+    description: Holds a folder of CSV extracts for each source
+  processing_date:
+    type: date
+    default: 2024-12-31
+    description: The date as of which the reports stand
+  from_date:
+    type: date
+    default: 2024-01-01
+    description: The first day of the reporting period
+  environment:
+    type: string
+    choices: [dev, prod]
+    default: dev
+  read_from:
+    type: string
+    choices: [csv, generator]
+    default: csv
+    description: Where the extracts come from
+  transactions:
+    type: int
+    default: 100000
+    description: The transactions a year of the generator's bank
+
+environments:
+  dev: {environment: dev}
+  prod: {environment: prod}
+
+include:
+  - sources.yaml
+  - layers/bronze.yaml
+  - layers/silver.yaml
+  - layers/ods.yaml
+  - layers/gold.yaml
+  - layers/platinum.yaml
+  - checks.yaml
