@@ -1,0 +1,369 @@
+/* Tells new files from loaded ones, by the state table `files`: a row for each time that a file was
+ * loaded, or found again with another time. */
+#include "listing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define STATE "files"
+#define PROBE_BYTES ((size_t)256 << 10)
+
+enum {
+    NAME,
+    BYTES,
+    STAMP,
+    HASH,
+    CONTENT_BYTES,
+    LINES,
+    ROWS,
+    COLUMNS,
+    STATE_COLUMNS
+};
+
+static const struct {
+    const char *name;
+    IngotTypeId type;
+} state_columns[STATE_COLUMNS] = {
+    {"name", INGOT_STRING}, {"bytes", INGOT_INT},         {"stamp", INGOT_STRING},
+    {"hash", INGOT_STRING}, {"content_bytes", INGOT_INT}, {"lines", INGOT_INT},
+    {"rows", INGOT_INT},    {"columns", INGOT_STRING},
+};
+
+typedef struct {
+    IngotFile file;
+    IngotFileTally tally;
+} Version;
+
+typedef struct {
+    IngotFiles public;
+    IngotListing *listing;
+    GArray *fresh;   /* of IngotFile */
+    GArray *touched; /* of Version: loaded content with a new stamp */
+    bool grows;
+} Files;
+
+static void files_free(void *object)
+{
+    Files *files = object;
+    ingot_names_free(files->public.columns);
+    g_array_unref(files->fresh);
+    g_array_unref(files->touched);
+    g_free(files);
+}
+
+static const char *state_text(Files *files, const IngotBatch *rows, size_t column, size_t row)
+{
+    size_t length;
+    const char *text = ingot_column_text(ingot_batch_coded(rows, column), row, &length);
+    return g_string_chunk_insert_len(files->listing->texts, text, (gssize)length);
+}
+
+static uint64_t state_number(const IngotBatch *rows, size_t column, size_t row)
+{
+    return (uint64_t)ingot_column_int(ingot_batch_coded(rows, column), row);
+}
+
+/* Fills `loaded` with the versions of each name. */
+static IngotError *read_state(Files *files, const IngotTable *state, GHashTable *loaded)
+{
+    g_autoptr(IngotBatch) rows = NULL;
+    INGOT_TRY(ingot_table_read(state, &rows));
+    size_t count = ingot_batch_rows(rows);
+    for (size_t row = 0; row < count; row++) {
+        Version version = {.file = {.name = state_text(files, rows, NAME, row),
+                                    .stamp = state_text(files, rows, STAMP, row),
+                                    .bytes = state_number(rows, BYTES, row)},
+                           .tally = {.content_bytes = state_number(rows, CONTENT_BYTES, row),
+                                     .lines = state_number(rows, LINES, row),
+                                     .rows = state_number(rows, ROWS, row)}};
+        g_strlcpy(version.tally.hash, state_text(files, rows, HASH, row), INGOT_HASH_BYTES);
+        GArray *versions = g_hash_table_lookup(loaded, version.file.name);
+        if (!versions) {
+            versions = g_array_new(false, false, sizeof(Version));
+            g_hash_table_insert(loaded, (char *)version.file.name, versions);
+        }
+        g_array_append_val(versions, version);
+    }
+    /* Each load has the columns of those before it. */
+    g_auto(GStrv) names =
+        g_strsplit(count ? state_text(files, rows, COLUMNS, count - 1) : "", "\n", -1);
+    for (char **name = names; *name; name++) {
+        ingot_names_add(files->public.columns, *name);
+    }
+    return NULL;
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    uint64_t left = ((const Version *)a)->tally.content_bytes;
+    uint64_t right = ((const Version *)b)->tally.content_bytes;
+    return (left > right) - (left < right);
+}
+
+/* Whether the first or last byte that is not 0, as half of UTF-16's are, ends a line. */
+static bool is_line_end(const char *text, size_t length, bool last)
+{
+    for (size_t i = 0; i < length; i++) {
+        char byte = text[last ? length - 1 - i : i];
+        if (byte) {
+            return byte == '\n' || byte == '\r';
+        }
+    }
+    return false;
+}
+
+/* The longest of `versions` that the file starts with in whole lines, and whether that is all. */
+static IngotError *find_prefix(const IngotFile *file, GArray *versions, const Version **prefix,
+                               bool *whole)
+{
+    g_autoptr(IngotStream) stream = NULL;
+    INGOT_TRY(ingot_stream_open(file, NULL, &stream));
+    ingot_autofree char *buffer = ingot_alloc(PROBE_BYTES);
+    g_array_sort(versions, compare_sizes);
+    IngotFileTally seen = {0};
+    ingot_stream_tally(stream, &seen);
+    bool line_ended = true;
+    for (guint next = 0; next < versions->len;) {
+        const Version *match = NULL;
+        uint64_t room = PROBE_BYTES;
+        for (; next < versions->len; next++) {
+            const Version *version = &g_array_index(versions, Version, next);
+            if (version->tally.content_bytes > seen.content_bytes) {
+                room = MIN(room, version->tally.content_bytes - seen.content_bytes);
+                break;
+            }
+            if (strcmp(version->tally.hash, seen.hash) == 0 &&
+                (!match || version->tally.rows > 0)) {
+                match = version;
+            }
+        }
+        size_t got;
+        INGOT_TRY(ingot_stream_read(stream, buffer, room, &got));
+        if (match && (got == 0 ||
+                      (match->tally.rows > 0 && (line_ended || is_line_end(buffer, got, false))))) {
+            *prefix = match;
+            *whole = got == 0;
+        }
+        if (got == 0) {
+            break;
+        }
+        line_ended = is_line_end(buffer, got, true);
+        ingot_stream_tally(stream, &seen);
+    }
+    return NULL;
+}
+
+static IngotError *judge(Files *files, IngotFile file, GArray *versions)
+{
+    bool had_rows = false;
+    for (guint i = 0; versions && i < versions->len; i++) {
+        const Version *version = &g_array_index(versions, Version, i);
+        if (version->file.bytes == file.bytes && strcmp(version->file.stamp, file.stamp) == 0) {
+            return NULL;
+        }
+        had_rows |= version->tally.rows > 0;
+    }
+    INGOT_TRY(listing_locate(files->listing, &file));
+    const Version *prefix = NULL;
+    bool whole = false;
+    if (versions) {
+        INGOT_TRY(find_prefix(&file, versions, &prefix, &whole));
+    }
+    if (whole) {
+        Version touched = {file, prefix->tally};
+        g_array_append_val(files->touched, touched);
+        return NULL;
+    }
+    if (prefix && files->grows) {
+        file.loaded_lines = prefix->tally.lines;
+    } else {
+        file.rewritten = had_rows;
+    }
+    g_array_append_val(files->fresh, file);
+    files->public.bytes += file.bytes;
+    return NULL;
+}
+
+static void watch(IngotBind *bind, const GArray *listed)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < listed->len; i++) {
+        const IngotFile *file = &g_array_index(listed, IngotFile, i);
+        g_string_append_printf(text, "%s %" PRIu64 " %s\n", file->name, file->bytes, file->stamp);
+    }
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
+    ingot_bind_watch(bind, digest);
+}
+
+static IngotError *bind_columns(IngotBind *bind, IngotFiles *files)
+{
+    const IngotValue *list = ingot_option(bind, "columns");
+    for (; files->required < ingot_value_count(list); files->required++) {
+        const IngotValue *item = ingot_value_item(list, files->required);
+        const char *text = ingot_value_text(item);
+        g_autofree char *name = ingot_name_tidy(text, text ? strlen(text) : 0);
+        if (!*name || ingot_is_source_column(name) ||
+            ingot_names_add(files->columns, name) != files->required) {
+            return ingot_error_at(ingot_error("the column name \"%s\" is empty or taken", name),
+                                  item, 0);
+        }
+    }
+    return NULL;
+}
+
+static IngotError *bind_encoding(IngotBind *bind, IngotFiles *files)
+{
+    files->encoding = ingot_option_text(bind, "encoding");
+    /* iconv takes no name as the machine's locale, and //IGNORE as leave to drop bytes. */
+    GIConv converter = *files->encoding && !strchr(files->encoding, '/')
+                           ? g_iconv_open("UTF-8", files->encoding)
+                           : (GIConv)-1;
+    if (converter == (GIConv)-1) {
+        IngotError *error = ingot_error("unknown encoding \"%s\"", files->encoding);
+        return ingot_error_at(ingot_error_hint(error, "`iconv -l` lists them"),
+                              ingot_option(bind, "encoding"), 0);
+    }
+    g_iconv_close(converter);
+    return NULL;
+}
+
+IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **result)
+{
+    Files *files = ingot_bind_keep(bind, g_new0(Files, 1), files_free);
+    files->public.columns = ingot_names_new();
+    files->fresh = g_array_new(false, false, sizeof(IngotFile));
+    files->touched = g_array_new(false, false, sizeof(Version));
+    files->grows = flags & INGOT_FILES_TEXT;
+    INGOT_TRY(bind_columns(bind, &files->public));
+    if (flags & INGOT_FILES_TEXT) {
+        INGOT_TRY(bind_encoding(bind, &files->public));
+    }
+    const IngotValue *path = ingot_option(bind, "path");
+    INGOT_TRY(ingot_error_at(listing_bind(bind, ingot_option_text(bind, "path"), &files->listing),
+                             path, 0));
+    GArray *listed = files->listing->files;
+    const IngotTable *state;
+    INGOT_TRY(ingot_bind_state(bind, STATE, &state));
+    if (!state && listed->len == 0) {
+        IngotError *error = ingot_error("no file matches %s", files->listing->description);
+        return ingot_error_at(ingot_error_hint(error, "check the folder and the name"), path, 0);
+    }
+    g_autoptr(GHashTable) loaded =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    if (state) {
+        INGOT_TRY(read_state(files, state, loaded));
+    }
+    for (guint i = 0; i < listed->len; i++) {
+        IngotFile file = g_array_index(listed, IngotFile, i);
+        INGOT_TRY(judge(files, file, g_hash_table_lookup(loaded, file.name)));
+    }
+    watch(bind, listed);
+    files->public.files = (const IngotFile *)files->fresh->data;
+    files->public.count = files->fresh->len;
+    *result = &files->public;
+    return NULL;
+}
+
+bool ingot_is_source_column(const char *name)
+{
+    return g_ascii_strcasecmp(name, "_source_file") == 0 ||
+           g_ascii_strcasecmp(name, "_source_line") == 0;
+}
+
+void ingot_bind_source_columns(IngotBind *bind)
+{
+    ingot_bind_add(bind, "_source_file", ingot_type(INGOT_STRING));
+    ingot_bind_add(bind, "_source_line", ingot_type(INGOT_INT));
+}
+
+void ingot_batch_set_source(IngotBatch *batch, const char *name, const int64_t *lines)
+{
+    size_t rows = ingot_batch_rows(batch);
+    size_t last = ingot_schema_count(ingot_batch_schema(batch)) - 1;
+    IngotBuilder *builder = ingot_builder_new(ingot_type(INGOT_STRING));
+    ingot_builder_string(builder, name);
+    g_autoptr(IngotColumn) file = ingot_builder_finish(builder);
+    ingot_batch_set(batch, last - 1, ingot_column_new_constant(file, 0, rows));
+    IngotColumn *numbers = ingot_column_new(ingot_type(INGOT_INT), rows, 0);
+    memcpy(numbers->values, lines, rows * sizeof *lines);
+    ingot_batch_set(batch, last, numbers);
+}
+
+IngotError *ingot_files_output(IngotBind *bind, const IngotFiles *files)
+{
+    if (ingot_names_count(files->columns) > INGOT_MAX_COLUMNS) {
+        return ingot_error_hint(
+            ingot_error("the files have over %d columns between them", INGOT_MAX_COLUMNS),
+            "narrow `path` to files of one kind");
+    }
+    for (const char *const *name = ingot_names_list(files->columns); *name; name++) {
+        ingot_bind_add(bind, *name, ingot_type(INGOT_STRING));
+    }
+    ingot_bind_source_columns(bind);
+    ingot_bind_set_estimate(bind, files->bytes / (10 * ingot_names_count(files->columns) + 1));
+    return NULL;
+}
+
+static void add_version(IngotBuilder **columns, const IngotFile *file, const IngotFileTally *tally)
+{
+    ingot_builder_string(columns[NAME], file->name);
+    ingot_builder_int(columns[BYTES], (int64_t)file->bytes);
+    ingot_builder_string(columns[STAMP], file->stamp);
+    ingot_builder_string(columns[HASH], tally->hash);
+    ingot_builder_int(columns[CONTENT_BYTES], (int64_t)tally->content_bytes);
+    ingot_builder_int(columns[LINES], (int64_t)tally->lines);
+    ingot_builder_int(columns[ROWS], (int64_t)tally->rows);
+}
+
+static IngotBatch *state_rows(const Files *files, const IngotFileTally *tallies)
+{
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    IngotBuilder *columns[STATE_COLUMNS];
+    for (size_t i = 0; i < STATE_COLUMNS; i++) {
+        ingot_schema_add(schema, state_columns[i].name, ingot_type(state_columns[i].type));
+        columns[i] = ingot_builder_new(ingot_type(state_columns[i].type));
+    }
+    for (guint i = 0; i < files->touched->len; i++) {
+        const Version *version = &g_array_index(files->touched, Version, i);
+        add_version(columns, &version->file, &version->tally);
+    }
+    for (size_t i = 0; i < files->public.count; i++) {
+        add_version(columns, &files->public.files[i], &tallies[i]);
+    }
+    size_t count = files->touched->len + files->public.count;
+    IngotBatch *rows = ingot_batch_new(schema, count);
+    for (size_t i = 0; i < COLUMNS; i++) {
+        ingot_batch_set(rows, i, ingot_builder_finish(columns[i]));
+    }
+    g_autofree char *names = g_strjoinv("\n", (char **)ingot_names_list(files->public.columns));
+    ingot_builder_string(columns[COLUMNS], names);
+    g_autoptr(IngotColumn) joined = ingot_builder_finish(columns[COLUMNS]);
+    ingot_batch_set(rows, COLUMNS, ingot_column_new_constant(joined, 0, count));
+    return rows;
+}
+
+IngotError *ingot_files_record(IngotWork *work, const IngotFiles *public,
+                               const IngotFileTally *tallies)
+{
+    const Files *files = (const Files *)public;
+    for (size_t i = 0; i < public->count; i++) {
+        const IngotFile *file = &public->files[i];
+        if (file->rewritten) {
+            ingot_work_notice(work, "%s was rewritten, and is loaded as a new arrival", file->name);
+        }
+        IngotValue *item = ingot_value_new(INGOT_VALUE_MAP);
+        ingot_value_set_text(item, "name", file->name);
+        ingot_value_set_int(item, "bytes", (int64_t)file->bytes);
+        ingot_value_set_text(item, "hash", tallies[i].hash);
+        ingot_value_set_int(item, "rows", (int64_t)tallies[i].rows);
+        ingot_work_record(work, "files", item);
+    }
+    if (public->count + files->touched->len == 0) {
+        return NULL;
+    }
+    g_autoptr(IngotBatch) rows = state_rows(files, tallies);
+    IngotWriter *writer = NULL;
+    INGOT_TRY(ingot_work_state(work, STATE, ingot_batch_schema(rows), &writer));
+    /* A query builds no table, and remembers nothing. */
+    return writer ? ingot_writer_append(writer, 0, rows) : NULL;
+}

@@ -1,0 +1,120 @@
+/* The files that a source reads: which are new, their bytes as text, and the record of the load.
+ *
+ * A source calls ingot_files_bind, adds the names in each file to `columns`, and calls
+ * ingot_files_output. It then reads the files in order, and calls ingot_files_record once. */
+#ifndef INGOT_KIT_FILES_H
+#define INGOT_KIT_FILES_H
+
+#include <ingot/kit/names.h>
+
+/* The most bytes in a record, and so in a field. */
+#define INGOT_MAX_RECORD_BYTES ((size_t)16 << 20)
+#define INGOT_HASH_BYTES 33 /* XXH3's 128 bits in hex, terminated */
+
+/* Entries for a source's table of options. */
+#define INGOT_PATH_OPTION                                                                          \
+    {                                                                                              \
+        "path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,             \
+            "A file, or a glob with `*`, `?`, `[a-z]` or `**`", NULL                               \
+    }
+#define INGOT_ENCODING_OPTION                                                                      \
+    {                                                                                              \
+        "encoding", INGOT_OPTION_TEXT, 0, "UTF-8",                                                 \
+            "The text's encoding, as iconv names it: `cp1252`, `UTF-16`", NULL                     \
+    }
+
+typedef struct {
+    const char *name;  /* below the glob's fixed folder */
+    const char *path;  /* where it can be opened */
+    const char *stamp; /* changes when the content does: a time or an entity tag */
+    uint64_t bytes;
+    bool fetched;          /* `path` is a provider's copy */
+    bool rewritten;        /* other content was loaded under this name */
+    uint64_t loaded_lines; /* it has grown, and these were loaded before */
+} IngotFile;
+
+/* What reading a file found. */
+typedef struct {
+    char hash[INGOT_HASH_BYTES]; /* of the content, after gunzip */
+    uint64_t content_bytes;
+    uint64_t lines;
+    uint64_t rows; /* rejected ones too */
+} IngotFileTally;
+
+typedef struct {
+    const IngotFile *files; /* those with something to load, by name */
+    size_t count;
+    uint64_t bytes;
+    /* Those that the `columns` option requires, then those of earlier loads. */
+    IngotNames *columns;
+    size_t required;
+    const char *encoding;
+} IngotFiles;
+
+enum {
+    INGOT_FILES_TEXT = 1 << 0, /* files may grow by lines, and the stage has `encoding` */
+};
+
+/* Reads the options `path` and `columns` (a list), which the stage must declare. */
+IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files);
+/* Adds `columns` as text, then the source columns. */
+IngotError *ingot_files_output(IngotBind *bind, const IngotFiles *files);
+/* Adds `_source_file` and `_source_line` to the output. */
+void ingot_bind_source_columns(IngotBind *bind);
+bool ingot_is_source_column(const char *name);
+/* Sets those two, the batch's last columns. `lines` has one for each row. */
+void ingot_batch_set_source(IngotBatch *batch, const char *name, const int64_t *lines);
+/* Marks the files as loaded. `tallies` has one for each. */
+IngotError *ingot_files_record(IngotWork *work, const IngotFiles *files,
+                               const IngotFileTally *tallies);
+
+/* ---- A file's content ---- */
+
+typedef struct IngotStream IngotStream;
+
+/* Gzip is undone. With an `encoding` the content is converted to UTF-8, and bytes that don't fit
+ * are an error; with NULL it comes as it is. */
+IngotError *ingot_stream_open(const IngotFile *file, const char *encoding, IngotStream **stream);
+/* Fills `buffer` but for up to 3 bytes, unless the content ends; `*got` is 0 at the end. `room` is
+ * at least 4. */
+IngotError *ingot_stream_read(IngotStream *stream, char *buffer, size_t room, size_t *got);
+/* Sets the hash and size of the content so far. */
+void ingot_stream_tally(const IngotStream *stream, IngotFileTally *tally);
+void ingot_stream_close(IngotStream *stream);
+
+/* The length of the longest start of `text` that is UTF-8. */
+size_t ingot_utf8_prefix(const char *text, size_t length);
+size_t ingot_byte_order_mark(const char *text, size_t length); /* its length, or 0 */
+/* The bytes in up to `*lines` lines, which end with LF, CRLF or CR; `*lines` becomes how many whole
+ * ones there were. */
+size_t ingot_lines_span(const char *text, size_t length, uint64_t *lines);
+/* The errors for bytes that don't fit, and for a record past INGOT_MAX_RECORD_BYTES. */
+IngotError *ingot_error_encoding(const char *name, uint64_t line, const char *encoding);
+IngotError *ingot_error_long_record(const char *name, uint64_t line);
+
+/* ---- Files behind a URL ----
+ *
+ * For a `path` that is a URL the kit binds the stage INGOT_FILE_PROVIDER with that `path`. Its
+ * `bind` calls ingot_files_provide, and it never runs. So only that plugin links a network library,
+ * and only it sees the URL's secrets. */
+#define INGOT_FILE_PROVIDER "blob_files"
+
+typedef struct IngotListing IngotListing;
+
+typedef struct {
+    const char *description; /* the URL without secrets, for errors */
+    void *context;
+    /* Calls ingot_listing_add for each file that matches. */
+    IngotError *(*list)(void *context, IngotListing *listing);
+    /* Copies a listed file to a local one, which lasts as long as the plan. */
+    IngotError *(*fetch)(void *context, const IngotFile *file, const char **path);
+} IngotFileProvider;
+
+void ingot_files_provide(const IngotFileProvider *provider); /* it lasts as long as the plan */
+void ingot_listing_add(IngotListing *listing, const char *name, uint64_t bytes, const char *stamp);
+/* The length of a glob's fixed folder, with its last slash. */
+size_t ingot_glob_fixed(const char *glob);
+/* Whether a name below the fixed folder matches the rest of a glob. */
+bool ingot_glob_matches(const char *glob, const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+/* Column names as files spell them: letter case, padding, and spaces for underscores don't count.
+ */
+#ifndef INGOT_KIT_NAMES_H
+#define INGOT_KIT_NAMES_H
+
+#include <ingot/plugin.h>
+
+#define INGOT_MAX_COLUMNS 10000
+
+/* A list of distinct names, each in the spelling that came first. */
+typedef struct IngotNames IngotNames;
+
+IngotNames *ingot_names_new(void);
+void ingot_names_free(IngotNames *names);
+
+size_t ingot_names_count(const IngotNames *names);
+const char *const *ingot_names_list(const IngotNames *names);       /* ends with NULL */
+size_t ingot_names_find(const IngotNames *names, const char *name); /* or INGOT_NO_COLUMN */
+/* The name's place; it is added if it is new. */
+size_t ingot_names_add(IngotNames *names, const char *name);
+/* Always adds: a name that is taken, or that a source adds itself, becomes `name_2`, `name_3`... */
+size_t ingot_names_add_another(IngotNames *names, const char *name);
+
+/* UTF-8 text as a name: trimmed, composed, with each run of white space one space. For g_free. */
+char *ingot_name_tidy(const char *text, size_t length);
+
+#endif

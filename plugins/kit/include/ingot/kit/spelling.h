@@ -1,0 +1,41 @@
+/* Values as banks and spreadsheets spell them. Nothing is rounded, and nothing is guessed. */
+#ifndef INGOT_KIT_SPELLING_H
+#define INGOT_KIT_SPELLING_H
+
+#include <ingot/kit/time.h>
+
+typedef enum {
+    INGOT_DMY,
+    INGOT_MDY,
+    INGOT_YMD,
+    INGOT_ANY_ORDER,
+} IngotDateOrder;
+
+#define INGOT_DATE_ORDERS "dmy|mdy|ymd"
+#define INGOT_CENTURY_FROM 1969
+
+typedef struct {
+    char decimal_mark; /* '.', ',', or 0 for whichever a value can have */
+    IngotDateOrder date_order;
+    int century_from;
+    const IngotPattern *pattern; /* if not NULL, the only spelling of a date or time */
+    const IngotZone *zone;       /* of times with no offset; NULL is UTC */
+} IngotSpelling;
+
+typedef enum {
+    INGOT_READ_VALUE,
+    INGOT_READ_BLANK,
+    INGOT_READ_INVALID,
+    INGOT_READ_AMBIGUOUS, /* it takes `decimal_mark` or `date_order` to tell */
+} IngotReading;
+
+/* Reads one value of any type but string into `value`, which has the type's width. */
+IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, const char *text,
+                              size_t length, void *value);
+
+/* Reads a flat string column. Rows with no value are NULL. `*readings` is NULL if all were values
+ * or blank, and otherwise a block from ingot_alloc with an IngotReading for each row. */
+IngotColumn *ingot_read_column(const IngotSpelling *spelling, IngotType type,
+                               const IngotColumn *texts, uint8_t **readings);
+
+#endif

@@ -1,0 +1,27 @@
+/* Finds a file's delimiter and header, and the output column of each field. */
+#ifndef READ_CSV_LAYOUT_H
+#define READ_CSV_LAYOUT_H
+
+#include <ingot/kit/files.h>
+
+typedef struct {
+    char delimiter; /* 0: find it */
+    bool header;
+    bool skip_given;
+    uint64_t skip;
+} CsvOptions;
+
+typedef struct {
+    char delimiter;
+    uint64_t skip;        /* lines before the first record */
+    uint64_t header_line; /* set where rows above it were taken for titles */
+    size_t least;         /* a record has this many fields or more */
+    size_t width;         /* and is blank after this many */
+    size_t *columns;      /* for each of those; for g_free */
+} CsvLayout;
+
+/* Adds the file's names to `files->columns`. */
+IngotError *csv_find_layout(const IngotFiles *files, const IngotFile *file,
+                            const CsvOptions *options, CsvLayout *layout);
+
+#endif

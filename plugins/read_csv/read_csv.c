@@ -1,0 +1,249 @@
+/* read_csv: the records of delimited text files, as text.
+ *
+ * Tasks take turns to read the next few megabytes and find where the last whole record in them
+ * ends. That step is quick, and is all that quotes, line numbers, hashes, gzip and iconv need done
+ * in order. Splitting, and every later stage, then runs on all cores. */
+#include "reader.h"
+#include "split.h"
+
+#include <ingot/autoptr.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+
+#define TASK_BYTES ((size_t)8 << 20)
+#define LEAST_TASK_BYTES ((size_t)16 << 10)
+/* Read at once, so that hashing and cutting find it in the cache. */
+#define STEP_BYTES ((size_t)256 << 10)
+#define WAIT_MICROS 20000
+
+typedef struct {
+    IngotFiles *files;
+    CsvLayout *layouts;
+} Plan;
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t turn_ended;
+    size_t turn; /* the task that may use what follows */
+    size_t file;
+    CsvReader reader;
+    uint64_t earlier_lines; /* in the files before */
+    bool failed;
+    IngotFileTally *tallies;
+} Shared;
+
+typedef struct {
+    CsvText text;
+    CsvSplitter *splitter;
+} Local;
+
+static const IngotOption options[] = {
+    INGOT_PATH_OPTION,
+    {"columns", INGOT_OPTION_LIST, 0, NULL,
+     "The names that the header must have; other columns are kept. Without a header, the names of "
+     "the first columns",
+     NULL},
+    {"delimiter", INGOT_OPTION_TEXT, 0, NULL,
+     "One character, or `tab`. By default a comma, semicolon, tab or bar, whichever the file has",
+     NULL},
+    {"skip", INGOT_OPTION_INT, 0, NULL,
+     "Lines to pass over at the top. By default the header is found below any title rows", NULL},
+    {"header", INGOT_OPTION_BOOLEAN, 0, "true", "Whether the files have a row of names", NULL},
+    INGOT_ENCODING_OPTION,
+    {0},
+};
+
+static IngotError *read_options(IngotBind *bind, CsvOptions *csv)
+{
+    const char *delimiter = ingot_option_text(bind, "delimiter");
+    if (delimiter && (g_ascii_strcasecmp(delimiter, "tab") == 0 || strcmp(delimiter, "\\t") == 0)) {
+        delimiter = "\t";
+    }
+    if (delimiter && (strlen(delimiter) != 1 || strchr("\"\r\n", *delimiter))) {
+        IngotError *error = ingot_error("\"%s\" cannot be a delimiter", delimiter);
+        return ingot_error_at(ingot_error_hint(error, "give one ASCII character, or tab"),
+                              ingot_option(bind, "delimiter"), 0);
+    }
+    if (ingot_option_int(bind, "skip") < 0) {
+        return ingot_error_at(ingot_error("`skip` cannot be negative"), ingot_option(bind, "skip"),
+                              0);
+    }
+    *csv = (CsvOptions){.delimiter = delimiter ? *delimiter : '\0',
+                        .header = ingot_option_boolean(bind, "header"),
+                        .skip_given = ingot_option(bind, "skip") != NULL,
+                        .skip = (uint64_t)ingot_option_int(bind, "skip")};
+    return NULL;
+}
+
+static IngotError *read_csv_bind(IngotBind *bind, void *memory)
+{
+    Plan *plan = memory;
+    CsvOptions csv = {0};
+    INGOT_TRY(read_options(bind, &csv));
+    INGOT_TRY(ingot_files_bind(bind, INGOT_FILES_TEXT, &plan->files));
+    plan->layouts = ingot_bind_alloc(bind, plan->files->count * sizeof(CsvLayout));
+    for (size_t i = 0; i < plan->files->count; i++) {
+        INGOT_TRY(csv_find_layout(plan->files, &plan->files->files[i], &csv, &plan->layouts[i]));
+        ingot_bind_keep(bind, plan->layouts[i].columns, g_free);
+    }
+    return ingot_files_output(bind, plan->files);
+}
+
+static IngotError *read_csv_start(IngotWork *work)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    pthread_mutex_init(&shared->lock, NULL);
+    pthread_cond_init(&shared->turn_ended, NULL);
+    shared->tallies = g_new0(IngotFileTally, plan->files->count);
+    for (size_t i = 0; i < plan->files->count; i++) {
+        if (plan->layouts[i].header_line) {
+            ingot_work_notice(work, "%s: the header is on line %" PRIu64 ", below title rows",
+                              plan->files->files[i].name, plan->layouts[i].header_line);
+        }
+    }
+    return NULL;
+}
+
+static size_t task_bytes(void)
+{
+    return CLAMP(ingot_memory_limit() / 32, LEAST_TASK_BYTES, TASK_BYTES);
+}
+
+/* How far gzip expands is not known, so rounds go on until the last file has ended. */
+static IngotError *read_csv_advance(IngotWork *work, size_t *tasks)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    *tasks = 0;
+    if (shared->file == plan->files->count) {
+        return ingot_files_record(work, plan->files, shared->tallies);
+    }
+    if (!ingot_work_cancelled(work)) {
+        *tasks = (plan->files->bytes / task_bytes() + 1) * (ingot_work_round(work) ? 4 : 1);
+    }
+    shared->turn = 0;
+    return NULL;
+}
+
+/* Adds the current file's next records to `text`, and describes them but for their address. */
+static IngotError *read_piece(IngotWork *work, CsvText *text, CsvPiece *piece)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    CsvReader *reader = &shared->reader;
+    const IngotFile *file = &plan->files->files[shared->file];
+    const CsvLayout *layout = &plan->layouts[shared->file];
+    if (!reader->stream) {
+        INGOT_TRY(csv_reader_open(reader, file, plan->files->encoding,
+                                  MAX(layout->skip, file->loaded_lines)));
+        reader->delimiter = layout->delimiter;
+    }
+    *piece = (CsvPiece){.file = file,
+                        .layout = layout,
+                        .first_line = (int64_t)reader->lines + 1,
+                        .origin = ingot_work_origin_base(work) + (int64_t)shared->earlier_lines};
+    size_t start = text->length;
+    while (text->length < task_bytes() && !csv_reader_ended(reader)) {
+        INGOT_TRY(csv_reader_next(reader, MIN(STEP_BYTES, task_bytes()), text));
+    }
+    piece->length = text->length - start;
+    if (csv_reader_ended(reader)) {
+        IngotFileTally *tally = &shared->tallies[shared->file++];
+        ingot_stream_tally(reader->stream, tally);
+        tally->lines = reader->lines;
+        shared->earlier_lines += reader->lines;
+        csv_reader_close(reader);
+    }
+    return NULL;
+}
+
+static bool wait_for_turn(IngotWork *work, size_t task)
+{
+    Shared *shared = ingot_work_shared(work);
+    pthread_mutex_lock(&shared->lock);
+    while (shared->turn != task && !ingot_work_cancelled(work)) {
+        /* In a cancelled run the task before this one may never start. */
+        int64_t until = g_get_real_time() + WAIT_MICROS;
+        struct timespec deadline = {until / G_USEC_PER_SEC, until % G_USEC_PER_SEC * 1000};
+        pthread_cond_timedwait(&shared->turn_ended, &shared->lock, &deadline);
+    }
+    bool arrived = shared->turn == task;
+    pthread_mutex_unlock(&shared->lock);
+    return arrived;
+}
+
+/* Small files share a task, so that their rows share a row group. */
+static IngotError *read_in_turn(IngotWork *work, size_t task, CsvText *text, GArray *pieces)
+{
+    const IngotFiles *files = ((const Plan *)ingot_work_plan(work))->files;
+    Shared *shared = ingot_work_shared(work);
+    if (!wait_for_turn(work, task)) {
+        return NULL;
+    }
+    IngotError *error = NULL;
+    while (!shared->failed && shared->file < files->count && text->length < task_bytes()) {
+        csv_text_reserve(text, text->room ? 0 : MIN(files->bytes, task_bytes()) + 2 * STEP_BYTES);
+        g_array_set_size(pieces, pieces->len + 1);
+        error = read_piece(work, text, &g_array_index(pieces, CsvPiece, pieces->len - 1));
+        shared->failed = error != NULL;
+    }
+    pthread_mutex_lock(&shared->lock);
+    shared->turn++;
+    pthread_cond_broadcast(&shared->turn_ended);
+    pthread_mutex_unlock(&shared->lock);
+    return error;
+}
+
+static IngotError *read_csv_produce(IngotWork *work, size_t task)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    Local *local = ingot_work_local(work);
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(CsvPiece));
+    local->text.length = 0;
+    INGOT_TRY(read_in_turn(work, task, &local->text, pieces));
+    if (!local->splitter) {
+        local->splitter = csv_splitter_new(work);
+    }
+    csv_splitter_restart(local->splitter);
+    char *text = local->text.bytes;
+    for (guint i = 0; i < pieces->len; i++) {
+        CsvPiece *piece = &g_array_index(pieces, CsvPiece, i);
+        piece->text = text;
+        text += piece->length;
+        uint64_t records;
+        INGOT_TRY(csv_split(local->splitter, work, piece, &records));
+        __atomic_add_fetch(&shared->tallies[piece->file - plan->files->files].rows, records,
+                           __ATOMIC_RELAXED);
+    }
+    return NULL;
+}
+
+static void read_csv_stop(IngotWork *work)
+{
+    Shared *shared = ingot_work_shared(work);
+    for (size_t worker = 0; worker < ingot_work_workers(work); worker++) {
+        Local *local = ingot_work_local_of(work, worker);
+        ingot_free(local->text.bytes);
+        csv_splitter_free(local->splitter);
+    }
+    csv_reader_close(&shared->reader);
+    g_free(shared->tallies);
+    pthread_cond_destroy(&shared->turn_ended);
+    pthread_mutex_destroy(&shared->lock);
+}
+
+INGOT_PLUGIN(.name = "read_csv", .summary = "Reads the new records of delimited text files",
+             .help = "Every field is text as it arrived, and an unquoted empty one is NULL. Adds "
+                     "`_source_file` and `_source_line`. The delimiter and the header are found in "
+                     "each file, and columns are matched by name. A record with too few or too "
+                     "many fields is quarantined as its raw line. Loaded files are skipped, and "
+                     "one that has grown gives only its new lines. Gzip is undone.",
+             .example = "- read_csv: {path: landing/payments*.csv, columns: [id, amount, paid_on]}",
+             .options = options, .inputs = "",
+             .flags = INGOT_PARALLEL | INGOT_INGESTS | INGOT_REJECTS, .plan_size = sizeof(Plan),
+             .shared_size = sizeof(Shared), .local_size = sizeof(Local), .bind = read_csv_bind,
+             .start = read_csv_start, .advance = read_csv_advance, .produce = read_csv_produce,
+             .stop = read_csv_stop);

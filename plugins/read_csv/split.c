@@ -1,0 +1,234 @@
+#include "split.h"
+
+#include "collector.h"
+#include "reader.h"
+
+#include <ingot/autoptr.h>
+#include <string.h>
+
+/* Records are indexed and copied this many at a time, while their text is in the nearest cache. */
+#define WINDOW 192
+#define MOST_CODES 1023
+#define MOST_CODED_COLUMNS 256
+
+struct CsvSplitter {
+    CsvIndex index;
+    CsvCollector **collectors; /* for each output column that is needed */
+    size_t columns;
+    size_t batch_rows;
+    int64_t *lines; /* of the rows collected */
+    size_t rows;
+};
+
+CsvSplitter *csv_splitter_new(IngotWork *work)
+{
+    CsvSplitter *splitter = g_new0(CsvSplitter, 1);
+    splitter->columns = ingot_schema_count(ingot_work_output(work)) - 2;
+    splitter->collectors = g_new0(CsvCollector *, splitter->columns);
+    splitter->batch_rows = ingot_work_batch_rows(work);
+    splitter->lines = ingot_alloc(splitter->batch_rows * sizeof(int64_t));
+    size_t most_codes = CLAMP(splitter->batch_rows / 4, 2, MOST_CODES);
+    for (size_t i = 0; i < splitter->columns; i++) {
+        if (ingot_work_needed(work, i)) {
+            splitter->collectors[i] = csv_collector_new(i < MOST_CODED_COLUMNS ? most_codes : 0);
+        }
+    }
+    return splitter;
+}
+
+void csv_splitter_free(CsvSplitter *splitter)
+{
+    if (!splitter) {
+        return;
+    }
+    for (size_t i = 0; i < splitter->columns; i++) {
+        csv_collector_free(splitter->collectors[i]);
+    }
+    csv_index_clear(&splitter->index);
+    ingot_free(splitter->lines);
+    g_free(splitter->collectors);
+    g_free(splitter);
+}
+
+void csv_splitter_restart(CsvSplitter *splitter)
+{
+    for (size_t i = 0; i < splitter->columns; i++) {
+        if (splitter->collectors[i]) {
+            csv_collector_restart(splitter->collectors[i]);
+        }
+    }
+}
+
+static IngotBatch *new_rows(IngotWork *work, const CsvPiece *piece, const int64_t *lines,
+                            size_t rows)
+{
+    IngotBatch *batch = ingot_batch_new(ingot_work_output(work), rows);
+    ingot_batch_set_source(batch, piece->file->name, lines);
+    IngotColumn *origins = ingot_column_new(ingot_type(INGOT_INT), rows, 0);
+    int64_t *values = origins->values;
+    int64_t origin = piece->origin;
+    for (size_t row = 0; row < rows; row++) {
+        values[row] = origin + lines[row];
+    }
+    ingot_batch_set_origins(batch, origins);
+    return batch;
+}
+
+static IngotError *flush(CsvSplitter *splitter, IngotWork *work, const CsvPiece *piece)
+{
+    if (splitter->rows == 0) {
+        return NULL;
+    }
+    IngotBatch *batch = new_rows(work, piece, splitter->lines, splitter->rows);
+    for (size_t place = 0; place < piece->layout->width; place++) {
+        size_t column = piece->layout->columns[place];
+        if (splitter->collectors[column]) {
+            ingot_batch_set(batch, column, csv_collector_take(splitter->collectors[column]));
+        }
+    }
+    splitter->rows = 0;
+    return ingot_emit(work, batch);
+}
+
+/* Undoes doubled quotes in `text` itself, so it is called once for a field. */
+static CsvValue take_value(char *text, const CsvIndex *index, const CsvRecord *record, size_t place)
+{
+    if (place >= csv_field_count(record)) {
+        return (CsvValue){text, CSV_NULL};
+    }
+    CsvField field = csv_field(text, index, record, place);
+    size_t length = field.doubled ? csv_field_copy(field, (char *)field.text) : field.length;
+    return (CsvValue){field.text, length > 0 || field.quoted ? (uint32_t)length : CSV_NULL};
+}
+
+static IngotError *reject(IngotWork *work, const CsvPiece *piece, char *text, const CsvIndex *index,
+                          const CsvRecord *record, int64_t line, const char *rule)
+{
+    size_t length = index->ends[record[1].first - 1] - record->start;
+    ingot_autofree char *raw = memcpy(ingot_alloc(length), text + record->start, length);
+    g_autoptr(IngotBatch) row = new_rows(work, piece, &line, 1);
+    for (size_t place = 0; place < MIN(piece->layout->width, csv_field_count(record)); place++) {
+        CsvValue value = take_value(text, index, record, place);
+        if (value.length != CSV_NULL) {
+            IngotBuilder *builder = ingot_builder_new(ingot_type(INGOT_STRING));
+            ingot_builder_text(builder, value.text, value.length);
+            ingot_batch_set(row, piece->layout->columns[place], ingot_builder_finish(builder));
+        }
+    }
+    return ingot_reject_raw(work, row, raw, length, rule);
+}
+
+/* A quote left open closes at one in a later record, and would hide the records between. */
+static bool swallows_lines(const char *text, const CsvIndex *index, const CsvRecord *record)
+{
+    for (size_t place = 0; place < csv_field_count(record); place++) {
+        CsvField field = csv_field(text, index, record, place);
+        uint64_t lines = 1;
+        if (field.stray && ingot_lines_span(field.text, field.length, &lines) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool is_blank(const char *text, const CsvIndex *index, const CsvRecord *record,
+                            char delimiter)
+{
+    const char *start = text + record->start;
+    uint8_t first = (uint8_t)start[*start == '"'];
+    return (first <= '"' || first == (uint8_t)delimiter) && csv_extent(text, index, record) == 0;
+}
+
+static inline const char *broken_rule(const char *text, const CsvIndex *index,
+                                      const CsvRecord *record, const CsvLayout *layout)
+{
+    size_t fields = csv_field_count(record);
+    if (index->irregular && record[1].line - record->line > 1 &&
+        swallows_lines(text, index, record)) {
+        return "unclosed_quote";
+    }
+    if (fields < layout->least) {
+        return "too_few_fields";
+    }
+    if (fields > layout->width && csv_extent(text, index, record) > layout->width) {
+        return "too_many_fields";
+    }
+    return NULL;
+}
+
+/* As take_value, for records that have the field, and quotes only around whole fields. */
+static void take_regular_values(const char *text, const CsvIndex *index,
+                                const CsvRecord *const *records, size_t count, size_t place,
+                                CsvValue *values)
+{
+    const uint32_t *ends = index->ends + place;
+    bool quotes = index->quotes;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *end = ends + records[i]->first;
+        uint32_t start = place ? end[-1] + 1 : records[i]->start;
+        uint32_t length = *end - start;
+        uint32_t quoted = quotes && text[start] == '"';
+        values[i] = (CsvValue){text + start + quoted, length ? length - 2 * quoted : CSV_NULL};
+    }
+}
+
+static void collect(CsvSplitter *splitter, const CsvLayout *layout, char *text,
+                    const CsvRecord *const *records, size_t count)
+{
+    const CsvIndex *index = &splitter->index;
+    CsvValue values[WINDOW];
+    for (size_t place = 0; count > 0 && place < layout->width; place++) {
+        CsvCollector *collector = splitter->collectors[layout->columns[place]];
+        if (!collector) {
+            continue;
+        }
+        if (index->irregular || place >= layout->least) {
+            for (size_t i = 0; i < count; i++) {
+                values[i] = take_value(text, index, records[i], place);
+            }
+        } else {
+            take_regular_values(text, index, records, count, place, values);
+        }
+        csv_collector_add(collector, values, count);
+    }
+    splitter->rows += count;
+}
+
+IngotError *csv_split(CsvSplitter *splitter, IngotWork *work, const CsvPiece *piece,
+                      uint64_t *records)
+{
+    const CsvScanner *scanner = csv_scanner();
+    const CsvLayout *layout = piece->layout;
+    CsvIndex *index = &splitter->index;
+    int64_t line = piece->first_line;
+    *records = 0;
+    for (char *text = piece->text, *end = text + piece->length; text < end;) {
+        size_t wanted = MIN(WINDOW, splitter->batch_rows - splitter->rows);
+        scanner->index(text, (size_t)(end - text), layout->delimiter, wanted, index);
+        const CsvRecord *next = index->records + MIN(index->count, wanted);
+        INGOT_TRY(csv_check_text(piece->file, text, next->start, (uint64_t)line - 1));
+        const CsvRecord *good[WINDOW];
+        size_t count = 0;
+        for (const CsvRecord *record = index->records; record < next; record++) {
+            if (is_blank(text, index, record, layout->delimiter)) {
+                continue;
+            }
+            const char *rule = broken_rule(text, index, record, layout);
+            if (rule) {
+                INGOT_TRY(reject(work, piece, text, index, record, line + record->line, rule));
+                ++*records;
+            } else {
+                splitter->lines[splitter->rows + count] = line + record->line;
+                good[count++] = record;
+            }
+        }
+        collect(splitter, layout, text, good, count);
+        *records += count;
+        text += next->start;
+        line += next->line;
+        if (splitter->rows == splitter->batch_rows) {
+            INGOT_TRY(flush(splitter, work, piece));
+        }
+    }
+    return flush(splitter, work, piece);
+}

@@ -1,0 +1,26 @@
+/* Turns pieces of a file into batches, and rejects the records that don't fit its layout. */
+#ifndef READ_CSV_SPLIT_H
+#define READ_CSV_SPLIT_H
+
+#include "layout.h"
+
+typedef struct {
+    const IngotFile *file;
+    const CsvLayout *layout;
+    char *text; /* whole records; doubled quotes are undone in place */
+    size_t length;
+    int64_t first_line;
+    int64_t origin; /* of the file's line 0 */
+} CsvPiece;
+
+typedef struct CsvSplitter CsvSplitter;
+
+CsvSplitter *csv_splitter_new(IngotWork *work);
+void csv_splitter_free(CsvSplitter *splitter);
+/* Starts new dictionaries, so that they don't depend on what this worker did before. */
+void csv_splitter_restart(CsvSplitter *splitter);
+/* `*records` becomes the number emitted or rejected. */
+IngotError *csv_split(CsvSplitter *splitter, IngotWork *work, const CsvPiece *piece,
+                      uint64_t *records);
+
+#endif
