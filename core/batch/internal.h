@@ -52,6 +52,15 @@ IngotColumn *column_new_view(IngotType type, size_t rows, void *owner, GDestroyN
  * `values` also UTF-8 text and numbers within their type. */
 IngotError *column_check(const IngotColumn *column, bool values);
 IngotError *batch_check(const IngotBatch *batch, const IngotSchema *schema, bool values);
+/* The two halves of batch_check. Columns shared with `known`, which may be NULL, are passed over.
+ */
+IngotError *batch_check_shape(const IngotBatch *batch, const IngotSchema *schema);
+IngotError *batch_check_new_columns(const IngotBatch *batch, const IngotBatch *known, bool values);
+bool is_utf8(const char *text, size_t length);
+char *cell_to_string(const IngotColumn *column, size_t row); /* NULL for a NULL */
+/* As ingot_batch_unpack; given its `schema`, the block is this process's own and is not checked. */
+IngotError *batch_unpack_own(void *block, size_t bytes, const IngotSchema *schema,
+                             IngotBatch **batch);
 
 /* The same rows with `count` hidden columns after the origins; a NULL item is an unset one. */
 IngotBatch *batch_with_carried(const IngotBatch *batch, const IngotColumn *const *columns,

@@ -238,6 +238,9 @@ const IngotTable *ingot_bind_stored(IngotBind *bind);
  * deleted. NULL until written. A recompute empties it, unless its name starts with "kept_". */
 IngotError *ingot_bind_state(IngotBind *bind, const char *name, const IngotTable **state);
 
+/* A sink declares a further public table that it writes, which keeps its rows as the first does. */
+IngotError *ingot_bind_companion(IngotBind *bind, const char *name, const IngotSchema *schema);
+
 /* ---- Working ---- */
 
 const void *ingot_work_plan(const IngotWork *work);
@@ -306,5 +309,6 @@ int64_t ingot_work_origin_base(const IngotWork *work);
 IngotWriter *ingot_work_writer(IngotWork *work);
 IngotError *ingot_work_state(IngotWork *work, const char *name, const IngotSchema *schema,
                              IngotWriter **writer);
+IngotError *ingot_work_companion(IngotWork *work, const char *name, IngotWriter **writer);
 
 #endif

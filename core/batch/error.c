@@ -1,0 +1,196 @@
+/* Errors: a message, with the place, the stage and a hint added on its way up. */
+#include "batch/internal.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    MOST_NAMES_LISTED = 12,
+    LONGEST_NAME_COMPARED = 128,
+};
+
+struct IngotError {
+    char *message;
+    char *hint;
+    char *stage;
+    char *place;
+    char *excerpt;
+    char *text;
+    bool usage;
+};
+
+void fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("ingot: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(1);
+}
+
+IngotError *ingot_error(const char *format, ...)
+{
+    IngotError *error = g_new0(IngotError, 1);
+    va_list arguments;
+    va_start(arguments, format);
+    error->message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+IngotError *ingot_error_hint(IngotError *error, const char *format, ...)
+{
+    if (error && !error->hint) {
+        va_list arguments;
+        va_start(arguments, format);
+        error->hint = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+    }
+    return error;
+}
+
+IngotError *ingot_error_prefix(IngotError *error, const char *format, ...)
+{
+    if (error) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_autofree char *prefix = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        g_autofree char *message = error->message;
+        bool separated = g_str_has_suffix(prefix, " ");
+        error->message = g_strconcat(prefix, separated ? "" : ": ", message, NULL);
+    }
+    return error;
+}
+
+/* Edits, with a swap of neighbours as one, and letter case ignored. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t a_length = strlen(a);
+    size_t b_length = strlen(b);
+    if (a_length >= LONGEST_NAME_COMPARED || b_length >= LONGEST_NAME_COMPARED) {
+        return SIZE_MAX;
+    }
+    size_t rows[3][LONGEST_NAME_COMPARED];
+    for (size_t i = 0; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            if (i == 0) {
+                row[j] = j;
+                continue;
+            }
+            size_t change = above[j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+            row[j] = MIN(change, MIN(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
+            }
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+IngotError *ingot_error_suggest(IngotError *error, const char *given, const char *const *names,
+                                size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = strlen(given) / 3 + 1 + (strlen(given) == 2);
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(given, names[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = names[i];
+        }
+    }
+    if (nearest) {
+        return ingot_error_hint(error, "did you mean \"%s\"?", nearest);
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(count, MOST_NAMES_LISTED); i++) {
+        g_string_append_printf(list, "%s%s", i ? ", " : "", names[i]);
+    }
+    if (count > MOST_NAMES_LISTED) {
+        g_string_append_printf(list, " and %zu more", count - MOST_NAMES_LISTED);
+    }
+    return count ? ingot_error_hint(error, "choose from %s", list->str) : error;
+}
+
+IngotError *error_usage(IngotError *error)
+{
+    if (error) {
+        error->usage = true;
+    }
+    return error;
+}
+
+bool error_is_usage(const IngotError *error)
+{
+    return error->usage;
+}
+
+IngotError *error_in_stage(IngotError *error, const char *stage)
+{
+    if (error && !error->stage) {
+        error->stage = g_strdup(stage);
+    }
+    return error;
+}
+
+IngotError *error_place(IngotError *error, const char *file, int line, int column,
+                        const char *excerpt)
+{
+    if (error && !error->place) {
+        error->place = g_strdup_printf("%s:%d:%d", file, line, column);
+        error->excerpt = g_strdup(excerpt);
+    }
+    return error;
+}
+
+const char *ingot_error_message(const IngotError *error)
+{
+    return error->message;
+}
+
+const char *ingot_error_text(IngotError *error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (error->place) {
+        g_string_append_printf(text, "%s: ", error->place);
+    }
+    if (error->stage && *error->stage) {
+        g_string_append_printf(text, "%s: ", error->stage);
+    }
+    g_string_append(text, error->message);
+    if (error->hint) {
+        g_string_append_printf(text, ". Hint: %s", error->hint);
+    }
+    if (error->excerpt) {
+        g_string_append_printf(text, "\n%s", error->excerpt);
+    }
+    /* Messages quote data, which must not steer a terminal. */
+    for (char *at = text->str; *at; at++) {
+        if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t') {
+            *at = '?';
+        }
+    }
+    g_free(error->text);
+    error->text = g_utf8_make_valid(text->str, (gssize)text->len);
+    return error->text;
+}
+
+void ingot_error_free(IngotError *error)
+{
+    if (!error) {
+        return;
+    }
+    g_free(error->message);
+    g_free(error->hint);
+    g_free(error->stage);
+    g_free(error->place);
+    g_free(error->excerpt);
+    g_free(error->text);
+    g_free(error);
+}

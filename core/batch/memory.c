@@ -1,0 +1,151 @@
+/* The memory budget: one for the process, as the machine's memory is. */
+#include "batch/internal.h"
+
+#include <malloc.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    HEADER_BYTES = 16, /* holds the block's size, and keeps malloc's alignment */
+    HUGE_PAGE = 2 << 20,
+    MAPPED_FROM = 16 << 20,
+    KEPT_FREE = 64 << 20,
+};
+
+static atomic_size_t used;
+static atomic_size_t peak;
+static atomic_size_t limit;
+
+static size_t read_limit(const char *path)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL) || !g_ascii_isdigit(*text)) {
+        return SIZE_MAX;
+    }
+    return g_ascii_strtoull(text, NULL, 10);
+}
+
+/* The least limit of the process's cgroup and those above it. */
+static size_t cgroup_limit(void)
+{
+    size_t least = MIN(read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+                       read_limit("/sys/fs/cgroup/memory.max"));
+    g_autofree char *groups = NULL;
+    char *group = NULL;
+    if (g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL)) {
+        group = strstr(groups, "0::/");
+    }
+    for (char *end = group ? strchrnul(group, '\n') : NULL; end; end = strrchr(group, '/')) {
+        *end = '\0';
+        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group + 3, "/memory.max", NULL);
+        size_t allowed = read_limit(path);
+        least = MIN(least, allowed);
+    }
+    return least;
+}
+
+void memory_set_limit(size_t bytes)
+{
+    if (bytes == 0) {
+        size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+        size_t allowed = cgroup_limit();
+        bytes = MIN(machine, allowed) / 2;
+    }
+    limit = bytes;
+    /* Batches come and go by the thousand: giving each back costs a page fault a page. */
+    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE);
+    mallopt(M_TOP_PAD, MAPPED_FROM);
+}
+
+size_t ingot_memory_limit(void)
+{
+    if (limit == 0) {
+        memory_set_limit(0);
+    }
+    return limit;
+}
+
+bool ingot_memory_tight(size_t bytes)
+{
+    /* The rest is for batches in flight, and for the partition that each worker has in hand. */
+    return used + bytes > ingot_memory_limit() / 8 * 5;
+}
+
+size_t memory_used(void)
+{
+    return used;
+}
+
+size_t memory_peak(void)
+{
+    return peak;
+}
+
+void memory_reset_peak(void)
+{
+    peak = used;
+}
+
+static void prefer_huge_pages(char *start, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = (uintptr_t)start % page;
+    madvise(start - before, bytes + before, MADV_HUGEPAGE);
+}
+
+static void *enter(char *start, size_t bytes)
+{
+    if (!start) {
+        fatal("out of memory: the system refused %zu more bytes; the lake is unchanged. Hint: "
+              "lower --memory, so that stages spill to disk sooner",
+              bytes);
+    }
+    if (bytes >= HUGE_PAGE) {
+        prefer_huge_pages(start, bytes);
+    }
+    memcpy(start, &bytes, sizeof bytes);
+    size_t now = atomic_fetch_add_explicit(&used, bytes, memory_order_relaxed) + bytes;
+    if (now > atomic_load_explicit(&peak, memory_order_relaxed)) {
+        atomic_store_explicit(&peak, now, memory_order_relaxed);
+    }
+    return start + HEADER_BYTES;
+}
+
+static char *leave(void *block)
+{
+    if (!block) {
+        return NULL;
+    }
+    char *start = (char *)block - HEADER_BYTES;
+    size_t bytes;
+    memcpy(&bytes, start, sizeof bytes);
+    atomic_fetch_sub_explicit(&used, bytes, memory_order_relaxed);
+    return start;
+}
+
+static size_t with_margins(size_t bytes)
+{
+    return MIN(bytes, SIZE_MAX / 4) + HEADER_BYTES + INGOT_PADDING;
+}
+
+void *ingot_alloc(size_t bytes)
+{
+    return enter(malloc(with_margins(bytes)), bytes);
+}
+
+void *ingot_alloc_zeroed(size_t bytes)
+{
+    return enter(calloc(1, with_margins(bytes)), bytes);
+}
+
+void *ingot_realloc(void *block, size_t bytes)
+{
+    return enter(realloc(leave(block), with_margins(bytes)), bytes);
+}
+
+void ingot_free(void *block)
+{
+    free(leave(block));
+}

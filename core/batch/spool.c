@@ -1,0 +1,234 @@
+/* Spools, and the one spill file that they share, so that a thousand partitions need one
+ * descriptor. Space goes back to the file system as batches are let go. */
+#include "batch/private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+enum {
+    FREED_FROM = 64 << 10
+}; /* a smaller hole is not worth a system call */
+
+typedef struct {
+    uint64_t sequence;
+    size_t rows;
+    IngotBatch *batch;   /* NULL once spilled or taken */
+    IngotSchema *schema; /* of a spilled batch */
+    uint64_t offset;
+    size_t packed_bytes;
+} Entry;
+
+struct IngotSpool {
+    pthread_mutex_t lock;
+    GArray *entries;
+    uint64_t rows;
+    size_t bytes;
+    bool spilled;
+};
+
+static struct {
+    pthread_mutex_t lock;
+    char *folder;
+    int descriptor;
+    uint64_t end;
+    size_t live; /* batches in it; it is closed at none */
+} spill = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void spool_set_folder(const char *folder)
+{
+    pthread_mutex_lock(&spill.lock);
+    g_free(spill.folder);
+    spill.folder = g_strdup(folder);
+    pthread_mutex_unlock(&spill.lock);
+}
+
+static const char *spill_folder(void)
+{
+    return spill.folder ? spill.folder : g_get_tmp_dir();
+}
+
+static IngotError *spill_error(const char *action)
+{
+    return ingot_error_hint(ingot_error("cannot %s the spill file in %s: %s", action,
+                                        spill_folder(), g_strerror(errno)),
+                            "free some space there, or raise --memory");
+}
+
+static IngotError *spill_reserve(Entry *entry)
+{
+    IngotError *error = NULL;
+    pthread_mutex_lock(&spill.lock);
+    if (spill.live == 0) {
+        g_autofree char *path = g_build_filename(spill_folder(), "spill-XXXXXX", NULL);
+        spill.end = 0;
+        spill.descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+        error = spill.descriptor < 0 ? spill_error("create") : NULL;
+        unlink(path);
+    }
+    if (!error) {
+        spill.live++;
+        entry->offset = spill.end;
+        spill.end += entry->packed_bytes;
+    }
+    pthread_mutex_unlock(&spill.lock);
+    return error;
+}
+
+static void entry_release(Entry *entry)
+{
+    g_clear_pointer(&entry->batch, ingot_batch_unref);
+    if (!entry->schema) {
+        return;
+    }
+    g_clear_pointer(&entry->schema, ingot_schema_unref);
+    if (entry->packed_bytes >= FREED_FROM) {
+        fallocate(spill.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)entry->offset, (off_t)entry->packed_bytes);
+    }
+    pthread_mutex_lock(&spill.lock);
+    if (--spill.live == 0) {
+        close(spill.descriptor);
+    }
+    pthread_mutex_unlock(&spill.lock);
+}
+
+static IngotError *transfer(const Entry *entry, char *block, bool writing)
+{
+    for (size_t done = 0; done < entry->packed_bytes;) {
+        size_t rest = entry->packed_bytes - done;
+        off_t offset = (off_t)(entry->offset + done);
+        ssize_t moved = writing ? pwrite(spill.descriptor, block + done, rest, offset)
+                                : pread(spill.descriptor, block + done, rest, offset);
+        if (moved == 0 || (moved < 0 && errno != EINTR)) {
+            return spill_error(writing ? "write" : "read");
+        }
+        done += (size_t)MAX(moved, 0);
+    }
+    return NULL;
+}
+
+static IngotError *entry_spill(Entry *entry, const IngotBatch *batch)
+{
+    ingot_autofree char *block = ingot_batch_pack(batch, &entry->packed_bytes);
+    INGOT_TRY(spill_reserve(entry));
+    entry->schema = ingot_schema_ref(batch->schema);
+    return transfer(entry, block, true);
+}
+
+IngotSpool *ingot_spool_new(void)
+{
+    IngotSpool *spool = g_new0(IngotSpool, 1);
+    pthread_mutex_init(&spool->lock, NULL);
+    spool->entries = g_array_new(FALSE, FALSE, sizeof(Entry));
+    return spool;
+}
+
+void ingot_spool_free(IngotSpool *spool)
+{
+    if (!spool) {
+        return;
+    }
+    for (size_t i = 0; i < spool->entries->len; i++) {
+        entry_release(&g_array_index(spool->entries, Entry, i));
+    }
+    g_array_unref(spool->entries);
+    pthread_mutex_destroy(&spool->lock);
+    g_free(spool);
+}
+
+IngotError *ingot_spool_add(IngotSpool *spool, uint64_t sequence, const IngotBatch *batch)
+{
+    Entry entry = {.sequence = sequence, .rows = batch->rows};
+    size_t bytes = ingot_batch_bytes(batch);
+    if (ingot_memory_tight(0)) {
+        IngotError *error = entry_spill(&entry, batch);
+        if (error) {
+            entry_release(&entry);
+            return error;
+        }
+    } else {
+        /* A copy of the handle leaves behind any flat twins of coded columns. */
+        entry.batch = batch_prune(batch, NULL, true, true);
+    }
+    pthread_mutex_lock(&spool->lock);
+    g_array_append_val(spool->entries, entry);
+    spool->rows += entry.rows;
+    spool->bytes += bytes;
+    spool->spilled |= !entry.batch;
+    pthread_mutex_unlock(&spool->lock);
+    return NULL;
+}
+
+static int by_sequence(const void *a, const void *b)
+{
+    uint64_t x = ((const Entry *)a)->sequence;
+    uint64_t y = ((const Entry *)b)->sequence;
+    return (x > y) - (x < y);
+}
+
+void ingot_spool_sort(IngotSpool *spool)
+{
+    pthread_mutex_lock(&spool->lock);
+    g_array_sort(spool->entries, by_sequence); /* stable */
+    pthread_mutex_unlock(&spool->lock);
+}
+
+/* Defines a function that reads the spool under its lock. */
+#define READER(Type, signature, value)                                                             \
+    Type signature                                                                                 \
+    {                                                                                              \
+        pthread_mutex_lock(&((IngotSpool *)spool)->lock);                                          \
+        Type result = (value);                                                                     \
+        pthread_mutex_unlock(&((IngotSpool *)spool)->lock);                                        \
+        return result;                                                                             \
+    }
+
+READER(size_t, ingot_spool_count(const IngotSpool *spool), spool->entries->len)
+READER(uint64_t, ingot_spool_rows(const IngotSpool *spool), spool->rows)
+READER(size_t, ingot_spool_bytes(const IngotSpool *spool), spool->bytes)
+READER(bool, ingot_spool_spilled(const IngotSpool *spool), spool->spilled)
+READER(uint64_t, ingot_spool_sequence(const IngotSpool *spool, size_t index),
+       g_array_index(spool->entries, Entry, index).sequence)
+READER(size_t, ingot_spool_batch_rows(const IngotSpool *spool, size_t index),
+       g_array_index(spool->entries, Entry, index).rows)
+
+static IngotError *fetch(IngotSpool *spool, size_t index, bool last, IngotBatch **batch)
+{
+    pthread_mutex_lock(&spool->lock);
+    Entry *stored = &g_array_index(spool->entries, Entry, index);
+    Entry entry = *stored;
+    if (last) {
+        stored->batch = NULL;
+        stored->schema = NULL;
+    }
+    pthread_mutex_unlock(&spool->lock);
+    g_assert(entry.batch || entry.schema);
+
+    IngotError *error = NULL;
+    if (entry.batch) {
+        *batch = batch_prune(entry.batch, NULL, true, true);
+    } else {
+        ingot_autofree char *block = ingot_alloc(entry.packed_bytes);
+        error = transfer(&entry, block, false);
+        if (!error) {
+            error =
+                batch_unpack_own(g_steal_pointer(&block), entry.packed_bytes, entry.schema, batch);
+        }
+    }
+    if (last) {
+        entry_release(&entry);
+    }
+    return error;
+}
+
+IngotError *ingot_spool_get(IngotSpool *spool, size_t index, IngotBatch **batch)
+{
+    return fetch(spool, index, false, batch);
+}
+
+IngotError *ingot_spool_take(IngotSpool *spool, size_t index, IngotBatch **batch)
+{
+    return fetch(spool, index, true, batch);
+}

@@ -1,0 +1,223 @@
+/* Values as MessagePack and as JSON. */
+#include "batch/private.h"
+
+#include <msgpack.h>
+#include <yajl/yajl_gen.h>
+
+enum {
+    DEEPEST_DOCUMENT = 32
+}; /* msgpack-c's own limit */
+
+typedef struct {
+    uint8_t length_bytes; /* that follow the tag */
+    uint8_t fixed_bytes;
+    uint8_t items_each; /* 0: the length counts bytes */
+} Tag;
+
+/* The tags from 0xc0 to 0xdf. */
+static const Tag TAGS[] = {
+    {0, 0, 0},  {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {1, 1, 0},
+    {2, 1, 0},  {4, 1, 0}, {0, 4, 0}, {0, 8, 0}, {0, 1, 0}, {0, 2, 0}, {0, 4, 0}, {0, 8, 0},
+    {0, 1, 0},  {0, 2, 0}, {0, 4, 0}, {0, 8, 0}, {0, 2, 0}, {0, 3, 0}, {0, 5, 0}, {0, 9, 0},
+    {0, 17, 0}, {1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {2, 0, 1}, {4, 0, 1}, {2, 0, 2}, {4, 0, 2},
+};
+
+/* Steps over one item's own bytes, and gives the number of items inside it. */
+static bool skip_item(const uint8_t *data, size_t size, size_t *at, uint64_t *items)
+{
+    uint8_t first = data[(*at)++];
+    Tag tag = {0, 0, 0};
+    uint64_t length = 0;
+    if (first >= 0x80 && first < 0xa0) {
+        tag.items_each = first < 0x90 ? 2 : 1;
+        length = first & 0x0f;
+    } else if (first >= 0xa0 && first < 0xc0) {
+        length = first & 0x1f;
+    } else if (first >= 0xc0 && first < 0xe0) {
+        tag = TAGS[first - 0xc0];
+    }
+    if (size - *at < tag.length_bytes) {
+        return false;
+    }
+    for (int i = 0; i < tag.length_bytes; i++) {
+        length = length << 8 | data[(*at)++];
+    }
+    *items = length * tag.items_each;
+    *at += tag.fixed_bytes + (tag.items_each ? 0 : length);
+    return *at <= size;
+}
+
+IngotError *document_check(const void *data, size_t size, size_t *length)
+{
+    uint64_t pending[DEEPEST_DOCUMENT] = {1};
+    size_t at = 0;
+    for (int depth = 0; depth >= 0;) {
+        uint64_t items = 0;
+        if (pending[depth] == 0) {
+            depth--;
+            continue;
+        }
+        pending[depth]--;
+        if (at == size || !skip_item(data, size, &at, &items)) {
+            return ingot_error("the MessagePack document is cut short");
+        }
+        if (items > 0 && ++depth == DEEPEST_DOCUMENT) {
+            return ingot_error("the MessagePack document is nested over %d deep", depth - 1);
+        }
+        pending[depth] += items;
+    }
+    if (length) {
+        *length = at;
+    }
+    return NULL;
+}
+
+static void pack_text(msgpack_packer *packer, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    msgpack_pack_str_with_body(packer, valid, strlen(valid));
+}
+
+static void pack_value(msgpack_packer *packer, const IngotValue *value)
+{
+    size_t count = ingot_value_count(value);
+    switch (ingot_value_kind(value)) {
+    case INGOT_VALUE_NULL:
+        msgpack_pack_nil(packer);
+        break;
+    case INGOT_VALUE_TEXT:
+        pack_text(packer, value->text);
+        break;
+    case INGOT_VALUE_INT:
+        msgpack_pack_int64(packer, ingot_value_int(value));
+        break;
+    case INGOT_VALUE_BOOLEAN:
+        (ingot_value_boolean(value) ? msgpack_pack_true : msgpack_pack_false)(packer);
+        break;
+    case INGOT_VALUE_LIST:
+        msgpack_pack_array(packer, count);
+        break;
+    case INGOT_VALUE_MAP:
+        msgpack_pack_map(packer, count);
+        break;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (value->kind == INGOT_VALUE_MAP) {
+            pack_text(packer, ingot_value_key(value, i));
+        }
+        pack_value(packer, ingot_value_item(value, i));
+    }
+}
+
+GBytes *value_pack(const IngotValue *value)
+{
+    msgpack_sbuffer buffer;
+    msgpack_sbuffer_init(&buffer);
+    msgpack_packer packer;
+    msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
+    pack_value(&packer, value);
+    return g_bytes_new_with_free_func(buffer.data, buffer.size, free, buffer.data);
+}
+
+/* NULL for what no value holds. */
+static IngotValue *from_object(const msgpack_object *object)
+{
+    g_autoptr(IngotValue) value = NULL;
+    switch (object->type) {
+    case MSGPACK_OBJECT_NIL:
+        return ingot_value_new(INGOT_VALUE_NULL);
+    case MSGPACK_OBJECT_BOOLEAN:
+        return ingot_value_new_boolean(object->via.boolean);
+    case MSGPACK_OBJECT_POSITIVE_INTEGER:
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
+        return ingot_value_new_int(object->via.i64);
+    case MSGPACK_OBJECT_STR:
+        value = ingot_value_new(INGOT_VALUE_TEXT);
+        value->text =
+            g_strndup(object->via.str.size ? object->via.str.ptr : "", object->via.str.size);
+        break;
+    case MSGPACK_OBJECT_ARRAY:
+        value = ingot_value_new(INGOT_VALUE_LIST);
+        for (size_t i = 0; i < object->via.array.size; i++) {
+            IngotValue *item = from_object(&object->via.array.ptr[i]);
+            if (!item) {
+                return NULL;
+            }
+            ingot_value_append(value, item);
+        }
+        break;
+    case MSGPACK_OBJECT_MAP:
+        value = ingot_value_new(INGOT_VALUE_MAP);
+        for (size_t i = 0; i < object->via.map.size; i++) {
+            g_autoptr(IngotValue) key = from_object(&object->via.map.ptr[i].key);
+            IngotValue *item = key && key->text ? from_object(&object->via.map.ptr[i].val) : NULL;
+            if (!item) {
+                return NULL;
+            }
+            ingot_value_set(value, key->text, item);
+        }
+        break;
+    default:
+        break;
+    }
+    return g_steal_pointer(&value);
+}
+
+IngotError *value_unpack(const void *data, size_t size, IngotValue **value)
+{
+    INGOT_TRY(document_check(data, size, NULL));
+    msgpack_unpacked unpacked;
+    msgpack_unpacked_init(&unpacked);
+    bool whole = msgpack_unpack_next(&unpacked, data, size, NULL) > 0;
+    *value = whole ? from_object(&unpacked.data) : NULL;
+    msgpack_unpacked_destroy(&unpacked);
+    return *value ? NULL : ingot_error("the MessagePack document is malformed");
+}
+
+static void generate_text(yajl_gen json, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    yajl_gen_string(json, (const unsigned char *)valid, strlen(valid));
+}
+
+static void generate(yajl_gen json, const IngotValue *value)
+{
+    bool is_map = ingot_value_kind(value) == INGOT_VALUE_MAP;
+    switch (ingot_value_kind(value)) {
+    case INGOT_VALUE_NULL:
+        yajl_gen_null(json);
+        break;
+    case INGOT_VALUE_TEXT:
+        generate_text(json, value->text);
+        break;
+    case INGOT_VALUE_INT:
+        yajl_gen_integer(json, ingot_value_int(value));
+        break;
+    case INGOT_VALUE_BOOLEAN:
+        yajl_gen_bool(json, ingot_value_boolean(value));
+        break;
+    case INGOT_VALUE_LIST:
+    case INGOT_VALUE_MAP:
+        (is_map ? yajl_gen_map_open : yajl_gen_array_open)(json);
+        for (size_t i = 0; i < ingot_value_count(value); i++) {
+            if (is_map) {
+                generate_text(json, ingot_value_key(value, i));
+            }
+            generate(json, ingot_value_item(value, i));
+        }
+        (is_map ? yajl_gen_map_close : yajl_gen_array_close)(json);
+        break;
+    }
+}
+
+char *value_to_json(const IngotValue *value)
+{
+    yajl_gen json = yajl_gen_alloc(NULL);
+    generate(json, value);
+    const unsigned char *text;
+    size_t length;
+    yajl_gen_get_buf(json, &text, &length);
+    char *copy = g_strndup((const char *)text, length);
+    yajl_gen_free(json);
+    return copy;
+}

@@ -1,0 +1,126 @@
+/* Where a value was typed, for errors. */
+#include "batch/private.h"
+
+enum {
+    EXCERPT_REACH = 60
+};
+
+struct ValueSource {
+    char *name;
+    char *text;
+    size_t length;
+    bool quoted;
+    atomic_uint references;
+};
+
+ValueSource *value_source_new(const char *name, const char *text, bool quoted)
+{
+    ValueSource *source = g_new(ValueSource, 1);
+    *source = (ValueSource){g_strdup(name), g_strdup(text), strlen(text), quoted, 1};
+    return source;
+}
+
+ValueSource *value_source_ref(ValueSource *source)
+{
+    if (source) {
+        source->references++;
+    }
+    return source;
+}
+
+void value_source_unref(ValueSource *source)
+{
+    if (source && --source->references == 0) {
+        g_free(source->name);
+        g_free(source->text);
+        g_free(source);
+    }
+}
+
+void value_set_place(IngotValue *value, ValueSource *source, size_t offset, size_t key_offset)
+{
+    ValueSource *former = value->source;
+    value->source = value_source_ref(source);
+    value->offset = offset;
+    value->key_offset = key_offset;
+    value_source_unref(former);
+}
+
+void value_copy_place(IngotValue *value, const IngotValue *from)
+{
+    if (from) {
+        value_set_place(value, from->source, from->offset, from->key_offset);
+    }
+}
+
+const char *value_file(const IngotValue *value)
+{
+    return value && value->source ? value->source->name : NULL;
+}
+
+static char *excerpt_around(const char *line, const char *at)
+{
+    const char *start = at - line > EXCERPT_REACH ? at - EXCERPT_REACH : line;
+    while (start < at && (*start & 0xC0) == 0x80) {
+        start++;
+    }
+    size_t after = MIN(strcspn(at, "\r\n"), EXCERPT_REACH);
+    g_autofree char *shown = g_strndup(start, (size_t)(at - start) + after);
+    return g_strdup_printf("  %s\n  %*s^", g_strdelimit(shown, "\t", ' '),
+                           (int)g_utf8_strlen(start, at - start), "");
+}
+
+static IngotError *place_at(IngotError *error, const ValueSource *source, size_t offset)
+{
+    const char *at = source->text + MIN(offset, source->length);
+    const char *line = source->text;
+    int number = 1;
+    for (const char *next; (next = memchr(line, '\n', (size_t)(at - line))); line = next + 1) {
+        number++;
+    }
+    g_autofree char *excerpt = source->quoted ? excerpt_around(line, at) : NULL;
+    return error_place(error, source->name, number, (int)g_utf8_strlen(line, at - line) + 1,
+                       excerpt);
+}
+
+/* YAML drops indentation, quotes and escapes from a scalar, so the two texts are walked together.
+ * Text that was filled in matches nothing, and then the place is where they parted. */
+static size_t source_offset(const IngotValue *value, size_t offset)
+{
+    const char *typed = value->source->text;
+    size_t at = MIN(value->offset, value->source->length);
+    if (!value->text || value->source->quoted) {
+        return at + (value->text ? offset : 0);
+    }
+    size_t length = strlen(value->text);
+    for (size_t i = 0; i <= offset && i < length; i++) {
+        char wanted = value->text[i];
+        if (g_ascii_isspace(wanted)) {
+            continue;
+        }
+        while (typed[at] && typed[at] != wanted && strchr(" \t\r\n\\'\"", typed[at])) {
+            at++;
+        }
+        if (typed[at] != wanted || i == offset) {
+            break;
+        }
+        at++;
+    }
+    return at;
+}
+
+IngotError *ingot_error_at(IngotError *error, const IngotValue *value, size_t offset)
+{
+    if (!error || !value || !value->source) {
+        return error;
+    }
+    return place_at(error, value->source, source_offset(value, offset));
+}
+
+IngotError *error_at_key(IngotError *error, const IngotValue *value)
+{
+    if (!error || !value || !value->source) {
+        return error;
+    }
+    return place_at(error, value->source, value->key_offset);
+}
