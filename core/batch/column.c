@@ -71,6 +71,20 @@ IngotColumn *ingot_column_new_nulls(IngotType type, size_t rows)
     return repeat(cell, rows);
 }
 
+IngotColumn *column_of_text(const char *text, size_t rows)
+{
+    IngotBuilder *builder = ingot_builder_new(ingot_type(INGOT_STRING));
+    ingot_builder_string(builder, text);
+    return repeat(ingot_builder_finish(builder), rows);
+}
+
+IngotColumn *column_of_int(IngotType type, int64_t value, size_t rows)
+{
+    IngotBuilder *builder = ingot_builder_new(type);
+    ingot_builder_int(builder, value);
+    return repeat(ingot_builder_finish(builder), rows);
+}
+
 IngotColumn *column_new_view(IngotType type, size_t rows, void *owner, GDestroyNotify release)
 {
     ColumnBox *box = (ColumnBox *)column_allocate(type, rows, 0);

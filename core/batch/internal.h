@@ -26,6 +26,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSource, value_source_unref)
 void value_set_place(IngotValue *value, ValueSource *source, size_t offset, size_t key_offset);
 void value_copy_place(IngotValue *value, const IngotValue *from);
 const char *value_file(const IngotValue *value); /* NULL if it has no place */
+/* `path` made absolute from the folder of the value's file, or the working one. A URL stays. */
+char *value_path(const IngotValue *value, const char *path);
+/* Takes true, false, yes, no, on and off, in any letter case. */
+bool value_parse_boolean(const IngotValue *value, bool *truth);
 IngotError *error_at_key(IngotError *error, const IngotValue *value);
 /* Fails at the first key of `map` that is not in `known`, which ends with NULL. */
 IngotError *value_check_keys(const IngotValue *map, const char *what, const char *const *known);
@@ -56,6 +60,9 @@ IngotError *batch_check(const IngotBatch *batch, const IngotSchema *schema, bool
  */
 IngotError *batch_check_shape(const IngotBatch *batch, const IngotSchema *schema);
 IngotError *batch_check_new_columns(const IngotBatch *batch, const IngotBatch *known, bool values);
+/* A constant column; a NULL `text` gives NULLs. */
+IngotColumn *column_of_text(const char *text, size_t rows);
+IngotColumn *column_of_int(IngotType type, int64_t value, size_t rows);
 bool is_utf8(const char *text, size_t length);
 char *cell_to_string(const IngotColumn *column, size_t row); /* NULL for a NULL */
 /* As ingot_batch_unpack; given its `schema`, the block is this process's own and is not checked. */

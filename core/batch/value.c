@@ -153,10 +153,23 @@ int64_t ingot_value_int(const IngotValue *value)
     return text && ingot_parse_int(text, strlen(text), &number) ? number : 0;
 }
 
+bool value_parse_boolean(const IngotValue *value, bool *truth)
+{
+    static const char *const WORDS[] = {"false", "true", "no", "yes", "off", "on"};
+    const char *text = ingot_value_text(value);
+    for (size_t i = 0; text && i < G_N_ELEMENTS(WORDS); i++) {
+        if (g_ascii_strcasecmp(text, WORDS[i]) == 0) {
+            *truth = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ingot_value_boolean(const IngotValue *value)
 {
-    const char *text = ingot_value_text(value);
-    return text && g_ascii_strcasecmp(text, "true") == 0;
+    bool truth = false;
+    return value_parse_boolean(value, &truth) && truth;
 }
 
 size_t ingot_value_count(const IngotValue *value)

@@ -7,6 +7,7 @@
 typedef struct {
     IngotPlugin descriptor; /* a copy, zero past the size that the plugin was built with */
     char *path;
+    bool shipped; /* from the installed folder; what other plugins emit is checked in depth */
 } Plugin;
 
 /* The folders to search, and the plugins loaded from them. Any thread may use it. */
@@ -18,6 +19,8 @@ void plugin_set_free(PluginSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PluginSet, plugin_set_free)
 
 IngotError *plugin_set_load(PluginSet *set, const char *name, const Plugin **plugin);
+/* A stage that is part of the program; `descriptor` is copied. */
+void plugin_set_add(PluginSet *set, const IngotPlugin *descriptor);
 GStrv plugin_set_names(PluginSet *set); /* of every .so in the folders, sorted */
 /* A SQL function of any plugin in the folders, or NULL. */
 const IngotFunction *plugin_set_function(PluginSet *set, const char *name, const Plugin **plugin);

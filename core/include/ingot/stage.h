@@ -77,6 +77,7 @@ enum {
     INGOT_SINK = 1 << 6,    /* it ends a table's stages, and emits nothing */
     /* What becomes of a row of the first input depends on no other row of it. */
     INGOT_ROW_BY_ROW = 1 << 7,
+    INGOT_UNITES = 1 << 8, /* the rows of every input pass to the output, with their origins */
 };
 
 /* The runtime calls, in this order:

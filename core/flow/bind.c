@@ -1,0 +1,272 @@
+/* What a stage declares about its columns while it binds, and what follows from that. */
+#include "flow/run.h"
+
+static OutputColumn *column_of(const IngotNode *node, size_t column)
+{
+    g_assert(column < node->columns->len);
+    return &g_array_index(node->columns, OutputColumn, column);
+}
+
+size_t ingot_bind_input_count(const IngotBind *bind)
+{
+    return bind->node->inputs->len;
+}
+
+const IngotSchema *ingot_bind_input(const IngotBind *bind, size_t port)
+{
+    return node_input(bind->node, port) ? node_input(bind->node, port)->output : NULL;
+}
+
+IngotNode *ingot_bind_input_node(IngotBind *bind, size_t port)
+{
+    return node_input(bind->node, port);
+}
+
+const IngotSchema *ingot_bind_output(const IngotBind *bind)
+{
+    return bind->node->output;
+}
+
+const IngotSchema *ingot_node_schema(const IngotNode *node)
+{
+    return node->output;
+}
+
+size_t ingot_bind_add(IngotBind *bind, const char *name, IngotType type)
+{
+    OutputColumn column = {.sources = g_array_new(FALSE, FALSE, sizeof(InputColumn))};
+    g_array_append_val(bind->node->columns, column);
+    return ingot_schema_add(bind->node->output, name, type);
+}
+
+void ingot_bind_depend(IngotBind *bind, size_t output, size_t port, size_t column)
+{
+    OutputColumn *computed = column_of(bind->node, output);
+    g_assert(column < node_input(bind->node, port)->columns->len);
+    g_array_append_vals(computed->sources, &(InputColumn){port, column}, 1);
+    computed->passed = false;
+}
+
+size_t ingot_bind_pass(IngotBind *bind, size_t port, size_t column, const char *name)
+{
+    const IngotSchema *input = ingot_bind_input(bind, port);
+    size_t output = ingot_bind_add(bind, name ? name : ingot_schema_name(input, column),
+                                   ingot_schema_type(input, column));
+    ingot_bind_depend(bind, output, port, column);
+    column_of(bind->node, output)->passed = true;
+    return output;
+}
+
+void ingot_bind_pass_all(IngotBind *bind, size_t port)
+{
+    for (size_t i = 0; i < ingot_schema_count(ingot_bind_input(bind, port)); i++) {
+        ingot_bind_pass(bind, port, i, NULL);
+    }
+}
+
+void ingot_bind_need(IngotBind *bind, size_t port, size_t column)
+{
+    g_assert(column < node_input(bind->node, port)->columns->len);
+    g_array_append_vals(bind->node->needs, &(InputColumn){port, column}, 1);
+}
+
+void ingot_bind_need_origins(IngotBind *bind)
+{
+    bind->node->needs_origins = true;
+}
+
+void ingot_bind_flags(IngotBind *bind, uint32_t set, uint32_t clear)
+{
+    bind->node->flags = (bind->node->flags | set) & ~clear;
+}
+
+void ingot_bind_first(IngotBind *bind, size_t port)
+{
+    bind->node->first_port = port;
+}
+
+void ingot_bind_set_unique(IngotBind *bind, const size_t *columns, size_t count)
+{
+    g_clear_pointer(&bind->node->unique, g_array_unref);
+    bind->node->unique = g_array_new(FALSE, FALSE, sizeof(size_t));
+    g_array_append_vals(bind->node->unique, columns, count);
+}
+
+bool node_is_unique(const IngotNode *node, const size_t *columns, size_t count)
+{
+    for (size_t i = 0; node->unique && i < node->unique->len; i++) {
+        size_t found = 0;
+        while (found < count && columns[found] != g_array_index(node->unique, size_t, i)) {
+            found++;
+        }
+        if (found == count) {
+            return false;
+        }
+    }
+    return node->unique != NULL;
+}
+
+bool ingot_bind_is_unique(const IngotBind *bind, size_t port, const size_t *columns, size_t count)
+{
+    return node_is_unique(node_input(bind->node, port), columns, count);
+}
+
+void ingot_bind_set_not_null(IngotBind *bind, size_t output)
+{
+    column_of(bind->node, output)->not_null = true;
+}
+
+bool ingot_bind_is_not_null(const IngotBind *bind, size_t port, size_t column)
+{
+    return column_of(node_input(bind->node, port), column)->not_null;
+}
+
+void ingot_bind_set_estimate(IngotBind *bind, uint64_t rows)
+{
+    bind->node->estimate = rows;
+}
+
+uint64_t ingot_bind_estimate(const IngotBind *bind, size_t port)
+{
+    return node_input(bind->node, port) ? node_input(bind->node, port)->estimate : 0;
+}
+
+uint64_t ingot_node_estimate(const IngotNode *node)
+{
+    return node->estimate;
+}
+
+/* The column of the first input that an output column is, or INGOT_NO_COLUMN. */
+static size_t passed_from(const IngotNode *node, size_t output)
+{
+    const OutputColumn *column = column_of(node, output);
+    const InputColumn *source = (const InputColumn *)column->sources->data;
+    return column->passed && source->port == 0 ? source->column : INGOT_NO_COLUMN;
+}
+
+void node_inherit(IngotNode *node)
+{
+    const IngotNode *input = node_input(node, 0);
+    if (!input || !(node->flags & INGOT_BALANCED) || node->flags & (INGOT_SINK | INGOT_UNITES)) {
+        return;
+    }
+    g_autofree size_t *passed_to = g_new0(size_t, input->columns->len + 1); /* output + 1 */
+    for (size_t i = node->columns->len; i-- > 0;) {
+        size_t from = passed_from(node, i);
+        if (from != INGOT_NO_COLUMN) {
+            passed_to[from] = i + 1;
+            column_of(node, i)->not_null |= column_of(input, from)->not_null;
+        }
+    }
+    if (node->unique || !input->unique) {
+        return;
+    }
+    g_autofree size_t *key = g_new(size_t, input->unique->len + 1);
+    for (size_t i = 0; i < input->unique->len; i++) {
+        key[i] = passed_to[g_array_index(input->unique, size_t, i)] - 1;
+        if (key[i] == INGOT_NO_COLUMN) {
+            return;
+        }
+    }
+    ingot_bind_set_unique(&node->bind, key, input->unique->len);
+}
+
+static void enter_in_order(IngotNode *node)
+{
+    if (node->consumers++ > 0) {
+        return;
+    }
+    for (size_t port = 0; port < node->inputs->len; port++) {
+        if (node_input(node, port)) {
+            enter_in_order(node_input(node, port));
+        }
+    }
+    node->needed = g_new0(bool, node->columns->len + 1);
+    g_ptr_array_add(node->graph->order, node);
+}
+
+static void need_all(IngotNode *node)
+{
+    memset(node->needed, true, node->columns->len);
+    node->origins_needed = true;
+}
+
+static void need_each(const IngotNode *node, const GArray *columns)
+{
+    for (size_t i = 0; i < columns->len; i++) {
+        InputColumn needed = g_array_index(columns, InputColumn, i);
+        node_input(node, needed.port)->needed[needed.column] = true;
+    }
+}
+
+/* A rejected row is stored as the last stage that made new rows emitted it. */
+static void find_record(IngotNode *rejecting)
+{
+    IngotNode *node = node_input(rejecting, 0) ? node_input(rejecting, 0) : rejecting;
+    while (node != rejecting) {
+        node->record_needed = true;
+        node->origins_needed = true;
+        if (!(node->flags & INGOT_KEEPS_ORIGINS) || node->flags & INGOT_UNITES ||
+            !node_input(node, 0)) {
+            node->captures_record = true;
+            break;
+        }
+        node = node_input(node, 0);
+    }
+    need_all(node);
+    rejecting->record = node;
+}
+
+static void pass_needs_back(IngotNode *node)
+{
+    if (node->flags & INGOT_REJECTS) {
+        find_record(node);
+    }
+    for (size_t port = 0; port < node->inputs->len; port++) {
+        IngotNode *input = node_input(node, port);
+        bool kept = node->flags & INGOT_UNITES || (port == 0 && node->flags & INGOT_KEEPS_ORIGINS);
+        if (input && !(node->flags & INGOT_PRUNES)) {
+            need_all(input);
+        } else if (input) {
+            input->origins_needed |= node->needs_origins || (kept && node->origins_needed);
+        }
+    }
+    need_each(node, node->needs);
+    for (size_t i = 0; i < node->columns->len; i++) {
+        if (node->needed[i]) {
+            need_each(node, column_of(node, i)->sources);
+        }
+    }
+}
+
+void graph_prepare(Graph *graph)
+{
+    enter_in_order(graph->last);
+    need_all(graph->last);
+    graph->last->origins_needed = graph->last->flags & INGOT_SINK;
+    for (size_t i = graph->order->len; i-- > 0;) {
+        pass_needs_back(graph->order->pdata[i]);
+    }
+}
+
+static void visit_sources(const IngotNode *node, size_t column, GHashTable *seen, SourceVisit visit,
+                          void *context)
+{
+    const OutputColumn *output = column_of(node, column);
+    if (!g_hash_table_add(seen, (void *)output)) {
+        return;
+    }
+    if (!node_input(node, 0) && output->sources->len == 0) {
+        visit(node, column, context);
+    }
+    for (size_t i = 0; i < output->sources->len; i++) {
+        InputColumn source = g_array_index(output->sources, InputColumn, i);
+        visit_sources(node_input(node, source.port), source.column, seen, visit, context);
+    }
+}
+
+void graph_visit_sources(const Graph *graph, size_t column, SourceVisit visit, void *context)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    visit_sources(graph->last, column, seen, visit, context);
+}

@@ -1,0 +1,14 @@
+/* Names the plugin that was running when the process crashed. */
+#ifndef FLOW_CRASH_H
+#define FLOW_CRASH_H
+
+#include "flow/plugins.h"
+
+/* Says which plugin this thread is about to call, or NULL; returns the one before. */
+const Plugin *crash_blame(const Plugin *plugin);
+
+/* Gives the thread a stack on which to report that its own overflowed. */
+void *crash_enter_thread(void);
+void crash_leave_thread(void *stack);
+
+#endif

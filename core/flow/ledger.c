@@ -1,0 +1,151 @@
+/* The row ledger: what became of the rows that a stage did not pass on. */
+#include "flow/run.h"
+
+#include "batch/internal.h"
+
+void ingot_account(IngotWork *work, IngotFate fate, const IngotBatch *batch, const uint32_t *rows,
+                   size_t count)
+{
+    work->ledger.fates[fate] += rows || !batch ? count : ingot_batch_rows(batch);
+}
+
+/* With the node's lock held. A rule that has rejected a row is no warning. */
+static void count_rule(NodeRun *run, const char *rule, uint64_t rows, const char *action)
+{
+    run->rules = run->rules ? run->rules : ingot_value_new(INGOT_VALUE_MAP);
+    IngotValue *entry = value_child(run->rules, rule, INGOT_VALUE_MAP);
+    ingot_value_set_int(entry, "rows", ingot_value_get_int(entry, "rows") + (int64_t)rows);
+    if (rows > 0) {
+        ingot_value_set_text(entry, "action", action);
+    }
+}
+
+void ingot_work_warn(IngotWork *work, const char *rule, uint64_t rows)
+{
+    NodeRun *run = work->node->run;
+    pthread_mutex_lock(&run->lock);
+    count_rule(run, rule, rows, "warn");
+    pthread_mutex_unlock(&run->lock);
+}
+
+/* Gives each row's first rule, and counts the rows of every rule. */
+static IngotColumn *count_rules(NodeRun *run, const IngotColumn *rules)
+{
+    IngotBuilder *reasons = ingot_builder_new(rules->type);
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
+    g_autoptr(GString) joined = g_string_new(NULL);
+    for (size_t row = 0; row < rules->rows; row++) {
+        size_t length;
+        const char *text = ingot_column_text(rules, row, &length);
+        g_string_append_len(g_string_truncate(joined, 0), text, (gssize)length);
+        ingot_builder_text(reasons, text, strcspn(joined->str, ","));
+        void *key = NULL;
+        void *seen = NULL;
+        if (!g_hash_table_steal_extended(counts, joined->str, &key, &seen)) {
+            g_ptr_array_add(in_order, key = g_strdup(joined->str));
+        }
+        g_hash_table_insert(counts, key, GSIZE_TO_POINTER(GPOINTER_TO_SIZE(seen) + 1));
+    }
+    for (size_t i = 0; i < in_order->len; i++) {
+        g_auto(GStrv) names = g_strsplit(in_order->pdata[i], ",", -1);
+        size_t rows = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, in_order->pdata[i]));
+        for (char **name = names; *name; name++) {
+            count_rule(run, *name, rows, "quarantine");
+        }
+    }
+    return ingot_builder_finish(reasons);
+}
+
+static void open_rejected(IngotNode *node)
+{
+    NodeRun *run = node->run;
+    if (run->rejected) {
+        return;
+    }
+    run->rejected = ingot_spool_new();
+    run->rejected_schema = ingot_schema_copy(node->record->output);
+    for (size_t i = 0; i < REJECTED_EXTRA_COLUMNS; i++) {
+        ingot_schema_add(run->rejected_schema, "", ingot_type(INGOT_STRING));
+    }
+}
+
+static IngotError *check_rejection(const IngotNode *node, const IngotBatch *taken,
+                                   const IngotColumn *rules)
+{
+    const char *fault = NULL;
+    if (!node->record) {
+        fault = "its descriptor lacks INGOT_REJECTS";
+    } else if (rules->type.id != INGOT_STRING || rules->rows != ingot_batch_rows(taken)) {
+        fault = "it gave no rule for each of them";
+    } else if (node->record != node &&
+               batch_carried_count(taken) != ingot_schema_count(node->record->output)) {
+        fault = "they have lost their record: reject rows of the input batch, and set "
+                "INGOT_KEEPS_ORIGINS only where output is made with derive, extend or take";
+    }
+    return fault ? ingot_error("the plugin \"%s\" rejected rows, but %s",
+                               node->plugin->descriptor.name, fault)
+                 : NULL;
+}
+
+static IngotError *reject(IngotWork *work, const IngotBatch *batch, const uint32_t *rows,
+                          size_t count, const IngotColumn *rules, const IngotColumn *raw)
+{
+    IngotNode *node = work->node;
+    NodeRun *run = node->run;
+    g_autoptr(IngotBatch) taken =
+        rows ? ingot_batch_take(batch, rows, count) : batch_prune(batch, NULL, true, true);
+    INGOT_TRY(check_rejection(node, taken, rules));
+    work_number_rows(work, taken);
+    work->ledger.quarantined += ingot_batch_rows(taken);
+
+    pthread_mutex_lock(&run->lock);
+    open_rejected(node);
+    IngotColumn *reasons = count_rules(run, rules);
+    pthread_mutex_unlock(&run->lock);
+
+    g_autoptr(IngotBatch) rejected = ingot_batch_new(run->rejected_schema, ingot_batch_rows(taken));
+    size_t width = ingot_schema_count(node->record->output);
+    for (size_t i = 0; i < width; i++) {
+        const IngotColumn *column =
+            node->record == node ? ingot_batch_coded(taken, i) : batch_carried(taken, i);
+        ingot_batch_set(rejected, i, ingot_column_ref(column));
+    }
+    ingot_batch_set(rejected, width + REJECTED_REASON, reasons);
+    ingot_batch_set(rejected, width + REJECTED_RULES, ingot_column_slice(rules, 0, rules->rows));
+    ingot_batch_set(rejected, width + REJECTED_RAW, ingot_column_ref(raw));
+    ingot_batch_set_origins(rejected, ingot_column_ref(ingot_batch_origins(taken)));
+    return ingot_spool_add(run->rejected, work->sequence, rejected);
+}
+
+IngotError *ingot_reject(IngotWork *work, const IngotBatch *batch, const uint32_t *rows,
+                         size_t count, const IngotColumn *rules)
+{
+    return rules->rows ? reject(work, batch, rows, count, rules, NULL) : NULL;
+}
+
+IngotError *ingot_reject_for(IngotWork *work, const IngotBatch *batch, const uint32_t *rows,
+                             size_t count, const char *rule)
+{
+    g_autoptr(IngotColumn) rules = column_of_text(rule, rows ? count : ingot_batch_rows(batch));
+    return ingot_reject(work, batch, rows, count, rules);
+}
+
+IngotError *ingot_reject_raw(IngotWork *work, const IngotBatch *row, const char *raw, size_t length,
+                             const char *rule)
+{
+    g_autoptr(IngotColumn) rules = column_of_text(rule, 1);
+    g_autofree char *valid = g_utf8_make_valid(raw, (gssize)length);
+    g_autoptr(IngotColumn) text = column_of_text(valid, 1);
+    return reject(work, row, NULL, 1, rules, text);
+}
+
+IngotSpool *node_rejected(const IngotNode *node)
+{
+    return node->run ? node->run->rejected : NULL;
+}
+
+const IngotValue *node_rules(const IngotNode *node)
+{
+    return node->run ? node->run->rules : NULL;
+}

@@ -1,0 +1,13 @@
+/* Checks a stage's options against its table of them. */
+#ifndef FLOW_OPTIONS_H
+#define FLOW_OPTIONS_H
+
+#include "flow/graph.h"
+
+/* Gives a map of every option that has a value or a default. With a `host`, `${name}` is filled in.
+ */
+IngotError *options_parse(const IngotOption *table, const IngotValue *given, const GraphHost *host,
+                          IngotValue **options);
+const IngotOption *options_find(const IngotOption *table, const char *name);
+
+#endif

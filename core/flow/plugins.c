@@ -1,0 +1,231 @@
+/* Finding and loading plugins. */
+#include "flow/plugins.h"
+
+#include "batch/internal.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+typedef struct {
+    Plugin plugin;
+    char *digest;
+} Loaded;
+
+struct PluginSet {
+    pthread_mutex_t lock;
+    GPtrArray *folders; /* ends with NULL */
+    GHashTable *loaded;
+};
+
+const char *plugin_installed_folder(void)
+{
+    Dl_info library;
+    dladdr("an address in libingot", &library);
+    g_autofree char *folder = g_path_get_dirname(library.dli_fname);
+    g_autofree char *stages = g_canonicalize_filename("ingot", folder[0] == '/' ? folder : NULL);
+    return g_intern_string(stages);
+}
+
+/* Libraries stay loaded: what they registered with GLib or a driver manager may outlive a set. */
+static void loaded_free(Loaded *loaded)
+{
+    g_free(loaded->plugin.path);
+    g_free(loaded->digest);
+    g_free(loaded);
+}
+
+static void add_folders(PluginSet *set, const char *const *folders)
+{
+    for (; folders && *folders; folders++) {
+        /* An empty entry must not mean the working folder. */
+        if (**folders) {
+            g_ptr_array_add(set->folders, g_canonicalize_filename(*folders, NULL));
+        }
+    }
+}
+
+PluginSet *plugin_set_new(const char *const *folders)
+{
+    PluginSet *set = g_new0(PluginSet, 1);
+    pthread_mutex_init(&set->lock, NULL);
+    set->loaded =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)loaded_free);
+    set->folders = g_ptr_array_new_with_free_func(g_free);
+    const char *path = g_getenv("INGOT_PLUGIN_PATH");
+    g_auto(GStrv) from_environment = g_strsplit(path ? path : "", ":", -1);
+    add_folders(set, folders);
+    add_folders(set, (const char *const *)from_environment);
+    g_ptr_array_add(set->folders, g_strdup(plugin_installed_folder()));
+    g_ptr_array_add(set->folders, NULL);
+    return set;
+}
+
+void plugin_set_free(PluginSet *set)
+{
+    if (set) {
+        g_hash_table_unref(set->loaded);
+        g_ptr_array_unref(set->folders);
+        pthread_mutex_destroy(&set->lock);
+        g_free(set);
+    }
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GStrv names_in(char *const *folders, size_t count)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GDir) folder = g_dir_open(folders[i], 0, NULL);
+        for (const char *file; folder && (file = g_dir_read_name(folder));) {
+            g_autofree char *name =
+                g_str_has_suffix(file, ".so") ? g_strndup(file, strlen(file) - 3) : NULL;
+            if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
+                g_ptr_array_add(names, g_steal_pointer(&name));
+            }
+        }
+    }
+    g_ptr_array_sort(names, by_text);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+GStrv plugin_set_names(PluginSet *set)
+{
+    return names_in((char *const *)set->folders->pdata, set->folders->len - 1);
+}
+
+static IngotError *check_descriptor(const IngotPlugin *descriptor, const char *name,
+                                    const char *path)
+{
+    if (!descriptor) {
+        return ingot_error_hint(
+            ingot_error("%s is no Ingot plugin: it does not export ingot_plugin", path),
+            "define its descriptor with INGOT_PLUGIN(...)");
+    }
+    if (descriptor->abi_version > INGOT_ABI_VERSION) {
+        return ingot_error_hint(ingot_error("%s was built for plugin ABI %u, and this Ingot has %d",
+                                            path, descriptor->abi_version, INGOT_ABI_VERSION),
+                                "upgrade Ingot, or rebuild the plugin against this one");
+    }
+    size_t first_size = offsetof(IngotPlugin, functions) + sizeof(void *);
+    if (descriptor->abi_version == 0 || descriptor->size < first_size ||
+        descriptor->size > sizeof(IngotPlugin)) {
+        return ingot_error_hint(ingot_error("the descriptor of %s matches no plugin ABI", path),
+                                "define it with INGOT_PLUGIN(...), and rebuild the plugin");
+    }
+    if (g_strcmp0(descriptor->name, name) != 0) {
+        return ingot_error_hint(
+            ingot_error("%s calls itself \"%s\"", path, descriptor->name ? descriptor->name : ""),
+            "give the file and its descriptor's .name the same name");
+    }
+    return NULL;
+}
+
+static Loaded *enter(PluginSet *set, const IngotPlugin *descriptor, const char *path, bool shipped)
+{
+    Loaded *loaded = g_new0(Loaded, 1);
+    memcpy(&loaded->plugin.descriptor, descriptor, descriptor->size);
+    loaded->plugin.path = g_strdup(path);
+    loaded->plugin.shipped = shipped;
+    g_hash_table_replace(set->loaded, g_strdup(descriptor->name), loaded);
+    return loaded;
+}
+
+void plugin_set_add(PluginSet *set, const IngotPlugin *descriptor)
+{
+    IngotPlugin sized = *descriptor;
+    sized.size = sizeof sized;
+    pthread_mutex_lock(&set->lock);
+    enter(set, &sized, "(built in)", true);
+    pthread_mutex_unlock(&set->lock);
+}
+
+static IngotError *open_file(PluginSet *set, const char *name, const char *path, bool shipped,
+                             Loaded **loaded)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        const char *cause = dlerror();
+        return ingot_error_hint(ingot_error("cannot load the plugin %s", cause),
+                                strstr(cause, "undefined symbol")
+                                    ? "link the library that defines it; a name that starts with "
+                                      "ingot_ needs the kit, or a newer Ingot"
+                                    : "rebuild it for this machine, with the libraries it needs");
+    }
+    const IngotPlugin *descriptor = dlsym(library, "ingot_plugin");
+    INGOT_TRY(check_descriptor(descriptor, name, path));
+    *loaded = enter(set, descriptor, path, shipped);
+    return NULL;
+}
+
+static IngotError *find(PluginSet *set, const char *name, Loaded **loaded)
+{
+    char **folders = (char **)set->folders->pdata;
+    g_autofree char *searched = g_strjoinv(", ", folders);
+    for (size_t i = 0; folders[i] && !strchr(name, '/'); i++) {
+        g_autofree char *path = g_strdup_printf("%s/%s.so", folders[i], name);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            return ingot_error_prefix(open_file(set, name, path, !folders[i + 1], loaded),
+                                      "stage \"%s\" (searched %s)", name, searched);
+        }
+    }
+    g_auto(GStrv) names = plugin_set_names(set);
+    IngotError *error = ingot_error("unknown stage \"%s\": no %s.so in %s", name, name, searched);
+    return ingot_error_suggest(error, name, (const char *const *)names, g_strv_length(names));
+}
+
+IngotError *plugin_set_load(PluginSet *set, const char *name, const Plugin **plugin)
+{
+    pthread_mutex_lock(&set->lock);
+    Loaded *loaded = g_hash_table_lookup(set->loaded, name);
+    IngotError *error = loaded ? NULL : find(set, name, &loaded);
+    pthread_mutex_unlock(&set->lock);
+    *plugin = loaded ? &loaded->plugin : NULL;
+    return error_usage(error);
+}
+
+static const IngotFunction *function_of(PluginSet *set, const char *file, const char *name,
+                                        const Plugin **plugin)
+{
+    g_autoptr(IngotError) error = plugin_set_load(set, file, plugin);
+    const IngotFunction *function = error ? NULL : (*plugin)->descriptor.functions;
+    while (function && function->name && g_ascii_strcasecmp(function->name, name) != 0) {
+        function++;
+    }
+    return function && function->name ? function : NULL;
+}
+
+const IngotFunction *plugin_set_function(PluginSet *set, const char *name, const Plugin **plugin)
+{
+    /* Loading every installed stage would be slow, so one is tried there: the namesake. */
+    g_auto(GStrv) files = names_in((char *const *)set->folders->pdata, set->folders->len - 2);
+    for (char **file = files; *file; file++) {
+        const IngotFunction *function = function_of(set, *file, name, plugin);
+        if (function) {
+            return function;
+        }
+    }
+    g_autofree char *namesake = g_ascii_strdown(name, -1);
+    return function_of(set, namesake, name, plugin);
+}
+
+const char *plugin_set_digest(PluginSet *set, const Plugin *plugin)
+{
+    Loaded *loaded = (Loaded *)plugin;
+    if (plugin->shipped) {
+        return PACKAGE_VERSION;
+    }
+    pthread_mutex_lock(&set->lock);
+    g_autofree char *code = NULL;
+    size_t length = 0;
+    if (!loaded->digest) {
+        g_file_get_contents(plugin->path, &code, &length, NULL);
+        loaded->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)code, length);
+    }
+    pthread_mutex_unlock(&set->lock);
+    return loaded->digest;
+}
