@@ -1,38 +1,10 @@
 /* The aggregate functions' names, arguments and result types. */
 #include <ingot/autoptr.h>
 #include <ingot/kit/aggregates.h>
+#include <ingot/kit/decimal.h>
+#include <ingot/kit/manual.h>
 #include <ingot/kit/syntax.h>
 #include <string.h>
-
-static const IngotAggregateName names[] = {
-    {"count", INGOT_COUNT, "count(* | value, ...)", "The rows, or those with no NULL argument."},
-    {"count_if", INGOT_COUNT_IF, "count_if(condition)", "The rows where the condition is true."},
-    {"sum", INGOT_SUM, "sum(number)", "The total; a decimal gains ten digits."},
-    {"avg", INGOT_AVG, "avg(number)",
-     "The mean; of ints or decimals a decimal with four more places, rounded half away from zero."},
-    {"mean", INGOT_AVG, "mean(number)", "As avg."},
-    {"min", INGOT_MIN, "min(value)", "The least value."},
-    {"max", INGOT_MAX, "max(value)", "The greatest value."},
-    {"min_by", INGOT_MIN_BY, "min_by(value, rank)",
-     "The value where rank is least; of several, the least."},
-    {"max_by", INGOT_MAX_BY, "max_by(value, rank)",
-     "The value where rank is greatest; of several, the greatest."},
-    {"bool_and", INGOT_BOOL_AND, "bool_and(condition)", "True if none is false."},
-    {"every", INGOT_BOOL_AND, "every(condition)", "As bool_and."},
-    {"bool_or", INGOT_BOOL_OR, "bool_or(condition)", "True if any is true."},
-    {"stddev", INGOT_STDDEV, "stddev(number)", "The standard deviation of a sample, as a double."},
-    {"stddev_samp", INGOT_STDDEV, "stddev_samp(number)", "As stddev."},
-    {"stddev_pop", INGOT_STDDEV_POP, "stddev_pop(number)",
-     "The standard deviation of a population."},
-    {"variance", INGOT_VARIANCE, "variance(number)", "The variance of a sample, as a double."},
-    {"var_samp", INGOT_VARIANCE, "var_samp(number)", "As variance."},
-    {"var_pop", INGOT_VAR_POP, "var_pop(number)", "The variance of a population."},
-    {"median", INGOT_MEDIAN, "median(number)", "As percentile(number, 0.5)."},
-    {"percentile", INGOT_PERCENTILE, "percentile(number, fraction)",
-     "The value that far through the sorted values, interpolated: for decimals exact, with as many "
-     "more places as the fraction has, else a double."},
-    {0},
-};
 
 typedef enum {
     TAKES_ANY,
@@ -42,47 +14,119 @@ typedef enum {
 } Takes;
 
 static const struct {
-    size_t least, most;
+    IngotManual manual;
+    size_t least, most; /* arguments */
     Takes first;
     bool minds_repeats;
 } signatures[] = {
-    [INGOT_COUNT] = {0, SIZE_MAX, TAKES_ANY, true},
-    [INGOT_COUNT_IF] = {1, 1, TAKES_BOOLEAN, true},
-    [INGOT_SUM] = {1, 1, TAKES_NUMBER, true},
-    [INGOT_AVG] = {1, 1, TAKES_NUMBER, true},
-    [INGOT_MIN] = {1, 1, TAKES_ANY, false},
-    [INGOT_MAX] = {1, 1, TAKES_ANY, false},
-    [INGOT_MIN_BY] = {2, 2, TAKES_ANY, false},
-    [INGOT_MAX_BY] = {2, 2, TAKES_ANY, false},
-    [INGOT_BOOL_AND] = {1, 1, TAKES_BOOLEAN, false},
-    [INGOT_BOOL_OR] = {1, 1, TAKES_BOOLEAN, false},
-    [INGOT_STDDEV] = {1, 1, TAKES_DOUBLE, true},
-    [INGOT_STDDEV_POP] = {1, 1, TAKES_DOUBLE, true},
-    [INGOT_VARIANCE] = {1, 1, TAKES_DOUBLE, true},
-    [INGOT_VAR_POP] = {1, 1, TAKES_DOUBLE, true},
-    [INGOT_MEDIAN] = {1, 1, TAKES_NUMBER, true},
-    [INGOT_PERCENTILE] = {2, 2, TAKES_NUMBER, true},
-    [INGOT_PLUGIN_AGGREGATE] = {0, SIZE_MAX, TAKES_ANY, true},
+    [INGOT_COUNT] = {{"count", "count(* or value, ...)",
+                      "The rows, or those with no NULL argument."},
+                     0,
+                     SIZE_MAX,
+                     TAKES_ANY,
+                     true},
+    [INGOT_COUNT_IF] = {{"count_if", "count_if(condition)",
+                         "The rows where the condition is true."},
+                        1,
+                        1,
+                        TAKES_BOOLEAN,
+                        true},
+    [INGOT_SUM] = {{"sum", "sum(number)", "The total; a decimal gains ten digits."},
+                   1,
+                   1,
+                   TAKES_NUMBER,
+                   true},
+    [INGOT_AVG] = {{"avg|mean", "avg(number)",
+                    "The mean; of ints or decimals a decimal with four more places, rounded half "
+                    "away from zero."},
+                   1,
+                   1,
+                   TAKES_NUMBER,
+                   true},
+    [INGOT_MIN] = {{"min", "min(value)", "The least value."}, 1, 1, TAKES_ANY, false},
+    [INGOT_MAX] = {{"max", "max(value)", "The greatest value."}, 1, 1, TAKES_ANY, false},
+    [INGOT_MIN_BY] = {{"min_by", "min_by(value, rank)",
+                       "The value where `rank` is least; of several, the least."},
+                      2,
+                      2,
+                      TAKES_ANY,
+                      false},
+    [INGOT_MAX_BY] = {{"max_by", "max_by(value, rank)",
+                       "The value where `rank` is greatest; of several, the greatest."},
+                      2,
+                      2,
+                      TAKES_ANY,
+                      false},
+    [INGOT_BOOL_AND] = {{"bool_and|every", "bool_and(condition)", "True if none is false."},
+                        1,
+                        1,
+                        TAKES_BOOLEAN,
+                        false},
+    [INGOT_BOOL_OR] =
+        {{"bool_or", "bool_or(condition)", "True if any is true."}, 1, 1, TAKES_BOOLEAN, false},
+    [INGOT_STDDEV] = {{"stddev|stddev_samp|std", "stddev(number)",
+                       "The standard deviation of a sample, as a double."},
+                      1,
+                      1,
+                      TAKES_DOUBLE,
+                      true},
+    [INGOT_STDDEV_POP] = {{"stddev_pop", "stddev_pop(number)",
+                           "The standard deviation of a population."},
+                          1,
+                          1,
+                          TAKES_DOUBLE,
+                          true},
+    [INGOT_VARIANCE] = {{"variance|var_samp", "variance(number)",
+                         "The variance of a sample, as a double."},
+                        1,
+                        1,
+                        TAKES_DOUBLE,
+                        true},
+    [INGOT_VAR_POP] =
+        {{"var_pop", "var_pop(number)", "The variance of a population."}, 1, 1, TAKES_DOUBLE, true},
+    [INGOT_MEDIAN] =
+        {{"median", "median(number)", "As `percentile(number, 0.5)`."}, 1, 1, TAKES_NUMBER, true},
+    [INGOT_PERCENTILE] =
+        {{"percentile", "percentile(number, fraction)",
+          "The value that far through the sorted values, interpolated. Of decimals it is exact, "
+          "with as many more places as the fraction has; otherwise it is a double."},
+         2,
+         2,
+         TAKES_NUMBER,
+         true},
+    [INGOT_PLUGIN_AGGREGATE] = {{0}, 0, SIZE_MAX, TAKES_ANY, true},
 };
 
-const IngotAggregateName *ingot_aggregate_names(void)
+const IngotManual *ingot_aggregate_manual(size_t index)
 {
-    return names;
+    return index < INGOT_PLUGIN_AGGREGATE ? &signatures[index].manual : NULL;
 }
 
-static const IngotAggregateName *find_name(const char *name)
+static IngotAggregateKind kind_of(const char *name)
 {
-    for (const IngotAggregateName *entry = names; entry->name; entry++) {
-        if (g_ascii_strcasecmp(entry->name, name) == 0) {
-            return entry;
-        }
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    IngotAggregateKind kind = 0;
+    while (kind < INGOT_PLUGIN_AGGREGATE &&
+           !ingot_manual_has_name(&signatures[kind].manual, lower)) {
+        kind++;
     }
-    return NULL;
+    return kind;
+}
+
+static IngotError *unknown_function(const char *name)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < INGOT_PLUGIN_AGGREGATE; i++) {
+        const char *names = signatures[i].manual.names;
+        g_ptr_array_add(known, g_strndup(names, strcspn(names, "|")));
+    }
+    return ingot_error_suggest(ingot_error("\"%s\" is not an aggregate function", name), name,
+                               (const char *const *)known->pdata, known->len);
 }
 
 bool ingot_is_aggregate(IngotBind *bind, const char *name)
 {
-    if (find_name(name)) {
+    if (kind_of(name) != INGOT_PLUGIN_AGGREGATE) {
         return true;
     }
     const IngotFunction *function = ingot_bind_function(bind, name);
@@ -97,22 +141,17 @@ static IngotError *resolve(IngotBind *bind, const IngotSyntax *call, IngotAggreg
                                 "derive stage or use sql");
     }
     if (!ingot_is_aggregate(bind, call->text)) {
-        const char *known[G_N_ELEMENTS(names) - 1];
-        for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-            known[i] = names[i].name;
-        }
-        return ingot_error_suggest(ingot_error("\"%s\" is not an aggregate function", call->text),
-                                   call->text, known, G_N_ELEMENTS(known));
+        return unknown_function(call->text);
     }
-    const IngotAggregateName *entry = find_name(call->text);
+    IngotAggregateKind kind = aggregate->kind = kind_of(call->text);
     aggregate->name = call->text;
-    aggregate->kind = entry ? entry->kind : INGOT_PLUGIN_AGGREGATE;
-    aggregate->function = entry ? NULL : ingot_bind_function(bind, call->text);
-    if (entry && (call->count < signatures[entry->kind].least ||
-                  call->count > signatures[entry->kind].most)) {
+    if (kind == INGOT_PLUGIN_AGGREGATE) {
+        aggregate->function = ingot_bind_function(bind, call->text);
+    }
+    if (call->count < signatures[kind].least || call->count > signatures[kind].most) {
         return ingot_error_hint(ingot_error("%s cannot take %zu argument%s", call->text,
                                             call->count, call->count == 1 ? "" : "s"),
-                                "write %s", entry->usage);
+                                "write %s", signatures[kind].manual.usage);
     }
     if (call->flags & INGOT_SYNTAX_IGNORE_NULLS) {
         return ingot_error("%s does not take IGNORE NULLS", call->text);
@@ -173,12 +212,6 @@ static IngotError *read_fraction(IngotBind *bind, const IngotExpr *expr, IngotAg
     return NULL;
 }
 
-static IngotType decimal_with_more(IngotType type, int digits, int places)
-{
-    return ingot_type_decimal(MIN(type.precision + digits, INGOT_MAX_PRECISION),
-                              MIN(type.scale + places, INGOT_MAX_PRECISION));
-}
-
 static IngotError *type_result(IngotAggregate *aggregate)
 {
     g_autofree IngotType *types = g_new0(IngotType, aggregate->count + 1);
@@ -195,12 +228,10 @@ static IngotError *type_result(IngotAggregate *aggregate)
         type = ingot_type(INGOT_INT);
         break;
     case INGOT_SUM:
-        type = decimal ? decimal_with_more(type, 10, 0) : type;
+        type = decimal ? ingot_decimal_sum_type(type) : type;
         break;
     case INGOT_AVG:
-        if (type.id != INGOT_DOUBLE) {
-            type = decimal_with_more(decimal ? type : ingot_type_decimal(20, 0), 4, 4);
-        }
+        type = type.id == INGOT_DOUBLE ? type : ingot_decimal_average_type(type);
         break;
     case INGOT_MEDIAN:
     case INGOT_PERCENTILE:
@@ -209,9 +240,10 @@ static IngotError *type_result(IngotAggregate *aggregate)
                                                 aggregate->name, INGOT_MAX_PRECISION),
                                     "cast the value to a double first");
         }
-        type = decimal
-                   ? decimal_with_more(type, aggregate->fraction_scale, aggregate->fraction_scale)
-                   : ingot_type(INGOT_DOUBLE);
+        type = decimal ? ingot_type_decimal(
+                             MIN(type.precision + aggregate->fraction_scale, INGOT_MAX_PRECISION),
+                             type.scale + aggregate->fraction_scale)
+                       : ingot_type(INGOT_DOUBLE);
         break;
     default:
         break;

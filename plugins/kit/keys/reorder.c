@@ -10,6 +10,7 @@
 struct IngotReorder {
     IngotPartitions *ranges;
     unsigned bits; /* of a place */
+    size_t span;   /* ranges a task */
 };
 
 IngotReorder *ingot_reorder_new(size_t workers, uint64_t end)
@@ -54,10 +55,12 @@ IngotError *ingot_reorder_add(IngotReorder *reorder, size_t worker, const IngotB
 IngotError *ingot_reorder_finish(IngotReorder *reorder, size_t *tasks)
 {
     INGOT_TRY(ingot_partitions_finish(reorder->ranges));
-    *tasks = INGOT_PARTITIONS;
-    while (*tasks > 0 && !ingot_spool_rows(ingot_partitions_spool(reorder->ranges, *tasks - 1))) {
-        --*tasks;
+    uint64_t rows = 0;
+    for (size_t i = 0; i < INGOT_PARTITIONS; i++) {
+        rows += ingot_spool_rows(ingot_partitions_spool(reorder->ranges, i));
     }
+    reorder->span = ingot_partitions_per_task(rows);
+    *tasks = INGOT_PARTITIONS / reorder->span;
     return NULL;
 }
 
@@ -132,6 +135,9 @@ static IngotError *emit_range(IngotWork *work, IngotSpool *spool, unsigned bits)
 
 IngotError *ingot_reorder_emit(IngotReorder *reorder, IngotWork *work, size_t task)
 {
-    return emit_range(work, ingot_partitions_spool(reorder->ranges, task),
-                      reorder->bits - INGOT_PARTITION_BITS);
+    for (size_t i = task * reorder->span; i < (task + 1) * reorder->span; i++) {
+        INGOT_TRY(emit_range(work, ingot_partitions_spool(reorder->ranges, i),
+                             reorder->bits - INGOT_PARTITION_BITS));
+    }
+    return NULL;
 }

@@ -24,15 +24,6 @@ typedef enum {
     INGOT_PLUGIN_AGGREGATE,
 } IngotAggregateKind;
 
-typedef struct {
-    const char *name;
-    IngotAggregateKind kind;
-    const char *usage;
-    const char *help;
-} IngotAggregateName;
-
-/* The built-in ones; the last has a NULL name. */
-const IngotAggregateName *ingot_aggregate_names(void);
 /* Built in or from a plugin, in any letter case. */
 bool ingot_is_aggregate(IngotBind *bind, const char *name);
 

@@ -20,6 +20,19 @@ static inline bool ingot_partition_fits(const IngotWork *work, size_t bytes)
     return bytes <= ingot_memory_limit() / 8 / ingot_work_workers(work) || bytes <= 1 << 20;
 }
 
+/* The rows to aim for in a task: fewer would make small row groups in the table that they reach. */
+#define INGOT_TASK_ROWS (1 << 17)
+
+/* How many partitions a task should take, when all of them hold `rows`: a power of two. */
+static inline size_t ingot_partitions_per_task(uint64_t rows)
+{
+    size_t span = 1;
+    while (span < INGOT_PARTITIONS && rows / INGOT_PARTITIONS * span * 2 <= INGOT_TASK_ROWS) {
+        span *= 2;
+    }
+    return span;
+}
+
 /* INGOT_PARTITIONS spools. Rows keep their hidden columns and their order. */
 typedef struct IngotPartitions IngotPartitions;
 

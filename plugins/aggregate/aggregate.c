@@ -1,0 +1,425 @@
+/* Groups rows and computes aggregates.
+ *
+ * A DISTINCT aggregate has a grouping of its own, by the keys and its arguments, whose groups are
+ * fed to the main one when the input has ended. Groups leave in the order of their first rows. */
+#include "groups.h"
+
+#include <ingot/kit/held.h>
+#include <ingot/kit/partitions.h>
+#include <ingot/kit/syntax.h>
+#include <pthread.h>
+
+typedef struct {
+    const IngotExpr **keys;
+    size_t key_count;
+    const IngotAggregate **values;
+    size_t value_count;
+} Plan;
+
+/* A column of a feed, computed only for the rows where column `filter` of that feed is true. */
+typedef struct {
+    const IngotExpr *expr;
+    size_t filter;
+} Term;
+
+/* The distinct arguments of one aggregate. */
+typedef struct {
+    Layout layout;
+    IngotSchema *schema;
+    size_t *terms; /* behind its columns */
+    size_t filter;
+    Grouping *grouping;
+} Set;
+
+typedef struct {
+    uint64_t sequence;
+    size_t rows, ticket;
+} Arrival;
+
+typedef struct {
+    GArray *terms;
+    IngotSchema *term_schema, *result_schema;
+    IngotType *types; /* of the keys */
+    Layout layout;
+    Grouping *grouping;
+    Set *sets; /* of feeds 1 and up */
+    pthread_mutex_t lock;
+    GArray *arrivals;
+    uint64_t *starts;
+    IngotReorder *reorder;
+    size_t finishing; /* a set; after the last the main grouping, and after that the output */
+} Shared;
+
+static const IngotOption options[] = {
+    {"by", INGOT_OPTION_LIST, INGOT_HOLDS_SQL, NULL,
+     "The columns or expressions to group by, each with an optional `AS name`.", NULL},
+    {"values", INGOT_OPTION_LIST, INGOT_HOLDS_SQL, NULL,
+     "Aggregates, each as `function([DISTINCT] arguments) [FILTER (WHERE condition)] [AS name]`.",
+     NULL},
+    {0},
+};
+
+/* Evaluates on the filter's rows alone, as on others it might fail; those get NULL. */
+static IngotError *evaluate_where(const IngotExpr *expr, const IngotBatch *batch,
+                                  const IngotColumn *filter, IngotColumn **result)
+{
+    size_t total = ingot_batch_rows(batch);
+    ingot_autofree uint32_t *rows = ingot_alloc(total * sizeof *rows);
+    size_t count = select_true(filter, rows);
+    if (count == 0) {
+        *result = ingot_column_new_nulls(ingot_expr_type(expr), total);
+        return NULL;
+    }
+    size_t input_count;
+    const size_t *inputs = ingot_expr_inputs(expr, &input_count);
+    g_autoptr(IngotBatch) taken = ingot_batch_new(ingot_batch_schema(batch), count);
+    for (size_t i = 0; i < input_count; i++) {
+        ingot_batch_set(taken, inputs[i],
+                        ingot_column_take(ingot_batch_coded(batch, inputs[i]), rows, count));
+    }
+    g_autoptr(IngotColumn) values = NULL;
+    INGOT_TRY(ingot_expr_evaluate(expr, taken, &values));
+    ingot_autofree uint32_t *back =
+        memset(ingot_alloc(total * sizeof *back), 0xff, total * sizeof *back);
+    for (size_t i = 0; i < count; i++) {
+        back[rows[i]] = i;
+    }
+    *result = ingot_column_take(values, back, total);
+    return NULL;
+}
+
+static IngotError *evaluate_terms(const Shared *shared, const IngotBatch *batch, IngotBatch *terms)
+{
+    for (size_t i = 0; i < shared->terms->len; i++) {
+        const Term *term = &g_array_index(shared->terms, Term, i);
+        IngotColumn *column;
+        INGOT_TRY(term->filter == INGOT_NO_COLUMN
+                      ? ingot_expr_evaluate(term->expr, batch, &column)
+                      : evaluate_where(term->expr, batch, ingot_batch_coded(terms, term->filter),
+                                       &column));
+        ingot_batch_set(terms, i, column);
+    }
+    return NULL;
+}
+
+static IngotError *add_to_set(IngotWork *work, const Set *set, const IngotBatch *terms)
+{
+    size_t total = ingot_batch_rows(terms);
+    g_autoptr(IngotBatch) members = ingot_batch_project(terms, set->terms, set->schema);
+    if (set->filter == INGOT_NO_COLUMN) {
+        return grouping_add(set->grouping, work, 0, members, NO_PLACE);
+    }
+    ingot_autofree uint32_t *rows = ingot_alloc(total * sizeof *rows);
+    size_t count = select_true(ingot_batch_coded(terms, set->filter), rows);
+    g_autoptr(IngotBatch) selected = ingot_batch_take(members, rows, count);
+    return grouping_add(set->grouping, work, 0, selected, NO_PLACE);
+}
+
+static IngotError *feed_distinct(IngotWork *work, const IngotBatch *groups)
+{
+    Shared *shared = ingot_work_shared(work);
+    return grouping_add(shared->grouping, work, shared->finishing + 1, groups, NO_PLACE);
+}
+
+static IngotError *take_result(IngotWork *work, const IngotBatch *groups)
+{
+    Shared *shared = ingot_work_shared(work);
+    return shared->layout.placed
+               ? ingot_reorder_add(shared->reorder, ingot_work_worker(work), groups)
+               : ingot_emit(work, ingot_batch_extend(groups, ingot_work_output(work)));
+}
+
+/* The place of the batch's first row. */
+static uint64_t arrive(IngotWork *work, Shared *shared, size_t rows)
+{
+    pthread_mutex_lock(&shared->lock);
+    Arrival arrival = {ingot_work_sequence(work), rows, shared->arrivals->len};
+    g_array_append_val(shared->arrivals, arrival);
+    pthread_mutex_unlock(&shared->lock);
+    return (uint64_t)arrival.ticket << TICKET_SHIFT;
+}
+
+static int compare_arrivals(const void *a, const void *b)
+{
+    uint64_t first = ((const Arrival *)a)->sequence;
+    uint64_t second = ((const Arrival *)b)->sequence;
+    return (first > second) - (first < second);
+}
+
+/* Fills `starts`, and gives the number of rows. */
+static uint64_t order_arrivals(Shared *shared)
+{
+    g_array_sort(shared->arrivals, compare_arrivals);
+    shared->starts = ingot_alloc(shared->arrivals->len * sizeof *shared->starts);
+    uint64_t rows = 0;
+    for (size_t i = 0; i < shared->arrivals->len; i++) {
+        const Arrival *arrival = &g_array_index(shared->arrivals, Arrival, i);
+        shared->starts[arrival->ticket] = rows;
+        rows += arrival->rows;
+    }
+    return rows;
+}
+
+static IngotError *parse_item(IngotBind *bind, const IngotValue *text, const IngotSyntax **syntax,
+                              char **name)
+{
+    const IngotSyntax *item;
+    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_ITEM, &item));
+    if (item->kind != INGOT_SYNTAX_ITEM) {
+        return ingot_error_at(ingot_error("* cannot stand here: name each column"), text, 0);
+    }
+    *syntax = item->items[0];
+    *name = ingot_syntax_item_name(item, text);
+    if (ingot_schema_find(ingot_bind_output(bind), *name) != INGOT_NO_COLUMN) {
+        return ingot_error_at(ingot_error_hint(ingot_error("two columns are named \"%s\"", *name),
+                                               "give one another name with AS"),
+                              text, 0);
+    }
+    return NULL;
+}
+
+static IngotError *bind_key(IngotBind *bind, const IngotValue *text, const IngotExpr **key)
+{
+    const IngotSyntax *syntax = NULL;
+    g_autofree char *name = NULL;
+    INGOT_TRY(parse_item(bind, text, &syntax, &name));
+    IngotScope scope = {.bind = bind, .schema = ingot_bind_input(bind, 0), .source = text};
+    INGOT_TRY(ingot_expr_bind(&scope, syntax, key));
+    ingot_expr_need(bind, 0, *key);
+    size_t output = ingot_expr_output(bind, 0, *key, name);
+    size_t column = ingot_expr_column(*key);
+    if (column != INGOT_NO_COLUMN && ingot_bind_is_not_null(bind, 0, column)) {
+        ingot_bind_set_not_null(bind, output);
+    }
+    return NULL;
+}
+
+static void depend_on(IngotBind *bind, size_t output, const IngotExpr *expr)
+{
+    size_t count = 0;
+    const size_t *inputs = expr ? ingot_expr_inputs(expr, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        ingot_bind_depend(bind, output, 0, inputs[i]);
+    }
+}
+
+static IngotError *bind_value(IngotBind *bind, const IngotValue *text, const IngotAggregate **value)
+{
+    const IngotSyntax *syntax = NULL;
+    g_autofree char *name = NULL;
+    INGOT_TRY(parse_item(bind, text, &syntax, &name));
+    if (syntax->over) {
+        return ingot_error_at(ingot_error_hint(ingot_error("OVER cannot stand in an aggregate"),
+                                               "use the window stage"),
+                              text, syntax->over->start);
+    }
+    IngotScope scope = {.bind = bind, .schema = ingot_bind_input(bind, 0), .source = text};
+    INGOT_TRY(ingot_aggregate_bind(&scope, syntax, value));
+    size_t output = ingot_bind_add(bind, name, (*value)->type);
+    for (size_t i = 0; i < (*value)->count; i++) {
+        depend_on(bind, output, (*value)->arguments[i]);
+    }
+    depend_on(bind, output, (*value)->filter);
+    return NULL;
+}
+
+static IngotError *aggregate_bind(IngotBind *bind, void *memory)
+{
+    Plan *plan = memory;
+    const IngotValue *by = ingot_option(bind, "by");
+    const IngotValue *values = ingot_option(bind, "values");
+    plan->key_count = ingot_value_count(by);
+    plan->value_count = ingot_value_count(values);
+    if (plan->key_count + plan->value_count == 0) {
+        return ingot_error_hint(ingot_error("there is nothing to compute"),
+                                "give `by`, `values` or both");
+    }
+    plan->keys = ingot_bind_alloc(bind, plan->key_count * sizeof *plan->keys);
+    plan->values = ingot_bind_alloc(bind, plan->value_count * sizeof *plan->values);
+    g_autofree size_t *outputs = g_new(size_t, plan->key_count);
+    for (size_t i = 0; i < plan->key_count; i++) {
+        INGOT_TRY(bind_key(bind, ingot_value_item(by, i), &plan->keys[i]));
+        outputs[i] = i;
+    }
+    for (size_t i = 0; i < plan->value_count; i++) {
+        INGOT_TRY(bind_value(bind, ingot_value_item(values, i), &plan->values[i]));
+    }
+    if (plan->key_count > 0) {
+        ingot_bind_set_unique(bind, outputs, plan->key_count);
+    }
+    ingot_bind_set_estimate(bind, plan->key_count ? ingot_bind_estimate(bind, 0) / 4 + 1 : 1);
+    return NULL;
+}
+
+static size_t append_term(Shared *shared, const IngotExpr *expr, size_t filter)
+{
+    Term term = {expr, filter};
+    g_array_append_val(shared->terms, term);
+    return ingot_schema_add(shared->term_schema, "term", ingot_expr_type(expr));
+}
+
+/* A plain column needs no filter, and is held once however often it is used. */
+static size_t add_term(Shared *shared, const IngotExpr *expr, size_t filter)
+{
+    size_t column = ingot_expr_column(expr);
+    for (size_t i = 0; column != INGOT_NO_COLUMN && i < shared->terms->len; i++) {
+        if (ingot_expr_column(g_array_index(shared->terms, Term, i).expr) == column) {
+            return i;
+        }
+    }
+    return append_term(shared, expr, column == INGOT_NO_COLUMN ? filter : INGOT_NO_COLUMN);
+}
+
+/* Makes the measure read a feed of its own: the keys, then its distinct arguments. */
+static void add_set(IngotWork *work, Shared *shared, Measure *measure)
+{
+    size_t keys = shared->layout.keys;
+    size_t count = keys + measure->aggregate->count;
+    measure->feed = shared->layout.feeds++;
+    Set *set = &shared->sets[measure->feed - 1];
+    IngotType *types = g_new(IngotType, count);
+    *set = (Set){{.types = types, .keys = count, .feeds = 1},
+                 ingot_schema_new(),
+                 g_new(size_t, count),
+                 measure->filter,
+                 NULL};
+    for (size_t i = 0; i < count; i++) {
+        set->terms[i] = i < keys ? i : measure->arguments[i - keys];
+        types[i] = ingot_schema_type(shared->term_schema, set->terms[i]);
+        ingot_schema_add(set->schema, "member", types[i]);
+    }
+    for (size_t i = keys; i < count; i++) {
+        measure->arguments[i - keys] = i;
+    }
+    measure->filter = INGOT_NO_COLUMN;
+    set->grouping = grouping_new(work, &set->layout, set->schema, feed_distinct);
+}
+
+static void add_measure(IngotWork *work, Shared *shared, const IngotAggregate *value, size_t output)
+{
+    Measure *measure = &shared->layout.measures[shared->layout.count++];
+    *measure = (Measure){value, 0, g_new(size_t, value->count), INGOT_NO_COLUMN, output};
+    if (value->filter) {
+        measure->filter = add_term(shared, value->filter, INGOT_NO_COLUMN);
+    }
+    for (size_t i = 0; i < value->count; i++) {
+        measure->arguments[i] = add_term(shared, value->arguments[i], measure->filter);
+    }
+    if (value->distinct && value->count > 0) {
+        add_set(work, shared, measure);
+    }
+}
+
+static IngotError *aggregate_start(IngotWork *work)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    pthread_mutex_init(&shared->lock, NULL);
+    shared->arrivals = g_array_new(false, false, sizeof(Arrival));
+    shared->terms = g_array_new(false, false, sizeof(Term));
+    shared->term_schema = ingot_schema_new();
+    shared->result_schema = ingot_schema_copy(ingot_work_output(work));
+    shared->types = g_new(IngotType, plan->key_count);
+    shared->sets = g_new(Set, plan->value_count);
+    shared->layout =
+        (Layout){shared->types,      plan->key_count, g_new(Measure, plan->value_count), 0, 1,
+                 plan->key_count > 0};
+    for (size_t i = 0; i < plan->key_count; i++) {
+        shared->types[i] = ingot_expr_type(plan->keys[i]);
+        append_term(shared, plan->keys[i], INGOT_NO_COLUMN);
+    }
+    for (size_t i = 0; i < plan->value_count; i++) {
+        if (ingot_work_needed(work, plan->key_count + i)) {
+            add_measure(work, shared, plan->values[i], plan->key_count + i);
+        }
+    }
+    ingot_schema_add(shared->term_schema, "_place", ingot_type(INGOT_INT));
+    ingot_schema_add(shared->result_schema, "_place", ingot_type(INGOT_INT));
+    shared->grouping = grouping_new(work, &shared->layout, shared->result_schema, take_result);
+    return NULL;
+}
+
+static IngotError *aggregate_process(IngotWork *work, const IngotBatch *batch)
+{
+    Shared *shared = ingot_work_shared(work);
+    size_t rows = ingot_batch_rows(batch);
+    g_autoptr(IngotBatch) terms = ingot_batch_new(shared->term_schema, rows);
+    INGOT_TRY(evaluate_terms(shared, batch, terms));
+    for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {
+        INGOT_TRY(add_to_set(work, &shared->sets[i], terms));
+    }
+    uint64_t place = shared->layout.placed ? arrive(work, shared, rows) : NO_PLACE;
+    return grouping_add(shared->grouping, work, 0, terms, place);
+}
+
+static Grouping **finishing(Shared *shared)
+{
+    return shared->finishing + 1 < shared->layout.feeds ? &shared->sets[shared->finishing].grouping
+                                                        : &shared->grouping;
+}
+
+static IngotError *aggregate_advance(IngotWork *work, size_t *tasks)
+{
+    Shared *shared = ingot_work_shared(work);
+    *tasks = 0;
+    if (!shared->reorder) {
+        shared->reorder = ingot_reorder_new(ingot_work_workers(work), order_arrivals(shared));
+    }
+    if (!shared->grouping) {
+        return NULL;
+    }
+    for (; shared->grouping; shared->finishing++) {
+        INGOT_TRY(grouping_advance(*finishing(shared), shared->starts, tasks));
+        if (*tasks > 0) {
+            return NULL;
+        }
+        g_clear_pointer(finishing(shared), grouping_free);
+    }
+    return ingot_reorder_finish(shared->reorder, tasks);
+}
+
+static IngotError *aggregate_produce(IngotWork *work, size_t task)
+{
+    Shared *shared = ingot_work_shared(work);
+    return shared->grouping ? grouping_produce(*finishing(shared), work, task)
+                            : ingot_reorder_emit(shared->reorder, work, task);
+}
+
+static void aggregate_stop(IngotWork *work)
+{
+    Shared *shared = ingot_work_shared(work);
+    grouping_free(shared->grouping);
+    for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {
+        grouping_free(shared->sets[i].grouping);
+        ingot_schema_unref(shared->sets[i].schema);
+        g_free((IngotType *)shared->sets[i].layout.types);
+        g_free(shared->sets[i].terms);
+    }
+    for (size_t i = 0; i < shared->layout.count; i++) {
+        g_free(shared->layout.measures[i].arguments);
+    }
+    g_free(shared->layout.measures);
+    g_free(shared->sets);
+    g_free(shared->types);
+    g_array_unref(shared->terms);
+    g_array_unref(shared->arrivals);
+    ingot_schema_unref(shared->term_schema);
+    ingot_schema_unref(shared->result_schema);
+    ingot_free(shared->starts);
+    ingot_reorder_free(shared->reorder);
+    pthread_mutex_destroy(&shared->lock);
+}
+
+INGOT_PLUGIN(.name = "aggregate", .summary = "Groups rows and computes totals",
+             .help = "Gives one row for each group: the columns of `by`, then those of `values`. "
+                     "NULLs form a group. Groups come in the order of their first rows. Without "
+                     "`by` there is always one row; without `values`, the distinct rows.",
+             .example = "- aggregate:\n"
+                        "    by: [account_id]\n"
+                        "    values:\n"
+                        "      - sum(amount) AS total\n"
+                        "      - count(*) FILTER (WHERE amount < 0) AS debits",
+             .options = options, .flags = INGOT_PARALLEL | INGOT_PRUNES, .plan_size = sizeof(Plan),
+             .shared_size = sizeof(Shared), .bind = aggregate_bind, .start = aggregate_start,
+             .process = aggregate_process, .advance = aggregate_advance,
+             .produce = aggregate_produce, .stop = aggregate_stop);

@@ -1,0 +1,84 @@
+/* Groups in memory, and the grouping that spreads them over workers and partitions. */
+#ifndef AGGREGATE_GROUPS_H
+#define AGGREGATE_GROUPS_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/aggregates.h>
+#include <ingot/kit/keys.h>
+
+/* Rows come in feeds, whose batches all start with the key columns. Feed 0 is the stage's input;
+ * each other holds the distinct arguments of one aggregate. */
+typedef struct {
+    const IngotAggregate *aggregate;
+    size_t feed;
+    size_t *arguments; /* columns of the feed */
+    size_t filter;     /* likewise, or INGOT_NO_COLUMN */
+    size_t output;
+} Measure;
+
+typedef struct {
+    const IngotType *types; /* of the keys */
+    size_t keys;
+    Measure *measures;
+    size_t count;
+    size_t feeds;
+    /* Groups remember their first row. Feed 0 then ends with a column for its rows' places. */
+    bool placed;
+} Layout;
+
+/* A row's place is its batch's ticket above its row, until the input ends and `starts` can give
+ * each ticket's first row in the whole. */
+#define TICKET_SHIFT 32
+#define NO_PLACE UINT64_MAX
+
+static inline uint64_t place_resolve(const uint64_t *starts, uint64_t place)
+{
+    return place == NO_PLACE ? place : starts[place >> TICKET_SHIFT] + (uint32_t)place;
+}
+
+typedef struct {
+    const Layout *layout;
+    IngotKeyTable *table;
+    IngotAccumulator **accumulators;
+    uint64_t *places; /* of each group's first row */
+    size_t count, capacity;
+    uint64_t rows;
+} Groups;
+
+Groups *groups_new(const Layout *layout);
+void groups_free(Groups *groups);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Groups, groups_free)
+size_t groups_bytes(const Groups *groups); /* roughly */
+
+/* Adds rows in the order of the input; `place` is the first one's. */
+IngotError *groups_add(Groups *groups, size_t feed, const IngotBatch *batch, uint64_t place);
+/* Adds rows that carry their places. With `strangers`, makes no new group, and gives the rows that
+ * would need one. */
+IngotError *groups_add_placed(Groups *groups, size_t feed, const IngotBatch *batch,
+                              const uint64_t *starts, IngotBatch **strangers);
+void groups_resolve(Groups *groups, const uint64_t *starts);
+/* Adds the groups `ids` of another worker, whose places are resolved. */
+IngotError *groups_combine(Groups *groups, const Groups *other, const uint32_t *ids, size_t count);
+/* `count` groups from `first`: the keys, each measure at its output, and last any places. */
+IngotError *groups_finish(Groups *groups, size_t first, size_t count, const IngotSchema *schema,
+                          IngotBatch **batch);
+/* The keys of the groups `ids` alone. */
+IngotBatch *groups_keys(const Groups *groups, const uint32_t *ids, size_t count);
+
+/* Lists the rows where a boolean column is true, and gives their number. */
+size_t select_true(const IngotColumn *column, uint32_t *rows);
+
+typedef struct Grouping Grouping;
+typedef IngotError *(*GroupSink)(IngotWork *work, const IngotBatch *groups);
+
+/* `sink` gets every group once, in no set order, under `schema`. */
+Grouping *grouping_new(IngotWork *work, const Layout *layout, const IngotSchema *schema,
+                       GroupSink sink);
+void grouping_free(Grouping *grouping);
+IngotError *grouping_add(Grouping *grouping, IngotWork *work, size_t feed, const IngotBatch *batch,
+                         uint64_t place);
+/* After the last add, these take the stage's rounds until there are no more tasks. */
+IngotError *grouping_advance(Grouping *grouping, const uint64_t *starts, size_t *tasks);
+IngotError *grouping_produce(Grouping *grouping, IngotWork *work, size_t task);
+
+#endif

@@ -1,0 +1,68 @@
+/* Bringing together the rows that share a key: those of a load, and those that tables hold. */
+#ifndef INGOT_KIT_MATCHING_H
+#define INGOT_KIT_MATCHING_H
+
+#include <ingot/kit/keys.h>
+
+/* A Bloom filter of keys' hashes, for any threads at once. It stays within a share of the memory
+ * budget, at the price of more false hits. */
+typedef struct IngotKeyFilter IngotKeyFilter;
+
+IngotKeyFilter *ingot_key_filter_new(uint64_t keys);
+void ingot_key_filter_free(IngotKeyFilter *filter);
+/* Moves to the front the hashes that may have been added before, and gives their number. */
+size_t ingot_key_filter_add(IngotKeyFilter *filter, uint64_t *hashes, size_t count);
+/* Lists the rows whose hashes may have been added, and gives their number. */
+size_t ingot_key_filter_select(const IngotKeyFilter *filter, const uint64_t *hashes, size_t count,
+                               uint32_t *rows);
+
+#define INGOT_MATCH_SIDES 8
+
+typedef struct {
+    /* Of the load's batches. Every side's columns start with the `keys` key columns. */
+    const IngotSchema *schema;
+    size_t keys;
+    /* Gets a batch for each side, the load's first, maybe with no rows. Together they hold all the
+     * rows of some keys, in their order, and maybe stored rows of keys that the load lacks. */
+    IngotError *(*match)(IngotWork *work, const IngotBatch *const *sides);
+    /* Optional. Drops rows of the load that can make no difference, where there are too many for
+     * memory. Without it, one key's rows are always loaded together. */
+    IngotError *(*shrink)(IngotWork *work, const IngotBatch *batch, IngotBatch **rest);
+    bool every_key; /* the stored rows of all keys are wanted */
+} IngotMatching;
+
+typedef struct IngotMatcher IngotMatcher;
+
+IngotMatcher *ingot_matcher_new(IngotWork *work, const IngotMatching *matching);
+void ingot_matcher_free(IngotMatcher *matcher);
+/* Rows of the load, from any worker. */
+IngotError *ingot_matcher_add(IngotMatcher *matcher, IngotWork *work, const IngotBatch *batch);
+/* Adds a side: the table's rows, with origins, as the columns that `schema` names and then their
+ * row ids. Gives the scan, borrowed, to narrow further. */
+IngotScan *ingot_matcher_add_table(IngotMatcher *matcher, const IngotTable *table,
+                                   const IngotSchema *schema);
+/* The ids of a table's side. */
+const int64_t *ingot_matched_row_ids(const IngotBatch *side);
+
+/* A stage hands its rounds to these, until there are no more tasks. */
+IngotError *ingot_matcher_advance(IngotMatcher *matcher, IngotWork *work, size_t *tasks);
+IngotError *ingot_matcher_produce(IngotMatcher *matcher, IngotWork *work, size_t task);
+
+/* Numbers the keys of `count` batches that start with `keys` key columns: first those of the
+ * `numbered` first batches, from 0; in the others a key that those lack gets INGOT_NO_ROW. Gives
+ * how many keys there are. Release each of `ids` with ingot_free. */
+size_t ingot_number_keys(const IngotBatch *const *batches, size_t numbered, size_t count,
+                         size_t keys, uint32_t **ids);
+
+typedef struct {
+    const size_t *columns;
+    size_t count;
+} IngotColumnList;
+
+/* As ingot_option_columns, with no column twice. The option called `key` may not be empty. */
+IngotError *ingot_option_key(IngotBind *bind, const char *name, IngotColumnList *list);
+bool ingot_column_list_has(IngotColumnList list, size_t column);
+/* Makes the writer index the first `keys` columns of `schema`, found by name. */
+void ingot_index_by_name(IngotWriter *writer, const IngotSchema *schema, size_t keys);
+
+#endif
