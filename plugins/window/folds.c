@@ -1,0 +1,272 @@
+/* Aggregates that cannot take a row out again: extremes, anything of doubles, and plugins'.
+ *
+ * A frame is split in two. Rows enter its back, which is one running state. They leave its front,
+ * for which a state of each suffix is worked out; when the front is used up, the back becomes the
+ * front. So each row is added a fixed number of times, however wide the frame. Suffixes are kept
+ * for one block of rows, and beyond it for the blocks' ends alone. */
+#include "window.h"
+#include <math.h>
+
+#define BLOCK_ROWS 256
+
+typedef struct {
+    Reader rows, best;
+} Side;
+
+typedef struct Folds Folds;
+
+/* A zeroed state is the empty one. */
+typedef struct {
+    IngotError *(*add)(Folds *self, Side *side, void *state, int64_t position, size_t row);
+    IngotError *(*combine)(Folds *self, void *front, const void *back);
+    IngotError *(*finish)(const Folds *self, const void *state, IngotBuilder *result);
+} Fold;
+
+struct Folds {
+    const Function *function;
+    const Fold *fold;
+    size_t size;
+    Side front, back;
+    Reader values;
+    int64_t first, middle, end;
+    int64_t base, block; /* where the front began, and its block that `suffixes` holds */
+    char *suffixes, *block_ends;
+    char *running, *whole;
+};
+
+/* An extreme's state is the position of its row, plus 1. The earliest of equals stands. */
+
+static IngotError *keep_better(const Folds *self, Reader *best_reader, int64_t *best,
+                               const Reader *reader, int64_t position, size_t row)
+{
+    const IngotAggregate *aggregate = self->function->aggregate;
+    size_t key = aggregate->count - 1, best_row;
+    if (*best > 0) {
+        INGOT_TRY(reader_seek(best_reader, *best - 1, &best_row));
+        int sign =
+            ingot_column_compare(reader->columns[key], row, best_reader->columns[key], best_row);
+        bool least = aggregate->kind == INGOT_MIN || aggregate->kind == INGOT_MIN_BY ||
+                     aggregate->kind == INGOT_BOOL_AND;
+        if (sign == 0 ? position >= *best : (sign < 0) != least) {
+            return NULL;
+        }
+    }
+    *best = position + 1;
+    return NULL;
+}
+
+static IngotError *add_extreme(Folds *self, Side *side, void *state, int64_t position, size_t row)
+{
+    if (ingot_column_is_null(side->rows.columns[self->function->aggregate->count - 1], row)) {
+        return NULL;
+    }
+    return keep_better(self, &side->best, state, &side->rows, position, row);
+}
+
+static IngotError *combine_extremes(Folds *self, void *front, const void *back)
+{
+    int64_t position = *(const int64_t *)back - 1;
+    size_t row;
+    if (position == NO_POSITION) {
+        return NULL;
+    }
+    INGOT_TRY(reader_seek(&self->back.best, position, &row));
+    return keep_better(self, &self->front.best, front, &self->back.best, position, row);
+}
+
+typedef struct {
+    double count, sum, mean, squares;
+} Moments;
+
+static IngotError *combine_moments(G_GNUC_UNUSED Folds *self, void *front, const void *back)
+{
+    Moments *a = front;
+    const Moments *b = back;
+    if (a->count == 0) {
+        *a = *b;
+    } else if (b->count > 0) {
+        double count = a->count + b->count, gap = b->mean - a->mean;
+        *a = (Moments){count, a->sum + b->sum, a->mean + gap * b->count / count,
+                       a->squares + b->squares + gap * gap * a->count * b->count / count};
+    }
+    return NULL;
+}
+
+static IngotError *add_moment(Folds *self, Side *side, void *state, G_GNUC_UNUSED int64_t position,
+                              size_t row)
+{
+    if (ingot_column_is_null(side->rows.columns[0], row)) {
+        return NULL;
+    }
+    double value = ingot_column_double(side->rows.columns[0], row);
+    return combine_moments(self, state, &(Moments){1, value, value, isfinite(value) ? 0 : NAN});
+}
+
+static IngotError *finish_moments(const Folds *self, const void *state, IngotBuilder *result)
+{
+    const Moments *moments = state;
+    IngotAggregateKind kind = self->function->aggregate->kind;
+    double count = moments->count - (kind == INGOT_STDDEV || kind == INGOT_VARIANCE);
+    if (count <= 0) {
+        ingot_builder_null(result);
+    } else if (kind == INGOT_SUM || kind == INGOT_AVG) {
+        ingot_builder_double(result, kind == INGOT_SUM ? moments->sum : moments->sum / count);
+    } else {
+        double variance = moments->squares / count;
+        bool root = kind == INGOT_STDDEV || kind == INGOT_STDDEV_POP;
+        ingot_builder_double(result, root ? sqrt(variance) : variance);
+    }
+    return NULL;
+}
+
+static IngotError *add_plugin(Folds *self, Side *side, void *state, G_GNUC_UNUSED int64_t position,
+                              size_t row)
+{
+    const IngotAggregate *aggregate = self->function->aggregate;
+    if (aggregate->filter && !ingot_is_true(side->rows.columns[aggregate->count], row)) {
+        return NULL;
+    }
+    return aggregate->function->update(state, side->rows.columns, row);
+}
+
+static IngotError *combine_plugin(Folds *self, void *front, const void *back)
+{
+    return self->function->aggregate->function->combine(front, back);
+}
+
+static IngotError *finish_plugin(const Folds *self, const void *state, IngotBuilder *result)
+{
+    return self->function->aggregate->function->finish(state, result);
+}
+
+static const Fold extreme_fold = {add_extreme, combine_extremes, NULL};
+static const Fold moment_fold = {add_moment, combine_moments, finish_moments};
+static const Fold plugin_fold = {add_plugin, combine_plugin, finish_plugin};
+
+static IngotError *start_folds(void *state, Sorted *sorted, const Function *function)
+{
+    Folds *self = state;
+    const IngotAggregate *aggregate = function->aggregate;
+    self->function = function;
+    if (aggregate->kind == INGOT_PLUGIN_AGGREGATE) {
+        self->fold = &plugin_fold;
+        self->size = (aggregate->function->state_size + 15) / 16 * 16;
+    } else if (aggregate->kind >= INGOT_MIN && aggregate->kind <= INGOT_BOOL_OR) {
+        self->fold = &extreme_fold;
+        self->size = sizeof(int64_t);
+    } else {
+        self->fold = &moment_fold;
+        self->size = sizeof(Moments);
+    }
+    Reader *readers[] = {&self->front.rows, &self->front.best, &self->back.rows, &self->back.best,
+                         &self->values};
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        *readers[i] = reader_new(sorted, function->inputs, function->input_count);
+    }
+    self->suffixes = ingot_alloc_zeroed((BLOCK_ROWS + 2) * self->size);
+    self->running = self->suffixes + BLOCK_ROWS * self->size;
+    self->whole = self->running + self->size;
+    return NULL;
+}
+
+static void stop_folds(void *state)
+{
+    Folds *self = state;
+    reader_clear(&self->front.rows);
+    reader_clear(&self->front.best);
+    reader_clear(&self->back.rows);
+    reader_clear(&self->back.best);
+    reader_clear(&self->values);
+    ingot_free(self->suffixes);
+    ingot_free(self->block_ends);
+}
+
+static IngotError *add_row(Folds *self, Side *side, void *state, int64_t position)
+{
+    size_t row;
+    INGOT_TRY(reader_seek(&side->rows, position, &row));
+    return self->fold->add(self, side, state, position, row);
+}
+
+static IngotError *expand_block(Folds *self, int64_t block)
+{
+    int64_t first = self->base + block * BLOCK_ROWS, end = MIN(first + BLOCK_ROWS, self->middle);
+    const char *later = end < self->middle ? self->block_ends + block * self->size : NULL;
+    for (int64_t position = end - 1; position >= first; position--) {
+        char *suffix = self->suffixes + (position - first) * self->size;
+        if (later) {
+            memcpy(suffix, later, self->size);
+        } else {
+            memset(suffix, 0, self->size);
+        }
+        INGOT_TRY(add_row(self, &self->front, suffix, position));
+        later = suffix;
+    }
+    self->block = block;
+    return NULL;
+}
+
+static IngotError *make_front(Folds *self)
+{
+    self->base = self->first;
+    self->middle = self->end;
+    memset(self->running, 0, self->size);
+    int64_t last = (self->middle - self->base - 1) / BLOCK_ROWS;
+    if (last > 0) {
+        self->block_ends = ingot_realloc(self->block_ends, last * self->size);
+    }
+    for (int64_t block = last; block > 0; block--) {
+        INGOT_TRY(expand_block(self, block));
+        memcpy(self->block_ends + (block - 1) * self->size, self->suffixes, self->size);
+    }
+    return expand_block(self, 0);
+}
+
+/* Leaves the frame's state in `whole`. */
+static IngotError *slide(Folds *self, Extent frame)
+{
+    if (frame.first >= self->end || frame.first < self->first || frame.end < self->end) {
+        self->middle = self->end = frame.first;
+        memset(self->running, 0, self->size);
+    }
+    self->first = frame.first;
+    if (self->first > self->middle) {
+        INGOT_TRY(make_front(self));
+    }
+    while (self->end < frame.end) {
+        INGOT_TRY(add_row(self, &self->back, self->running, self->end++));
+    }
+    if (self->first == self->middle) {
+        memcpy(self->whole, self->running, self->size);
+        return NULL;
+    }
+    int64_t place = self->first - self->base;
+    if (place / BLOCK_ROWS != self->block) {
+        INGOT_TRY(expand_block(self, place / BLOCK_ROWS));
+    }
+    memcpy(self->whole, self->suffixes + place % BLOCK_ROWS * self->size, self->size);
+    return self->fold->combine(self, self->whole, self->running);
+}
+
+static IngotError *compute_folds(void *state, const Function *function, const Span *span,
+                                 const Extent *frames, IngotColumn **result)
+{
+    Folds *self = state;
+    if (self->fold == &extreme_fold) {
+        ingot_autofree int64_t *positions = ingot_alloc(span->count * sizeof *positions);
+        for (size_t i = 0; i < span->count; i++) {
+            INGOT_TRY(slide(self, frames[i]));
+            positions[i] = *(const int64_t *)self->whole - 1;
+        }
+        return reader_gather(&self->values, positions, span->count, function->type, NULL, result);
+    }
+    g_autoptr(IngotBuilder) builder = ingot_builder_new(function->type);
+    for (size_t i = 0; i < span->count; i++) {
+        INGOT_TRY(slide(self, frames[i]));
+        INGOT_TRY(self->fold->finish(self, self->whole, builder));
+    }
+    *result = ingot_builder_finish(g_steal_pointer(&builder));
+    return NULL;
+}
+
+const Family sliding_folds = {sizeof(Folds), start_folds, compute_folds, stop_folds};
