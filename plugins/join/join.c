@@ -1,0 +1,172 @@
+/* Pairs the rows of the stream with those of a table or query. */
+#include "join.h"
+
+/* Text in one column must fit 32-bit offsets. */
+#define MAX_INDEX_BYTES (UINT64_C(1) << 31)
+
+typedef struct {
+    IngotSpool *spools[2];
+    Index *index; /* NULL when the join spills */
+    Spill *spill;
+} Shared;
+
+static const IngotOption options[] = {
+    {"table", INGOT_OPTION_TEXT, .help = "The table on the right"},
+    {"query", INGOT_OPTION_SQL, .help = "A query for the right side, in place of `table`"},
+    {"type", INGOT_OPTION_CHOICE, .fallback = "inner",
+     .choices = "inner|left|right|full|cross|semi|anti|mark",
+     .help = "`semi` and `anti` keep the left rows with and without a match; `mark` keeps all, "
+             "and adds a column that says which"},
+    {"on", INGOT_OPTION_SQL,
+     .help = "The condition. A name that both sides have is written `left.name` or `right.name`"},
+    {"using", INGOT_OPTION_LIST,
+     .help = "In place of `on`: columns that are equal on both sides, and are output once"},
+    {"columns", INGOT_OPTION_LIST,
+     .help = "The right columns to keep, each `name [AS other]`; by default all"},
+    {"cardinality", INGOT_OPTION_CHOICE, .choices = "many_to_one|one_to_one|one_to_many",
+     .help = "Fails the run, naming the key, where a row matches more rows than this allows"},
+    {"mark", INGOT_OPTION_TEXT, .help = "The name of a mark join's column; by default `matched`"},
+    {"mark_in", INGOT_OPTION_SQL,
+     .help = "Given `left.x = right.y`, the mark is SQL's `x IN (y, ...)` over the rows that meet "
+             "`on`: true, false or NULL"},
+    {"build", INGOT_OPTION_CHOICE, .choices = "left|right",
+     .help = "The side to hold in memory; by default the smaller. Semi, anti and mark joins always "
+             "hold the right"},
+    {0},
+};
+
+/* The same text as codes into its distinct values, so that output rows copy none of it. */
+static IngotColumn *encode_text(const IngotColumn *text)
+{
+    IngotKeyTable *values = ingot_key_table_new(&text->type, 1);
+    ingot_autofree uint32_t *codes = ingot_alloc(text->rows * sizeof *codes);
+    ingot_key_table_add(values, (IngotKeys){&text, 1, text->rows}, codes);
+    g_autoptr(IngotColumn) dictionary =
+        ingot_key_table_column(values, 0, NULL, ingot_key_table_count(values));
+    ingot_key_table_free(values);
+    IngotColumn *coded = ingot_column_new_coded(dictionary, text->rows);
+    memcpy(coded->values, codes, text->rows * sizeof *codes);
+    return coded;
+}
+
+static IngotError *build_index(IngotWork *work)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    IngotSpool *spool = shared->spools[plan->build];
+    IngotBatch *rows;
+    ingot_spool_sort(spool);
+    if (ingot_spool_count(spool) == 0) {
+        rows = ingot_batch_new(plan->numbered[plan->build], 0);
+    } else {
+        INGOT_TRY(ingot_spool_take_joined(spool, 0, ingot_spool_count(spool), &rows));
+    }
+    INGOT_TRY(index_new(plan, rows, &shared->index));
+    for (size_t i = 0; i < plan->output_count; i++) {
+        Output output = plan->outputs[i];
+        if (output.side != plan->build || !ingot_work_needed(work, i)) {
+            continue;
+        }
+        const IngotColumn *column = ingot_batch_coded(shared->index->rows, output.column);
+        if (column->type.id == INGOT_STRING) {
+            ingot_batch_set(shared->index->rows, output.column, encode_text(column));
+        }
+    }
+    return NULL;
+}
+
+static bool fits_in_memory(const IngotSpool *spool)
+{
+    size_t bytes = ingot_spool_bytes(spool);
+    size_t more = bytes + ingot_spool_rows(spool) * INDEX_BYTES_PER_ROW;
+    if (bytes > MAX_INDEX_BYTES || ingot_spool_rows(spool) > INT32_MAX) {
+        return false;
+    }
+    return bytes + more <= ingot_memory_limit() / 8 ||
+           (!ingot_spool_spilled(spool) && !ingot_memory_tight(more));
+}
+
+static IngotError *join_start(IngotWork *work)
+{
+    Shared *shared = ingot_work_shared(work);
+    shared->spools[LEFT] = ingot_spool_new();
+    shared->spools[RIGHT] = ingot_spool_new();
+    return NULL;
+}
+
+static IngotError *join_process(IngotWork *work, const IngotBatch *batch)
+{
+    Shared *shared = ingot_work_shared(work);
+    if (!shared->index) {
+        g_autoptr(IngotBatch) trimmed = ingot_work_trim(work, batch);
+        return ingot_spool_add(shared->spools[ingot_work_port(work)], ingot_work_sequence(work),
+                               trimmed);
+    }
+    Joiner joiner = {work, ingot_work_plan(work), shared->index, NULL};
+    ingot_autofree uint8_t *matched = ingot_alloc_zeroed(ingot_batch_rows(batch));
+    return probe_batch(&joiner, batch, matched, true);
+}
+
+static IngotError *join_advance(IngotWork *work, size_t *tasks)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    bool first_round = ingot_work_round(work) == 0;
+    if (ingot_work_port(work) == plan->build) {
+        *tasks = first_round && fits_in_memory(shared->spools[plan->build]);
+        return NULL;
+    }
+    if (first_round && !shared->index) {
+        shared->spill = spill_new(work, shared->spools);
+    }
+    if (!shared->spill) {
+        *tasks = first_round;
+        return NULL;
+    }
+    return spill_advance(shared->spill, work, tasks);
+}
+
+static IngotError *join_produce(IngotWork *work, size_t task)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    if (ingot_work_port(work) == plan->build) {
+        return build_index(work);
+    }
+    if (shared->spill) {
+        return spill_produce(shared->spill, work, task);
+    }
+    g_autoptr(Index) index = g_steal_pointer(&shared->index);
+    return output_unmatched_build(&(Joiner){work, plan, index, NULL});
+}
+
+static void join_stop(IngotWork *work)
+{
+    Shared *shared = ingot_work_shared(work);
+    g_clear_pointer(&shared->index, index_free);
+    spill_free(shared->spill);
+    ingot_spool_free(shared->spools[LEFT]);
+    ingot_spool_free(shared->spools[RIGHT]);
+}
+
+INGOT_PLUGIN(
+        .name = "join", .summary = "Joins the rows to those of a table or query",
+        .help =
+            "The stream is the left side. The output has its columns, then the right side's, and "
+            "keeps the left rows' origins; left rows that give no output count as filtered.\n\n"
+            "Equalities in `on` (`=`, or `<=>` where NULL matches NULL) are looked up by hash, and "
+            "up to two inequalities by order, so amount bands and validity periods cost no more "
+            "than their matches. That includes `BETWEEN` and open ends written as "
+            "`(valid_to IS NULL OR day < valid_to)`. Any other condition is tested on each pair "
+            "that those leave. Both sides spill to disk when they outgrow `--memory`.",
+        .example = "- join:\n"
+                   "    table: silver.accounts\n"
+                   "    type: left\n"
+                   "    using: [account_id]\n"
+                   "    columns: [branch_id, status AS account_status]\n"
+                   "    cardinality: many_to_one",
+        .options = options, .inputs = "left,right",
+        .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES, .plan_size = sizeof(Plan),
+        .shared_size = sizeof(Shared), .bind = join_bind, .start = join_start,
+        .process = join_process, .advance = join_advance, .produce = join_produce,
+        .stop = join_stop);

@@ -1,0 +1,210 @@
+/* A join whose build side outgrows memory. Both sides' rows are numbered and split by key. Each
+ * partition is joined alone, its build rows a piece at a time if one key has too many, and the
+ * results are sorted by those numbers. */
+#include "join.h"
+#include <ingot/kit/partitions.h>
+
+enum {
+    ROUND_SPLIT,
+    ROUND_JOIN,
+    ROUND_SORT,
+    ROUND_EMIT
+};
+
+/* A partition of more pieces than this is split again, as each piece reads all its probe rows. */
+#define MAX_PIECES 4
+
+/* Batches of one side, for one task to split. */
+typedef struct {
+    Side side;
+    size_t first, end;
+    int64_t first_number;
+} Stretch;
+
+struct Spill {
+    IngotSpool *const *spools;
+    GArray *stretches;
+    size_t piece_rows;
+    IngotPartitions *partitions[2];
+    IngotSorter *sorter;
+};
+
+Spill *spill_new(IngotWork *work, IngotSpool *const *spools)
+{
+    const Plan *plan = ingot_work_plan(work);
+    size_t workers = ingot_work_workers(work);
+    Spill *spill = g_new(Spill, 1);
+    *spill = (Spill){spools,
+                     g_array_new(false, false, sizeof(Stretch)),
+                     ingot_rows_per_task(spools[plan->build], workers, 2, INDEX_BYTES_PER_ROW),
+                     {ingot_partitions_new(workers, 0), ingot_partitions_new(workers, 0)},
+                     ingot_sorter_new((IngotOrder){plan->output_order, 2}, 0, workers)};
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        Stretch stretch = {.side = side};
+        size_t rows = ingot_rows_per_task(spools[side], workers, 4, 32);
+        ingot_spool_sort(spools[side]);
+        while (stretch.first < ingot_spool_count(spools[side])) {
+            stretch.end = ingot_spool_stretch(spools[side], stretch.first, rows);
+            g_array_append_val(spill->stretches, stretch);
+            while (stretch.first < stretch.end) {
+                stretch.first_number += ingot_spool_batch_rows(spools[side], stretch.first++);
+            }
+        }
+    }
+    return spill;
+}
+
+void spill_free(Spill *spill)
+{
+    if (spill) {
+        g_array_unref(spill->stretches);
+        ingot_partitions_free(spill->partitions[LEFT]);
+        ingot_partitions_free(spill->partitions[RIGHT]);
+        ingot_sorter_free(spill->sorter);
+        g_free(spill);
+    }
+}
+
+static IngotError *scatter(IngotWork *work, Side side, const IngotBatch *batch,
+                           IngotPartitions *partitions, size_t worker)
+{
+    const Plan *plan = ingot_work_plan(work);
+    g_auto(Operands) operands = {0};
+    INGOT_TRY(operands_evaluate(plan->condition, side, batch, &operands));
+    ingot_autofree uint64_t *hashes = ingot_alloc(ingot_batch_rows(batch) * sizeof *hashes);
+    ingot_keys_hash(operands.keys, hashes);
+    return ingot_partitions_add(partitions, worker, ingot_work_sequence(work), batch, hashes);
+}
+
+static IngotError *split_stretch(Spill *spill, IngotWork *work, Stretch stretch)
+{
+    const Plan *plan = ingot_work_plan(work);
+    const IngotSchema *schema = plan->numbered[stretch.side];
+    g_autoptr(IngotBatch) rows = NULL;
+    INGOT_TRY(
+        ingot_spool_take_joined(spill->spools[stretch.side], stretch.first, stretch.end, &rows));
+    g_autoptr(IngotBatch) batch = ingot_batch_extend(rows, schema);
+    IngotColumn *numbers = ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(batch), 0);
+    for (size_t row = 0; row < numbers->rows; row++) {
+        ((int64_t *)numbers->values)[row] = stretch.first_number + (int64_t)row;
+    }
+    ingot_batch_set(batch, ingot_schema_count(schema) - 1, numbers);
+    return scatter(work, stretch.side, batch, spill->partitions[stretch.side],
+                   ingot_work_worker(work));
+}
+
+/* `rows` is consumed. */
+static IngotError *join_piece(Spill *spill, IngotWork *work, IngotBatch *rows, IngotSpool *probes,
+                              uint8_t *matched, bool last)
+{
+    const Plan *plan = ingot_work_plan(work);
+    g_autoptr(Index) index = NULL;
+    INGOT_TRY(index_new(plan, rows, &index));
+    Joiner joiner = {work, plan, index, spill->sorter};
+    for (size_t i = 0; i < ingot_spool_count(probes) && !ingot_work_cancelled(work); i++) {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(last ? ingot_spool_take(probes, i, &batch) : ingot_spool_get(probes, i, &batch));
+        INGOT_TRY(probe_batch(&joiner, batch, matched, last));
+        matched += ingot_batch_rows(batch);
+    }
+    return output_unmatched_build(&joiner);
+}
+
+static IngotError *join_pieces(Spill *spill, IngotWork *work, IngotSpool *const *spools)
+{
+    const Plan *plan = ingot_work_plan(work);
+    IngotSpool *builds = spools[plan->build], *probes = spools[plan->probe];
+    ingot_autofree uint8_t *matched = ingot_alloc_zeroed(ingot_spool_rows(probes));
+    size_t count = ingot_spool_count(builds);
+    if (count == 0 && ingot_spool_count(probes) > 0) {
+        IngotBatch *none = ingot_batch_new(plan->numbered[plan->build], 0);
+        return join_piece(spill, work, none, probes, matched, true);
+    }
+    for (size_t first = 0, end; first < count; first = end) {
+        IngotBatch *rows;
+        end = ingot_spool_stretch(builds, first, spill->piece_rows);
+        INGOT_TRY(ingot_spool_take_joined(builds, first, end, &rows));
+        INGOT_TRY(join_piece(spill, work, rows, probes, matched, end == count));
+    }
+    return NULL;
+}
+
+static IngotError *split_again(IngotWork *work, Side side, IngotSpool *spool,
+                               IngotPartitions *partitions)
+{
+    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(ingot_spool_take(spool, i, &batch));
+        INGOT_TRY(scatter(work, side, batch, partitions, 0));
+    }
+    return ingot_partitions_finish(partitions);
+}
+
+/* Rows that nearly all stayed together through one split share a key: another would not help. */
+static IngotError *join_partition(Spill *spill, IngotWork *work, IngotPartitions *const *partitions,
+                                  size_t index, unsigned depth, uint64_t rows_before)
+{
+    const Plan *plan = ingot_work_plan(work);
+    IngotSpool *spools[] = {ingot_partitions_spool(partitions[LEFT], index),
+                            ingot_partitions_spool(partitions[RIGHT], index)};
+    uint64_t rows = ingot_spool_rows(spools[plan->build]);
+    if (rows <= MAX_PIECES * spill->piece_rows || rows > rows_before / 8 * 7 ||
+        depth == INGOT_PARTITION_DEPTH) {
+        return join_pieces(spill, work, spools);
+    }
+    g_autoptr(IngotPartitions) left = ingot_partitions_new(1, depth + 1);
+    g_autoptr(IngotPartitions) right = ingot_partitions_new(1, depth + 1);
+    INGOT_TRY(split_again(work, LEFT, spools[LEFT], left));
+    INGOT_TRY(split_again(work, RIGHT, spools[RIGHT], right));
+    for (size_t i = 0; i < INGOT_PARTITIONS; i++) {
+        INGOT_TRY(
+            join_partition(spill, work, (IngotPartitions *[]){left, right}, i, depth + 1, rows));
+    }
+    return NULL;
+}
+
+IngotError *spill_advance(Spill *spill, IngotWork *work, size_t *tasks)
+{
+    switch (ingot_work_round(work)) {
+    case ROUND_SPLIT:
+        *tasks = spill->stretches->len;
+        break;
+    case ROUND_JOIN:
+        INGOT_TRY(ingot_partitions_finish(spill->partitions[LEFT]));
+        INGOT_TRY(ingot_partitions_finish(spill->partitions[RIGHT]));
+        *tasks = INGOT_PARTITIONS;
+        break;
+    case ROUND_SORT:
+        *tasks = ingot_sorter_plan_runs(spill->sorter);
+        break;
+    case ROUND_EMIT:
+        *tasks = ingot_sorter_plan_parts(spill->sorter);
+        break;
+    default:
+        *tasks = 0;
+    }
+    return NULL;
+}
+
+static IngotError *emit_part(Spill *spill, IngotWork *work, size_t part)
+{
+    g_autoptr(IngotBatch) batch = NULL;
+    INGOT_TRY(ingot_sorter_read(spill->sorter, part, &batch));
+    return ingot_emit_rows(work, batch, 0, ingot_batch_rows(batch));
+}
+
+IngotError *spill_produce(Spill *spill, IngotWork *work, size_t task)
+{
+    const Plan *plan = ingot_work_plan(work);
+    switch (ingot_work_round(work)) {
+    case ROUND_SPLIT:
+        return split_stretch(spill, work, g_array_index(spill->stretches, Stretch, task));
+    case ROUND_JOIN:
+        return join_partition(spill, work, spill->partitions, task, 0,
+                              ingot_spool_rows(spill->spools[plan->build]));
+    case ROUND_SORT:
+        return ingot_sorter_sort_run(spill->sorter, task);
+    default:
+        return emit_part(spill, work, task);
+    }
+}
