@@ -48,6 +48,17 @@ bool lake_table_has_retired(const IngotTable *table);
 uint64_t lake_table_bytes(const IngotTable *table);
 /* What lake_set_notes stored with it, or NULL. */
 const IngotValue *lake_table_notes(const IngotTable *table);
+/* The names of the columns that it is indexed by, or NULL. */
+const IngotValue *lake_table_index(const IngotTable *table);
+
+typedef struct {
+    int64_t inserted;
+    int64_t updated;
+    int64_t deleted;
+} LakeCounts;
+
+/* What its version changed, staged or committed. */
+LakeCounts lake_table_counts(const IngotTable *table);
 
 /* Starts on the latest version, which reads under `schema` from now on; with `replace`, on an empty
  * table. However often a table is written before a commit, that is one version. */
@@ -57,6 +68,7 @@ IngotError *lake_writer_new(Lake *lake, const char *name, const IngotSchema *sch
  * that is new, or has a new schema, has changed. The writer is consumed. */
 IngotError *lake_writer_finish(IngotWriter *writer, const char *operation, bool *changed);
 void lake_writer_discard(IngotWriter *writer);
+uint64_t lake_writer_nulls(const IngotWriter *writer, size_t column); /* appended so far */
 
 /* Stages how a table was built: its fingerprint, the input versions consumed. Notes, which are
  * consumed, stay with the table until they are set again, and make no version. Vacuum keeps the

@@ -1,0 +1,233 @@
+/* Earlier states of the lake and of its tables. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+#define SHORTEST_HASH 8
+
+/* The last commit whose time, or with `key` whose version of that table, is at most `limit`. */
+static IngotError *search_commits(Lake *lake, const char *key, int64_t limit, int64_t high,
+                                  int64_t *commit)
+{
+    int64_t low = 0;
+    /* The first step tries the end, since the version before the latest is the usual wish. */
+    for (int64_t middle = high; low < high; middle = low + (high - low + 1) / 2) {
+        const IngotValue *record = NULL;
+        INGOT_TRY(state_record(lake, middle, &record));
+        const IngotValue *listing = key ? record_listing(record, key) : NULL;
+        if (ingot_value_get_int(key ? listing : record, key ? "version" : "time") <= limit) {
+            low = middle;
+        } else {
+            high = (key ? ingot_value_get_int(listing, "commit") : middle) - 1;
+        }
+    }
+    *commit = low;
+    return NULL;
+}
+
+IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit)
+{
+    return search_commits(lake, NULL, micros, lake_head(lake), commit);
+}
+
+IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit)
+{
+    size_t length = strlen(prefix);
+    bool hash = length >= SHORTEST_HASH && strspn(prefix, "0123456789abcdefABCDEF") == length;
+    for (*commit = hash ? lake_head(lake) : 0; *commit > 0; --*commit) {
+        g_autoptr(IngotValue) record = NULL;
+        INGOT_TRY(log_read(lake->store, *commit, &record));
+        if (g_ascii_strncasecmp(ingot_value_get_text(record, "hash"), prefix, length) == 0) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+static IngotError *unknown_state(const Lake *lake, const char *at, const IngotValue *tags)
+{
+    IngotError *error = ingot_error("\"%s\" is no tag, commit or time of %s", at, lake_path(lake));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < ingot_value_count(tags); i++) {
+        g_ptr_array_add(names, (char *)ingot_value_key(tags, i));
+    }
+    if (names->len && !g_ascii_isdigit(at[0])) {
+        return ingot_error_suggest(error, at, (const char *const *)names->pdata, names->len);
+    }
+    return ingot_error_hint(error,
+                            "give a tag, a commit from 1 to %" G_GINT64_FORMAT
+                            " or its hash, or a time such as \"2024-03-01 18:00\"",
+                            lake_head(lake));
+}
+
+static IngotError *find_commit(Lake *lake, const char *at, int64_t *commit)
+{
+    const IngotValue *record = NULL;
+    INGOT_TRY(state_marked(lake, "tags", &record));
+    const IngotValue *tags = ingot_value_get(record, "tags");
+    int64_t number = 0;
+    bool zoned = false;
+    if (ingot_value_get(tags, at)) {
+        *commit = ingot_value_get_int(tags, at);
+        return NULL;
+    }
+    if (ingot_parse_int(at, strlen(at), &number) && number >= 1 && number <= lake_head(lake)) {
+        *commit = number;
+        return NULL;
+    }
+    if (ingot_parse_timestamp(at, strlen(at), &number, &zoned)) {
+        INGOT_TRY(commit_at_time(lake, number, commit));
+        return *commit ? NULL : ingot_error("%s had no commit yet at %s", lake_path(lake), at);
+    }
+    INGOT_TRY(commit_with_hash(lake, at, commit));
+    return *commit ? NULL : unknown_state(lake, at, tags);
+}
+
+IngotError *lake_rewind(Lake *lake, const char *at)
+{
+    HOLD(&lake->lock);
+    int64_t commit = 0;
+    const IngotValue *record = NULL;
+    INGOT_TRY(find_commit(lake, at, &commit));
+    INGOT_TRY(state_record(lake, commit, &record));
+    state_set_view(lake, record);
+    return NULL;
+}
+
+static IngotError *no_table(Lake *lake, const char *name)
+{
+    g_auto(GStrv) names = lake_table_names(lake, false);
+    return ingot_error_suggest(ingot_error("there is no table %s", name), name,
+                               (const char *const *)names, g_strv_length(names));
+}
+
+/* A compaction gives a version a later entry; a tag may have kept only an earlier one. */
+static IngotError *load_version(Lake *lake, const char *key, int64_t commit, IngotTable **table)
+{
+    const IngotValue *record = NULL;
+    const IngotValue *vacuum = NULL;
+    INGOT_TRY(state_record(lake, commit, &record));
+    INGOT_TRY(state_marked(lake, "vacuum", &vacuum));
+    commit = ingot_value_get_int(record_listing(record, key), "commit");
+    while (is_vacuumed(ingot_value_get(vacuum, "vacuum"), key, commit)) {
+        INGOT_TRY(state_record(lake, commit, &record));
+        if (ingot_value_boolean(ingot_value_get(record_entry(record, key), "new_version"))) {
+            break;
+        }
+        commit = ingot_value_get_int(record_entry(record, key), "previous");
+    }
+    return state_load_table(lake, key, commit, table);
+}
+
+IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, IngotTable **table)
+{
+    HOLD(&lake->lock);
+    g_autoptr(IngotTable) latest = NULL;
+    INGOT_TRY(state_table(lake, name, &latest));
+    if (!latest) {
+        return no_table(lake, name);
+    }
+    if (version < 0 || version > latest->numbers.version) {
+        return ingot_error_hint(
+            ingot_error("%s has no version %" G_GINT64_FORMAT, latest->name, version),
+            "its latest is %" G_GINT64_FORMAT, latest->numbers.version);
+    }
+    if (version == 0 || version == latest->numbers.version) {
+        *table = version ? ingot_table_ref(latest) : table_new(latest->name, latest->schema);
+        return NULL;
+    }
+    g_autofree char *key = table_key(name);
+    const IngotValue *listing = record_listing(lake->view, key);
+    int64_t commit = ingot_value_get_int(listing, "commit");
+    if (ingot_value_get_int(listing, "version") > version) {
+        INGOT_TRY(search_commits(lake, key, version, commit - 1, &commit));
+    }
+    return load_version(lake, key, commit, table);
+}
+
+IngotError *lake_table_at(Lake *lake, const char *name, int64_t micros, IngotTable **table)
+{
+    HOLD(&lake->lock);
+    g_autofree char *key = table_key(name);
+    int64_t commit = 0;
+    const IngotValue *record = NULL;
+    if (!record_listing(lake->view, key)) {
+        return no_table(lake, name);
+    }
+    INGOT_TRY(commit_at_time(lake, micros, &commit));
+    INGOT_TRY(state_record(lake, commit, &record));
+    const IngotValue *listing = record_listing(record, key);
+    if (!listing || ingot_value_get(listing, "dropped")) {
+        return ingot_error_hint(ingot_error("%s did not exist at that time", name),
+                                "`ingot history %s` gives the time of each version", name);
+    }
+    return lake_table_version(lake, name, ingot_value_get_int(listing, "version"), table);
+}
+
+static IngotValue *copy_items(IngotValue *to, const IngotValue *from, const char *const *keys)
+{
+    for (; *keys; keys++) {
+        if (ingot_value_get(from, *keys)) {
+            ingot_value_set(to, *keys, ingot_value_copy(ingot_value_get(from, *keys)));
+        }
+    }
+    return to;
+}
+
+/* NULL for an entry that only changed the notes or the files. */
+static IngotValue *describe_version(const IngotValue *entry)
+{
+    static const char *const keys[] = {"version", "operation", "rows", "inserted",
+                                       "updated", "deleted",   NULL};
+    return ingot_value_boolean(ingot_value_get(entry, "new_version"))
+               ? copy_items(ingot_value_new(INGOT_VALUE_MAP), entry, keys)
+               : NULL;
+}
+
+static const char *const record_keys[] = {"commit", "time", "hash", "about", NULL};
+
+IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record)
+{
+    g_autoptr(IngotValue) stored = NULL;
+    INGOT_TRY(log_read(lake->store, commit, &stored));
+    *record = copy_items(ingot_value_new(INGOT_VALUE_MAP), stored, record_keys);
+    IngotValue *tables = value_child(*record, "tables", INGOT_VALUE_MAP);
+    const IngotValue *entries = ingot_value_get(stored, "tables");
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        const char *name = ingot_value_get_text(ingot_value_item(entries, i), "name");
+        bool state = strchr(name, '.') != strrchr(name, '.');
+        IngotValue *version = state ? NULL : describe_version(ingot_value_item(entries, i));
+        if (version) {
+            ingot_value_set(tables, name, version);
+        }
+    }
+    return NULL;
+}
+
+IngotError *lake_history(Lake *lake, const char *name, IngotValue **versions)
+{
+    static const char *const notes[] = {"notes", NULL};
+    HOLD(&lake->lock);
+    g_autofree char *key = table_key(name);
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_value_free);
+    int64_t commit = ingot_value_get_int(record_listing(lake->view, key), "commit");
+    if (!commit && !g_hash_table_contains(lake->staged, key)) {
+        return no_table(lake, name);
+    }
+    while (commit) {
+        g_autoptr(IngotValue) record = NULL;
+        INGOT_TRY(log_read(lake->store, commit, &record));
+        const IngotValue *entry = record_entry(record, key);
+        IngotValue *version = describe_version(entry);
+        if (version) {
+            g_ptr_array_add(found,
+                            copy_items(copy_items(version, record, record_keys), entry, notes));
+        }
+        commit = ingot_value_get_int(entry, "previous");
+    }
+    *versions = ingot_value_new(INGOT_VALUE_LIST);
+    while (found->len) {
+        ingot_value_append(*versions, g_ptr_array_steal_index(found, found->len - 1));
+    }
+    return NULL;
+}

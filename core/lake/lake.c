@@ -1,0 +1,326 @@
+/* Opens a lake, finds its latest tables, and stages changes to them. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+#include <unistd.h>
+
+#define NAME_BYTES 100
+
+char *table_key(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return g_utf8_strdown(valid, -1);
+}
+
+bool is_state_of(const char *key, const char *owner)
+{
+    size_t length = strlen(owner);
+    return strncmp(key, owner, length) == 0 && (key[length] == '.' || key[length] == '\0');
+}
+
+static bool is_word(const char *word)
+{
+    if (!*word || strlen(word) > NAME_BYTES || !g_utf8_validate(word, -1, NULL)) {
+        return false;
+    }
+    for (; *word; word = g_utf8_next_char(word)) {
+        gunichar letter = g_utf8_get_char(word);
+        if (!g_unichar_isalnum(letter) && !g_unichar_ismark(letter) && letter != '_') {
+            return false;
+        }
+    }
+    return true;
+}
+
+static IngotError *check_words(const char *name, size_t most)
+{
+    g_auto(GStrv) words = g_strsplit(name, ".", -1);
+    bool valid = g_strv_length(words) >= 2 && g_strv_length(words) <= most;
+    for (size_t i = 0; valid && words[i]; i++) {
+        valid = is_word(words[i]);
+    }
+    return valid ? NULL
+                 : ingot_error_hint(ingot_error("\"%s\" is not a table name", name),
+                                    "write layer.table, such as silver.payments, each part of up "
+                                    "to %d letters, digits and underscores",
+                                    NAME_BYTES);
+}
+
+IngotError *lake_check_name(const char *name)
+{
+    return check_words(name, 2);
+}
+
+IngotError *state_check_writable(const Lake *lake, const char *name)
+{
+    if (lake->lock_file < 0) {
+        return ingot_error("the lake at %s is open for reading only", lake_path(lake));
+    }
+    return name ? check_words(name, 3) : NULL;
+}
+
+IngotError *state_record(Lake *lake, int64_t commit, const IngotValue **record)
+{
+    HOLD(&lake->lock);
+    IngotValue *found = g_hash_table_lookup(lake->records, GSIZE_TO_POINTER(commit));
+    if (!found && commit) {
+        INGOT_TRY(log_read(lake->store, commit, &found));
+        g_hash_table_insert(lake->records, GSIZE_TO_POINTER(commit), found);
+    }
+    *record = found;
+    return NULL;
+}
+
+IngotError *state_marked(Lake *lake, const char *mark, const IngotValue **record)
+{
+    HOLD(&lake->lock);
+    return state_record(lake, ingot_value_get_int(ingot_value_get(lake->head, "last"), mark),
+                        record);
+}
+
+void state_set_view(Lake *lake, const IngotValue *record)
+{
+    lake->view = record;
+    g_hash_table_remove_all(lake->committed);
+}
+
+const IngotValue *record_listing(const IngotValue *record, const char *key)
+{
+    return ingot_value_get(ingot_value_get(record, "catalog"), key);
+}
+
+const IngotValue *record_entry(const IngotValue *record, const char *key)
+{
+    return ingot_value_get(ingot_value_get(record, "tables"), key);
+}
+
+static GHashTable *tables_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)ingot_table_unref);
+}
+
+static Lake *lake_new(const char *path)
+{
+    Lake *lake = g_new0(Lake, 1);
+    lake->store = store_new(path);
+    lake->lock_file = -1;
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&lake->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    lake->records = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ingot_value_free);
+    lake->segments =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)segment_unref);
+    lake->committed = tables_new();
+    lake->staged = tables_new();
+    return lake;
+}
+
+IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
+{
+    g_autoptr(Lake) self = lake_new(path);
+    if (access == LAKE_WRITE) {
+        INGOT_TRY(writer_lock(self));
+    }
+    int64_t head = 0;
+    INGOT_TRY(log_find_head(self->store, &head));
+    INGOT_TRY(state_record(self, head, &self->head));
+    self->view = self->head;
+    self->next_load = MAX(ingot_value_get_int(self->head, "next_load"), 1);
+    if (access == LAKE_WRITE) {
+        /* What cannot be resumed is built again. */
+        ingot_error_free(saved_read(self, &self->saved));
+        INGOT_TRY(commit_killed_run(self));
+    }
+    *lake = g_steal_pointer(&self);
+    return NULL;
+}
+
+void lake_close(Lake *lake)
+{
+    if (!lake) {
+        return;
+    }
+    g_hash_table_unref(lake->staged);
+    g_hash_table_unref(lake->committed);
+    g_hash_table_unref(lake->segments);
+    g_hash_table_unref(lake->records);
+    ingot_value_free(lake->saved);
+    store_free(lake->store);
+    if (lake->lock_file >= 0) {
+        close(lake->lock_file);
+    }
+    pthread_mutex_destroy(&lake->lock);
+    g_free(lake);
+}
+
+const char *lake_path(const Lake *lake)
+{
+    return store_root(lake->store);
+}
+
+int64_t lake_head(const Lake *lake)
+{
+    return ingot_value_get_int(lake->view, "commit");
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void list_name(GPtrArray *names, const char *name, bool dropped, bool with_states)
+{
+    if (!dropped && (with_states || strchr(name, '.') == strrchr(name, '.'))) {
+        g_ptr_array_add(names, g_strdup(name));
+    }
+}
+
+GStrv lake_table_names(Lake *lake, bool with_states)
+{
+    HOLD(&lake->lock);
+    GPtrArray *names = g_ptr_array_new();
+    const IngotValue *catalog = ingot_value_get(lake->view, "catalog");
+    for (size_t i = 0; i < ingot_value_count(catalog); i++) {
+        const IngotValue *listing = ingot_value_item(catalog, i);
+        if (!g_hash_table_contains(lake->staged, ingot_value_key(catalog, i))) {
+            list_name(names, ingot_value_get_text(listing, "name"),
+                      ingot_value_boolean(ingot_value_get(listing, "dropped")), with_states);
+        }
+    }
+    g_autoptr(GList) staged = g_hash_table_get_values(lake->staged);
+    for (const GList *item = staged; item; item = item->next) {
+        const IngotTable *table = item->data;
+        list_name(names, table->name, table->dropped, with_states);
+    }
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, false);
+}
+
+bool is_vacuumed(const IngotValue *vacuum, const char *key, int64_t commit)
+{
+    const IngotValue *kept = ingot_value_get(ingot_value_get(vacuum, "kept"), key);
+    for (size_t i = 0; i < ingot_value_count(kept); i++) {
+        if (ingot_value_int(ingot_value_item(kept, i)) == commit) {
+            return false;
+        }
+    }
+    return commit <= ingot_value_get_int(vacuum, "through");
+}
+
+IngotError *state_load_table(Lake *lake, const char *key, int64_t commit, IngotTable **table)
+{
+    HOLD(&lake->lock);
+    const IngotValue *record = NULL;
+    const IngotValue *vacuum = NULL;
+    INGOT_TRY(state_record(lake, commit, &record));
+    const IngotValue *entry = record_entry(record, key);
+    if (commit != ingot_value_get_int(record_listing(lake->head, key), "commit")) {
+        INGOT_TRY(state_marked(lake, "vacuum", &vacuum));
+    }
+    if (is_vacuumed(ingot_value_get(vacuum, "vacuum"), key, commit)) {
+        return ingot_error_hint(ingot_error("version %s of %s was removed by a vacuum",
+                                            ingot_value_get_text(entry, "version"),
+                                            ingot_value_get_text(entry, "name")),
+                                "a tag, or a longer --keep, holds on to a version");
+    }
+    return table_from_entry(lake->store, lake->segments, entry, table);
+}
+
+IngotError *state_table(Lake *lake, const char *name, IngotTable **table)
+{
+    HOLD(&lake->lock);
+    g_autofree char *key = table_key(name);
+    IngotTable *found = g_hash_table_lookup(lake->staged, key);
+    found = found ? found : g_hash_table_lookup(lake->committed, key);
+    const IngotValue *listing = found ? NULL : record_listing(lake->view, key);
+    if (listing) {
+        INGOT_TRY(state_load_table(lake, key, ingot_value_get_int(listing, "commit"), &found));
+        g_hash_table_insert(lake->committed, g_steal_pointer(&key), found);
+    }
+    *table = ingot_table_ref(found);
+    return NULL;
+}
+
+IngotError *lake_table(Lake *lake, const char *name, IngotTable **table)
+{
+    INGOT_TRY(state_table(lake, name, table));
+    if (*table && (*table)->dropped) {
+        g_clear_pointer(table, ingot_table_unref);
+    }
+    return NULL;
+}
+
+void state_stage(Lake *lake, const IngotTable *table)
+{
+    HOLD(&lake->lock);
+    g_hash_table_insert(lake->staged, table_key(table->name), ingot_table_ref(table));
+}
+
+IngotError *lake_set_notes(Lake *lake, const char *name, IngotValue *notes)
+{
+    g_autoptr(IngotValue) own = notes;
+    g_autoptr(IngotTable) table = NULL;
+    HOLD(&lake->lock);
+    INGOT_TRY(state_check_writable(lake, name));
+    INGOT_TRY(lake_table(lake, name, &table));
+    if (!table) {
+        return ingot_error("there is no table %s", name);
+    }
+    g_autoptr(IngotTable) noted = table_copy(table);
+    ingot_value_free(noted->notes);
+    noted->notes = g_steal_pointer(&own);
+    noted->new_notes = true;
+    state_stage(lake, noted);
+    return NULL;
+}
+
+IngotError *lake_drop(Lake *lake, const char *name)
+{
+    HOLD(&lake->lock);
+    INGOT_TRY(state_check_writable(lake, name));
+    g_autofree char *owner = table_key(name);
+    g_auto(GStrv) names = lake_table_names(lake, true);
+    for (size_t i = 0; names[i]; i++) {
+        g_autofree char *key = table_key(names[i]);
+        if (!is_state_of(key, owner)) {
+            continue;
+        }
+        g_autoptr(IngotTable) table = NULL;
+        INGOT_TRY(lake_table(lake, key, &table));
+        g_autoptr(IngotTable) dropped = table_copy(table);
+        table_begin_version(dropped, "drop");
+        dropped->numbers.deleted += dropped->numbers.rows;
+        dropped->numbers.last_removal = dropped->numbers.version;
+        dropped->numbers.retired = 0;
+        dropped->dropped = true;
+        table_remove_rows(dropped);
+        g_clear_pointer(&dropped->notes, ingot_value_free);
+        g_clear_pointer(&dropped->index, ingot_value_free);
+        state_stage(lake, dropped);
+    }
+    return NULL;
+}
+
+static gboolean belongs_to(void *key, G_GNUC_UNUSED void *table, void *owner)
+{
+    return is_state_of(key, owner);
+}
+
+void lake_unstage(Lake *lake, const char *name)
+{
+    HOLD(&lake->lock);
+    g_autofree char *owner = table_key(name);
+    g_hash_table_foreach_remove(lake->staged, belongs_to, owner);
+}
+
+int64_t lake_reserve_loads(Lake *lake, int64_t count)
+{
+    HOLD(&lake->lock);
+    lake->next_load += count;
+    return lake->next_load - count;
+}

@@ -1,0 +1,167 @@
+/* Reads and appends commit records. */
+#include "lake/log.h"
+
+#include "batch/internal.h"
+
+#define COMMIT_SUFFIX ".commit"
+#define SEAL_BYTES (2 + DIGEST_BYTES)
+
+static const uint8_t seal_header[] = {0xC4, DIGEST_BYTES}; /* MessagePack's `bin 8` */
+
+IngotError *sealed_read(const char *path, IngotValue **document)
+{
+    ingot_autofree uint8_t *data = NULL;
+    size_t size = 0;
+    INGOT_TRY(file_load(path, (void **)&data, &size));
+    if (size <= SEAL_BYTES) {
+        return file_damaged(path, "it was cut short");
+    }
+    size -= SEAL_BYTES;
+    Digest digest = digest_of(data, size);
+    if (memcmp(data + size, seal_header, sizeof seal_header) != 0 ||
+        memcmp(data + size + sizeof seal_header, digest.bytes, DIGEST_BYTES) != 0) {
+        return file_damaged(path, "it does not match its SHA-256");
+    }
+    g_autoptr(IngotValue) read = NULL;
+    INGOT_TRY(ingot_error_prefix(value_unpack(data, size, &read), "%s", path));
+    int64_t format = ingot_value_get_int(read, "format");
+    if (format > LAKE_FORMAT) {
+        return ingot_error_hint(ingot_error("%s has lake format %" G_GINT64_FORMAT
+                                            ", and this Ingot reads up to format %d",
+                                            path, format, LAKE_FORMAT),
+                                "use a newer Ingot");
+    }
+    if (format < 1) {
+        return file_damaged(path, "it names no format");
+    }
+    ingot_value_set_text(read, "hash", digest.text);
+    *document = g_steal_pointer(&read);
+    return NULL;
+}
+
+char *log_file(const Store *store, const char *name)
+{
+    return g_build_filename(store_root(store), LOG_FOLDER, name, NULL);
+}
+
+char *log_commit_file(const Store *store, int64_t commit)
+{
+    g_autofree char *name = g_strdup_printf("%010" G_GINT64_FORMAT COMMIT_SUFFIX, commit);
+    return log_file(store, name);
+}
+
+static char *temporary_file(const Store *store)
+{
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    return file_unique_name(folder, ".tmp");
+}
+
+static IngotError *sealed_write(const char *path, IngotValue *document, bool sync)
+{
+    ingot_value_set_int(document, "format", LAKE_FORMAT);
+    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(value_pack(document));
+    Digest digest = digest_of(bytes->data, bytes->len);
+    g_byte_array_append(bytes, seal_header, sizeof seal_header);
+    g_byte_array_append(bytes, digest.bytes, DIGEST_BYTES);
+    ingot_value_set_text(document, "hash", digest.text);
+    INGOT_TRY(file_create(path, bytes->data, bytes->len));
+    return sync ? file_sync(path) : NULL;
+}
+
+IngotError *sealed_replace(const Store *store, const char *name, IngotValue *document, bool sync)
+{
+    g_autofree char *temporary = temporary_file(store);
+    g_autofree char *path = log_file(store, name);
+    IngotError *error = sealed_write(temporary, document, sync);
+    error = error ? error : file_rename(temporary, path);
+    if (error) {
+        ingot_error_free(file_remove(temporary));
+    }
+    return error;
+}
+
+IngotError *log_read(const Store *store, int64_t commit, IngotValue **record)
+{
+    g_autofree char *path = log_commit_file(store, commit);
+    g_autoptr(IngotValue) read = NULL;
+    INGOT_TRY(sealed_read(path, &read));
+    if (ingot_value_get_int(read, "commit") != commit) {
+        return file_damaged(path, "it holds another commit");
+    }
+    *record = g_steal_pointer(&read);
+    return NULL;
+}
+
+IngotError *log_list_head(const Store *store, int64_t *head)
+{
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    g_autoptr(GPtrArray) names = NULL;
+    INGOT_TRY(folder_list(folder, &names));
+    *head = 0;
+    for (size_t i = 0; i < names->len; i++) {
+        char *end = NULL;
+        int64_t commit = g_ascii_strtoll(names->pdata[i], &end, 10);
+        *head = strcmp(end, COMMIT_SUFFIX) == 0 ? MAX(*head, commit) : *head;
+    }
+    return NULL;
+}
+
+/* The latest record has a second name, which saves listing the log and shows when the last commit
+ * was removed. It is set after the commit, so it may lag. */
+IngotError *log_find_head(const Store *store, int64_t *head)
+{
+    g_autofree char *path = log_file(store, LOG_LATEST);
+    bool exists = false;
+    INGOT_TRY(file_exists(path, &exists));
+    if (!exists) {
+        return log_list_head(store, head);
+    }
+    g_autoptr(IngotValue) latest = NULL;
+    IngotError *error = sealed_read(path, &latest);
+    if (error) {
+        /* The first name says more, if the damage is there too. */
+        g_autoptr(IngotError) second = error;
+        INGOT_TRY(log_list_head(store, head));
+        INGOT_TRY(*head ? log_read(store, *head, &latest) : NULL);
+        return g_steal_pointer(&second);
+    }
+    for (*head = ingot_value_get_int(latest, "commit");; ++*head) {
+        g_autofree char *next = log_commit_file(store, *head + 1);
+        INGOT_TRY(file_exists(next, &exists));
+        if (!exists) {
+            return NULL;
+        }
+    }
+}
+
+static IngotError *publish(const Store *store, const char *temporary, IngotValue *record,
+                           bool *visible)
+{
+    int64_t commit = ingot_value_get_int(record, "commit");
+    g_autofree char *path = log_commit_file(store, commit);
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    INGOT_TRY(sealed_write(temporary, record, true));
+    if (commit == 1) {
+        g_autofree char *parent = store_path(store, "..");
+        INGOT_TRY(file_sync(store_root(store)));
+        INGOT_TRY(file_sync(parent));
+    }
+    INGOT_TRY(file_link(temporary, path));
+    *visible = true;
+    return ingot_error_hint(file_sync(folder),
+                            "commit %" G_GINT64_FORMAT " stands, but a power cut may undo it",
+                            commit);
+}
+
+IngotError *log_append(const Store *store, IngotValue *record, bool *visible)
+{
+    g_autofree char *temporary = temporary_file(store);
+    g_autofree char *latest = log_file(store, LOG_LATEST);
+    *visible = false;
+    IngotError *error = publish(store, temporary, record, visible);
+    g_autoptr(IngotError) lagging = error ? NULL : file_rename(temporary, latest);
+    if (error || lagging) {
+        ingot_error_free(file_remove(temporary));
+    }
+    return error;
+}

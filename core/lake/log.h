@@ -1,0 +1,24 @@
+/* The commit log: a numbered file for each commit, each naming the hash of the one before. */
+#ifndef LAKE_LOG_H
+#define LAKE_LOG_H
+
+#include "lake/store.h"
+
+#define LAKE_FORMAT 1
+#define LOG_FOLDER "log"
+#define LOG_LATEST "latest.commit"
+
+/* A sealed file is a MessagePack map followed by its SHA-256; reading adds that as `hash`. */
+IngotError *sealed_read(const char *path, IngotValue **document);
+/* Replaces `name` in the log's folder at one stroke. */
+IngotError *sealed_replace(const Store *store, const char *name, IngotValue *document, bool sync);
+
+char *log_file(const Store *store, const char *name);
+char *log_commit_file(const Store *store, int64_t commit);
+IngotError *log_read(const Store *store, int64_t commit, IngotValue **record);
+IngotError *log_find_head(const Store *store, int64_t *head);
+IngotError *log_list_head(const Store *store, int64_t *head); /* by listing every file */
+/* Sets the record's `hash`. `*visible` tells whether the commit stands, after an error too. */
+IngotError *log_append(const Store *store, IngotValue *record, bool *visible);
+
+#endif

@@ -1,0 +1,36 @@
+/* Collects batches until they are worth a row group. */
+#include "lake/table.h"
+
+#define GROUP_BYTES ((size_t)16 << 20)
+#define COLUMN_OVERHEAD 128
+
+void pile_add(Pile *pile, IngotBatch *batch)
+{
+    if (!pile->batches) {
+        pile->batches = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    }
+    g_ptr_array_add(pile->batches, batch);
+    pile->rows += ingot_batch_rows(batch);
+    pile->bytes +=
+        ingot_batch_bytes(batch) + COLUMN_OVERHEAD * ingot_schema_count(ingot_batch_schema(batch));
+}
+
+bool pile_is_full(const Pile *pile, double share)
+{
+    size_t bytes = CLAMP(ingot_memory_limit() / 32, GROUP_BYTES / 4, GROUP_BYTES);
+    return (double)pile->rows >= share * GROUP_ROWS || (double)pile->bytes >= share * (double)bytes;
+}
+
+void pile_clear(Pile *pile)
+{
+    g_clear_pointer(&pile->batches, g_ptr_array_unref);
+    *pile = (Pile){0};
+}
+
+IngotError *pile_pack(Pile *pile, Packer *packer, Part *part)
+{
+    part->rows = pile->rows;
+    IngotError *error = packer_add(packer, pile->batches, &part->segment, &part->group);
+    pile_clear(pile);
+    return error;
+}

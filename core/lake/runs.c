@@ -1,0 +1,229 @@
+/* Runs that are not in the log: the one at work, and the tables that failed ones left to resume. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define LOCK_FILE "writer.lock"
+#define RUNNING_FILE "running.run"
+
+IngotError *writer_lock(Lake *lake)
+{
+    g_autofree char *folder = store_path(lake->store, LOG_FOLDER);
+    g_autofree char *path = log_file(lake->store, LOCK_FILE);
+    INGOT_TRY(folder_create(folder));
+    lake->lock_file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
+    if (lake->lock_file < 0) {
+        return file_error("write", path);
+    }
+    struct flock whole = {.l_type = F_WRLCK};
+    if (fcntl(lake->lock_file, F_OFD_SETLK, &whole) == 0) {
+        return NULL;
+    }
+    if (errno == EAGAIN || errno == EACCES) {
+        fprintf(stderr, "waiting for another writer to finish with %s\n", lake_path(lake));
+    }
+    return fcntl(lake->lock_file, F_OFD_SETLKW, &whole) == 0 ? NULL : file_error("lock", path);
+}
+
+static bool has_other_writer(const Lake *lake)
+{
+    g_autofree char *path = log_file(lake->store, LOCK_FILE);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    struct flock whole = {.l_type = F_RDLCK};
+    bool locked = fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+    close(descriptor);
+    return locked;
+}
+
+IngotError *lake_announce(Lake *lake, const IngotValue *about)
+{
+    HOLD(&lake->lock);
+    INGOT_TRY(state_check_writable(lake, NULL));
+    g_autoptr(IngotValue) running = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_int(running, "commit", lake_head(lake) + 1);
+    ingot_value_set(running, "about", ingot_value_copy(about));
+    return sealed_replace(lake->store, RUNNING_FILE, running, false);
+}
+
+void end_announcement(Lake *lake)
+{
+    g_autofree char *path = log_file(lake->store, RUNNING_FILE);
+    ingot_error_free(file_remove(path)); /* the commit that it names exists, so it may stay */
+}
+
+static IngotError *read_announcement(Lake *lake, bool alive, IngotValue **about)
+{
+    g_autofree char *path = log_file(lake->store, RUNNING_FILE);
+    g_autoptr(IngotValue) running = NULL;
+    *about = NULL;
+    /* It is never synced, so a power cut may leave anything of it. */
+    ingot_error_free(sealed_read(path, &running));
+    if (!running) {
+        return NULL;
+    }
+    alive = alive || (lake->lock_file < 0 && has_other_writer(lake));
+    g_autofree char *commit = log_commit_file(lake->store, ingot_value_get_int(running, "commit"));
+    bool ended = false;
+    INGOT_TRY(file_exists(commit, &ended));
+    *about = ended ? NULL : ingot_value_copy(ingot_value_get(running, "about"));
+    if (*about && !alive) {
+        ingot_value_set(*about, "killed", ingot_value_new_boolean(true));
+    }
+    return NULL;
+}
+
+IngotError *lake_announced(Lake *lake, IngotValue **about)
+{
+    HOLD(&lake->lock);
+    *about = NULL;
+    return lake->view == lake->head ? read_announcement(lake, lake->lock_file >= 0, about) : NULL;
+}
+
+IngotError *commit_killed_run(Lake *lake)
+{
+    g_autoptr(IngotValue) about = NULL;
+    INGOT_TRY(read_announcement(lake, false, &about));
+    return about ? commit_record(lake, about, NULL, NULL) : NULL;
+}
+
+static int64_t last_publication(const Lake *lake)
+{
+    return ingot_value_get_int(ingot_value_get(lake->head, "last"), "tables");
+}
+
+IngotError *saved_read(Lake *lake, IngotValue **saved)
+{
+    g_autofree char *path = log_file(lake->store, SAVED_FILE);
+    bool exists = false;
+    INGOT_TRY(file_exists(path, &exists));
+    INGOT_TRY(exists ? sealed_read(path, saved) : NULL);
+    if (ingot_value_get_int(*saved, "after") != last_publication(lake)) {
+        g_clear_pointer(saved, ingot_value_free);
+    }
+    return NULL;
+}
+
+/* The key of the table that a state belongs to, or its own. */
+static char *owner_of(const char *key)
+{
+    const char *dot = strrchr(key, '.');
+    return dot == strchr(key, '.') ? g_strdup(key) : g_strndup(key, (size_t)(dot - key));
+}
+
+/* What earlier runs saved and this one has not got to is still worth resuming. */
+static void add_earlier(const Lake *lake, IngotValue *entries)
+{
+    g_autoptr(GHashTable) owners = text_set_new();
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        g_hash_table_add(owners, owner_of(ingot_value_key(entries, i)));
+    }
+    const IngotValue *earlier = ingot_value_get(lake->saved, "tables");
+    for (size_t i = 0; i < ingot_value_count(earlier); i++) {
+        const char *key = ingot_value_key(earlier, i);
+        g_autofree char *owner = owner_of(key);
+        if (!g_hash_table_contains(owners, owner)) {
+            IngotValue *entry =
+                ingot_value_set(entries, key, ingot_value_copy(ingot_value_item(earlier, i)));
+            ingot_value_set(entry, "earlier", ingot_value_new_boolean(true));
+        }
+    }
+}
+
+IngotError *lake_save(Lake *lake)
+{
+    HOLD(&lake->lock);
+    INGOT_TRY(state_check_writable(lake, NULL));
+    if (!g_hash_table_size(lake->staged) && !lake->saved) {
+        return NULL;
+    }
+    g_autoptr(IngotValue) saved = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_int(saved, "after", last_publication(lake));
+    int64_t used = ingot_value_get_int(lake->saved, "next_load");
+    ingot_value_set_int(saved, "next_load", MAX(lake->next_load, used));
+    IngotValue *entries = ingot_value_set(saved, "tables", staged_entries(lake));
+    g_autoptr(GHashTable) files = text_set_new();
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        INGOT_TRY(add_entry_files(lake->store, ingot_value_item(entries, i), files));
+    }
+    add_earlier(lake, entries);
+    INGOT_TRY(store_sync(lake->store, files));
+    INGOT_TRY(sealed_replace(lake->store, SAVED_FILE, saved, true));
+    store_keep(lake->store, files);
+    return NULL;
+}
+
+static bool files_are_whole(const Lake *lake, const IngotValue *entry)
+{
+    g_autoptr(IngotValue) files = NULL;
+    g_autoptr(IngotError) error = entry_files(lake->store, entry, &files);
+    for (size_t i = 0; !error && i < ingot_value_count(files); i++) {
+        const IngotValue *file = ingot_value_item(files, i);
+        g_autofree char *path = store_path(lake->store, ingot_value_get_text(file, "file"));
+        int descriptor = -1;
+        error = file_open(path, (uint64_t)ingot_value_get_int(file, "size"), &descriptor);
+        if (!error) {
+            close(descriptor);
+        }
+    }
+    return !error;
+}
+
+const IngotValue *lake_saved_notes(Lake *lake, const char *name)
+{
+    HOLD(&lake->lock);
+    g_autofree char *key = table_key(name);
+    const IngotValue *entry = record_entry(lake->saved, key);
+    /* Without new notes the table was saved halfway through its build. */
+    return ingot_value_boolean(ingot_value_get(entry, "new_notes")) && files_are_whole(lake, entry)
+               ? ingot_value_get(entry, "notes")
+               : NULL;
+}
+
+static IngotError *stage_entry(Lake *lake, const IngotValue *entry)
+{
+    g_autoptr(IngotTable) table = NULL;
+    INGOT_TRY(table_from_entry(lake->store, lake->segments, entry, &table));
+    table->new_version = ingot_value_boolean(ingot_value_get(entry, "new_version"));
+    table->new_notes = ingot_value_boolean(ingot_value_get(entry, "new_notes"));
+    state_stage(lake, table);
+    return NULL;
+}
+
+IngotError *lake_resume(Lake *lake, const char *name)
+{
+    HOLD(&lake->lock);
+    g_autofree char *owner = table_key(name);
+    const IngotValue *entries = ingot_value_get(lake->saved, "tables");
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        if (is_state_of(ingot_value_key(entries, i), owner)) {
+            INGOT_TRY(stage_entry(lake, ingot_value_item(entries, i)));
+            lake->next_load = MAX(lake->next_load, ingot_value_get_int(lake->saved, "next_load"));
+        }
+    }
+    return NULL;
+}
+
+IngotError *lake_show_saved(Lake *lake)
+{
+    HOLD(&lake->lock);
+    g_autoptr(IngotValue) saved = NULL;
+    INGOT_TRY(lake->view == lake->head ? saved_read(lake, &saved) : NULL);
+    const IngotValue *entries = ingot_value_get(saved, "tables");
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        if (!ingot_value_get(ingot_value_item(entries, i), "earlier")) {
+            INGOT_TRY(stage_entry(lake, ingot_value_item(entries, i)));
+        }
+    }
+    return g_hash_table_size(lake->staged)
+               ? NULL
+               : ingot_error_hint(ingot_error("nothing is staged in %s", lake_path(lake)),
+                                  "only a run that failed leaves its tables staged");
+}

@@ -1,0 +1,397 @@
+/* Scans: which parts of a table may hold the wanted rows, and those rows as batches. */
+#include "lake/reader.h"
+
+#define READ_ALL_ROWS 8192
+#define FEW_KEYS 65536 /* a hint of more is given up when memory is short */
+
+typedef struct {
+    size_t column;
+    IngotColumn *low;
+    IngotColumn *high;
+} Range;
+
+typedef struct {
+    bool used;
+    Ids list;
+    IdSet set;
+} Filter;
+
+struct IngotScan {
+    IngotTable *table;
+    IngotTable *newer;
+    size_t first_part;
+    size_t end_part;
+    bool *skipped;
+    bool origins;
+    bool row_ids;
+    bool stored;
+    int64_t after_version;
+    int64_t through_version;
+    Filter only_ids;
+    Filter only_origins;
+    Filter keys;
+    size_t *key_columns;
+    size_t key_count;
+    GArray *ranges;
+    pthread_mutex_t key_lock;
+    /* Set by ingot_scan_open. */
+    IngotSchema *schema;
+    GPtrArray *parts;
+};
+
+static void range_clear(void *range)
+{
+    ingot_column_unref(((Range *)range)->low);
+    ingot_column_unref(((Range *)range)->high);
+}
+
+static void filter_clear(Filter *filter)
+{
+    ids_clear(&filter->list);
+    id_set_clear(&filter->set);
+    *filter = (Filter){0};
+}
+
+IngotScan *ingot_scan_new(const IngotTable *table)
+{
+    IngotScan *scan = g_new0(IngotScan, 1);
+    scan->table = ingot_table_ref(table);
+    scan->end_part = table->parts->len;
+    scan->skipped = g_new0(bool, ingot_schema_count(table->schema) + 1);
+    scan->origins = true;
+    scan->after_version = INT64_MIN;
+    scan->through_version = INT64_MAX;
+    scan->ranges = g_array_new(false, false, sizeof(Range));
+    g_array_set_clear_func(scan->ranges, range_clear);
+    scan->parts = g_ptr_array_new();
+    pthread_mutex_init(&scan->key_lock, NULL);
+    return scan;
+}
+
+IngotScan *ingot_scan_new_removed(const IngotTable *older, const IngotTable *newer)
+{
+    IngotScan *scan = ingot_scan_new(older);
+    scan->newer = ingot_table_ref(newer);
+    return scan;
+}
+
+IngotScan *scan_new_stored(const IngotTable *table, size_t first_part, size_t end_part)
+{
+    IngotScan *scan = ingot_scan_new(table);
+    scan->first_part = first_part;
+    scan->end_part = end_part;
+    scan->stored = true;
+    return scan;
+}
+
+void ingot_scan_free(IngotScan *scan)
+{
+    if (!scan) {
+        return;
+    }
+    ingot_table_unref(scan->table);
+    ingot_table_unref(scan->newer);
+    ingot_schema_unref(scan->schema);
+    filter_clear(&scan->only_ids);
+    filter_clear(&scan->only_origins);
+    filter_clear(&scan->keys);
+    g_array_unref(scan->ranges);
+    g_ptr_array_unref(scan->parts);
+    pthread_mutex_destroy(&scan->key_lock);
+    g_free(scan->key_columns);
+    g_free(scan->skipped);
+    g_free(scan);
+}
+
+void ingot_scan_skip_column(IngotScan *scan, size_t column)
+{
+    scan->skipped[column] = true;
+}
+
+void ingot_scan_skip_origins(IngotScan *scan)
+{
+    scan->origins = false;
+}
+
+void ingot_scan_add_row_ids(IngotScan *scan)
+{
+    scan->row_ids = true;
+}
+
+void ingot_scan_only_added(IngotScan *scan, int64_t after_version, int64_t through_version)
+{
+    scan->after_version = after_version;
+    scan->through_version = through_version;
+}
+
+static void filter_set(Filter *filter, const int64_t *items, size_t count)
+{
+    filter_clear(filter);
+    filter->used = true;
+    ids_append(&filter->list, items, count);
+}
+
+void ingot_scan_only_row_ids(IngotScan *scan, const int64_t *row_ids, size_t count)
+{
+    filter_set(&scan->only_ids, row_ids, count);
+}
+
+void ingot_scan_only_origins(IngotScan *scan, const int64_t *origins, size_t count)
+{
+    filter_set(&scan->only_origins, origins, count);
+}
+
+static IngotColumn *range_end(const IngotColumn *end)
+{
+    return end && !ingot_column_is_null(end, 0) ? ingot_column_ref(end) : NULL;
+}
+
+void ingot_scan_hint_range(IngotScan *scan, size_t column, const IngotColumn *low,
+                           const IngotColumn *high)
+{
+    Range range = {column, range_end(low), range_end(high)};
+    if (range.low || range.high) {
+        g_array_append_val(scan->ranges, range);
+    }
+}
+
+void ingot_scan_hint_keys(IngotScan *scan, const size_t *columns, const IngotBatch *keys)
+{
+    size_t count = ingot_schema_count(ingot_batch_schema(keys));
+    HOLD(&scan->key_lock);
+    if (!scan->key_columns && count) {
+        scan->key_columns = g_memdup2(columns, count * sizeof(size_t));
+        scan->key_count = count;
+        scan->keys.used = true;
+    }
+    size_t total = scan->keys.list.count + ingot_batch_rows(keys);
+    if (total > FEW_KEYS && ingot_memory_tight(4 * total * sizeof(int64_t))) {
+        filter_clear(&scan->keys);
+    }
+    if (scan->keys.used && count == scan->key_count &&
+        memcmp(columns, scan->key_columns, count * sizeof(size_t)) == 0) {
+        g_autofree const IngotColumn **values = g_new(const IngotColumn *, count);
+        for (size_t i = 0; i < count; i++) {
+            values[i] = ingot_batch_coded(keys, i);
+        }
+        key_hashes(values, count, ids_extend(&scan->keys.list, ingot_batch_rows(keys)));
+    }
+}
+
+/* The same row group in the newer version, or NULL if it was rewritten or is gone. */
+static const Part *newer_twin(const IngotScan *scan, const Part *part)
+{
+    size_t index = table_find_part(scan->newer, part->first_id);
+    const Part *twin = index < scan->newer->parts->len ? table_part(scan->newer, index) : NULL;
+    return twin && twin->first_id == part->first_id && twin->last_id == part->last_id &&
+                   twin->rows == part->rows
+               ? twin
+               : NULL;
+}
+
+static bool may_hold_by_layout(const IngotScan *scan, const Part *part)
+{
+    const Part *twin = scan->newer ? newer_twin(scan, part) : NULL;
+    return part->last_version > scan->after_version &&
+           part->first_version <= scan->through_version &&
+           !(twin && twin->deleted <= part->deleted) &&
+           (!scan->keys.used || scan->keys.list.count) &&
+           (!scan->only_ids.used ||
+            ids_between(&scan->only_ids.list, part->first_id, part->last_id).count);
+}
+
+static bool may_hold_range(const IngotTable *table, const Part *part, const Range *range)
+{
+    IngotType type;
+    const IngotValue *description = part_column(table, part, range->column, &type);
+    g_autoptr(IngotColumn) stored = decode_bounds(description, type);
+    if (!stored) {
+        return ingot_value_kind(description) != INGOT_VALUE_NULL;
+    }
+    g_autoptr(IngotColumn) bounds =
+        ingot_column_widen(stored, ingot_schema_type(table->schema, range->column));
+    return (!range->low || ingot_column_compare(bounds, 1, range->low, 0) >= 0) &&
+           (!range->high || ingot_column_compare(bounds, 0, range->high, 0) <= 0);
+}
+
+static bool may_hold_by_bounds(const IngotScan *scan, const Part *part)
+{
+    for (size_t i = 0; i < scan->ranges->len; i++) {
+        if (!may_hold_range(scan->table, part, &g_array_index(scan->ranges, Range, i))) {
+            return false;
+        }
+    }
+    IngotType type;
+    size_t column = ingot_schema_count(scan->table->schema) + HIDDEN_ORIGIN;
+    const IngotValue *origins = part_column(scan->table, part, column, &type);
+    return !scan->only_origins.used ||
+           ids_between(&scan->only_origins.list, ingot_value_get_int(origins, "min"),
+                       ingot_value_get_int(origins, "max"))
+               .count;
+}
+
+IngotError *ingot_scan_open(IngotScan *scan, size_t *parts)
+{
+    const IngotSchema *schema = scan->table->schema;
+    scan->schema = scan->stored    ? schema_with_hidden(schema)
+                   : scan->row_ids ? ingot_schema_copy(schema)
+                                   : ingot_schema_ref(schema);
+    if (scan->row_ids) {
+        ingot_schema_add(scan->schema, "_row_id", ingot_type(INGOT_INT));
+    }
+    for (size_t i = scan->first_part; i < scan->end_part; i++) {
+        Part *part = table_part(scan->table, i);
+        bool wanted = may_hold_by_layout(scan, part);
+        if (wanted && part->segment && (scan->ranges->len || scan->only_origins.used)) {
+            INGOT_TRY(segment_load(part->segment));
+            wanted = may_hold_by_bounds(scan, part);
+        }
+        if (wanted) {
+            g_ptr_array_add(scan->parts, part);
+        }
+    }
+    if (scan->keys.used && scan->parts->len) {
+        scan->keys.set = id_set_of(&scan->keys.list);
+        ids_clear(&scan->keys.list);
+    }
+    if (scan->only_origins.used && scan->parts->len) {
+        scan->only_origins.set = id_set_of(&scan->only_origins.list);
+    }
+    *parts = scan->parts->len;
+    return NULL;
+}
+
+static IngotError *filter_removed(const IngotScan *scan, Reader *reader)
+{
+    const IngotTable *newer = scan->newer;
+    if (newer_twin(scan, reader->part)) {
+        const Ids *deleted = NULL;
+        INGOT_TRY(table_deleted(newer, &deleted));
+        return reader_filter_ids(reader, deleted, true);
+    }
+    for (size_t i = table_find_part(newer, reader->part->first_id);
+         i < newer->parts->len && table_part(newer, i)->first_id <= reader->part->last_id; i++) {
+        g_auto(Reader) other = reader_of(newer, table_part(newer, i));
+        g_autoptr(IngotColumn) alive = NULL;
+        INGOT_TRY(reader_drop_deleted(&other));
+        INGOT_TRY(reader_read_hidden(&other, HIDDEN_ROW_ID, &alive));
+        INGOT_TRY(reader_filter_ids(reader, &(Ids){alive->values, alive->rows, 0}, false));
+    }
+    return NULL;
+}
+
+static IngotError *filter_hidden(Reader *reader, Hidden hidden, const IdSet *set)
+{
+    g_autoptr(IngotColumn) values = NULL;
+    INGOT_TRY(reader_read_hidden(reader, hidden, &values));
+    reader_filter_values(reader, values->values, set);
+    return NULL;
+}
+
+static IngotError *filter_keys(const IngotScan *scan, Reader *reader)
+{
+    INGOT_TRY(segment_load(reader->part->segment));
+    if (part_has_index(scan->table, reader->part, scan->key_columns, scan->key_count)) {
+        return filter_hidden(reader, HIDDEN_KEY_HASH, &scan->keys.set);
+    }
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
+    for (size_t i = 0; i < scan->key_count; i++) {
+        IngotColumn *values = NULL;
+        INGOT_TRY(reader_read_column(reader, scan->key_columns[i], &values));
+        g_ptr_array_add(keys, values);
+    }
+    ingot_autofree int64_t *hashes = ingot_alloc(reader->count * sizeof(int64_t));
+    key_hashes((const IngotColumn *const *)keys->pdata, keys->len, hashes);
+    reader_filter_values(reader, hashes, &scan->keys.set);
+    return NULL;
+}
+
+static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
+{
+    if (scan->only_ids.used) {
+        INGOT_TRY(reader_filter_ids(reader, &scan->only_ids.list, true));
+    }
+    if (scan->newer) {
+        INGOT_TRY(filter_removed(scan, reader));
+    }
+    INGOT_TRY(reader_filter_versions(reader, scan->after_version, scan->through_version));
+    if (scan->keys.used && reader->count && reader->part->segment) {
+        INGOT_TRY(filter_keys(scan, reader));
+    }
+    if (scan->only_origins.used && reader->count) {
+        INGOT_TRY(filter_hidden(reader, HIDDEN_ORIGIN, &scan->only_origins.set));
+    }
+    return reader_drop_deleted(reader);
+}
+
+/* A decoder, or NULL, for each column of the scan's schema, and then one for the origins. */
+static IngotError *open_decoders(const IngotScan *scan, Reader *reader, GPtrArray *decoders)
+{
+    size_t own = ingot_schema_count(scan->table->schema);
+    size_t count = ingot_schema_count(scan->schema);
+    for (size_t i = 0; i <= count; i++) {
+        bool wanted = i < own      ? !scan->skipped[i]
+                      : i == count ? scan->origins && !scan->stored
+                                   : i != own + HIDDEN_KEY_HASH;
+        size_t column = i == count                  ? own + HIDDEN_ORIGIN
+                        : i == own && scan->row_ids ? own + HIDDEN_ROW_ID
+                                                    : i;
+        Decoder *decoder = NULL;
+        if (wanted) {
+            INGOT_TRY(reader_open_column(reader, column, &decoder));
+        }
+        g_ptr_array_add(decoders, decoder);
+    }
+    return NULL;
+}
+
+static IngotBatch *decode_batch(const IngotScan *scan, const GPtrArray *decoders, Selection rows)
+{
+    IngotBatch *batch = ingot_batch_new(scan->schema, rows.count);
+    size_t count = decoders->len - 1;
+    for (size_t i = 0; i < count; i++) {
+        if (decoders->pdata[i]) {
+            IngotType type = ingot_schema_type(scan->schema, i);
+            ingot_batch_set(batch, i, decoder_read(decoders->pdata[i], rows, type));
+        }
+    }
+    g_autoptr(IngotColumn) origins =
+        decoders->pdata[count] ? decoder_read(decoders->pdata[count], rows, ingot_type(INGOT_INT))
+                               : NULL;
+    if (origins && (origins->form == INGOT_FLAT ||
+                    (!ingot_column_is_null(origins, 0) && ingot_column_int(origins, 0)))) {
+        ingot_batch_set_origins(batch, ingot_column_flatten(origins));
+    }
+    return batch;
+}
+
+IngotError *ingot_scan_read(IngotScan *scan, size_t part, size_t batch_rows, IngotVisit visit,
+                            void *context)
+{
+    g_auto(Reader) reader = reader_of(scan->table, scan->parts->pdata[part]);
+    INGOT_TRY(filter_rows(scan, &reader));
+    if (!reader.count) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) decoders = g_ptr_array_new_with_free_func((GDestroyNotify)decoder_free);
+    INGOT_TRY(open_decoders(scan, &reader, decoders));
+    /* However many workers are in the middle of a part, none holds a file open. */
+    chunk_source_close(&reader.source);
+    for (size_t first = 0, count = 0; first < reader.count; first += count) {
+        count = MIN(batch_rows, reader.count - first);
+        g_autoptr(IngotBatch) batch =
+            decode_batch(scan, decoders, (Selection){reader.rows, first, count});
+        INGOT_TRY(visit(batch, context));
+    }
+    return NULL;
+}
+
+IngotError *scan_read_all(IngotScan *scan, IngotVisit visit, void *context)
+{
+    size_t parts = 0;
+    INGOT_TRY(ingot_scan_open(scan, &parts));
+    for (size_t part = 0; part < parts; part++) {
+        INGOT_TRY(ingot_scan_read(scan, part, READ_ALL_ROWS, visit, context));
+    }
+    return NULL;
+}

@@ -1,0 +1,157 @@
+/* Reads a segment's directory, which says where every chunk is. */
+#include "lake/segment.h"
+
+#include "batch/internal.h"
+
+#include <unistd.h>
+#include <xxhash.h>
+
+IngotSchema *schema_with_hidden(const IngotSchema *schema)
+{
+    static const char *const names[] = {"(origin)", "(row id)", "(version)", "(key hash)"};
+    IngotSchema *stored = ingot_schema_copy(schema);
+    for (size_t i = 0; i < HIDDEN_COUNT; i++) {
+        ingot_schema_add(stored, names[i], ingot_type(INGOT_INT));
+    }
+    return stored;
+}
+
+IngotValue *schema_to_value(const IngotSchema *schema)
+{
+    IngotValue *columns = ingot_value_new(INGOT_VALUE_LIST);
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        IngotValue *column = ingot_value_append(columns, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set_text(column, "name", ingot_schema_name(schema, i));
+        ingot_value_set_text(column, "type", ingot_type_name(ingot_schema_type(schema, i)));
+    }
+    return columns;
+}
+
+IngotError *schema_from_value(const IngotValue *columns, IngotSchema **schema)
+{
+    g_autoptr(IngotSchema) read = ingot_schema_new();
+    for (size_t i = 0; i < ingot_value_count(columns); i++) {
+        const IngotValue *column = ingot_value_item(columns, i);
+        IngotType type;
+        INGOT_TRY(ingot_type_parse(ingot_value_get_text(column, "type"), &type));
+        ingot_schema_add(read, ingot_value_get_text(column, "name"), type);
+    }
+    *schema = g_steal_pointer(&read);
+    return NULL;
+}
+
+Segment *segment_new(const Store *store, const IngotValue *reference)
+{
+    Segment *segment = g_atomic_rc_box_new0(Segment);
+    pthread_mutex_init(&segment->lock, NULL);
+    if (reference) {
+        segment->reference = ingot_value_copy(reference);
+        segment->path = store_path(store, segment_file(segment));
+    }
+    return segment;
+}
+
+Segment *segment_ref(Segment *segment)
+{
+    return segment ? g_atomic_rc_box_acquire(segment) : NULL;
+}
+
+static void segment_clear(void *data)
+{
+    Segment *segment = data;
+    ingot_value_free(segment->reference);
+    ingot_value_free(segment->directory);
+    ingot_schema_unref(segment->schema);
+    ingot_free(segment->checksums);
+    pthread_mutex_destroy(&segment->lock);
+    g_free(segment->path);
+}
+
+void segment_unref(Segment *segment)
+{
+    if (segment) {
+        g_atomic_rc_box_release_full(segment, segment_clear);
+    }
+}
+
+const char *segment_file(const Segment *segment)
+{
+    return ingot_value_get_text(segment->reference, "file");
+}
+
+/* `extent` has an address, a size and a hash. The caller frees `*data`, after an error too. */
+static IngotError *read_extent(const ChunkSource *source, const IngotValue *extent, void **data)
+{
+    size_t size = (size_t)ingot_value_get_int(extent, "size");
+    *data = ingot_alloc(size);
+    INGOT_TRY(file_read_at(source->descriptor, source->path, *data, size,
+                           (uint64_t)ingot_value_get_int(extent, "address")));
+    return !size || XXH3_64bits(*data, size) == (uint64_t)ingot_value_get_int(extent, "xxh3")
+               ? NULL
+               : file_damaged(source->path, "a checksum does not match");
+}
+
+static IngotError *read_directory(Segment *segment, const ChunkSource *source)
+{
+    const IngotValue *extent = ingot_value_get(segment->reference, "directory");
+    ingot_autofree void *packed = NULL;
+    ingot_autofree void *checksums = NULL;
+    g_autoptr(IngotValue) directory = NULL;
+    INGOT_TRY(read_extent(source, extent, &packed));
+    INGOT_TRY(value_unpack(packed, (size_t)ingot_value_get_int(extent, "size"), &directory));
+    INGOT_TRY(read_extent(source, ingot_value_get(directory, "checksums"), &checksums));
+    INGOT_TRY(schema_from_value(ingot_value_get(directory, "columns"), &segment->schema));
+    segment->checksums = g_steal_pointer(&checksums);
+    segment->directory = g_steal_pointer(&directory);
+    return NULL;
+}
+
+IngotError *segment_open(Segment *segment, ChunkSource *source)
+{
+    uint64_t size = (uint64_t)ingot_value_get_int(segment->reference, "size");
+    INGOT_TRY(file_open(segment->path, size, &source->descriptor));
+    source->path = segment->path;
+    HOLD(&segment->lock);
+    if (!segment->directory) {
+        INGOT_TRY(read_directory(segment, source));
+    }
+    source->checksums = segment->checksums;
+    return NULL;
+}
+
+void chunk_source_close(ChunkSource *source)
+{
+    if (source->path) {
+        close(source->descriptor);
+        source->path = NULL;
+    }
+}
+
+IngotError *segment_load(Segment *segment)
+{
+    pthread_mutex_lock(&segment->lock);
+    bool loaded = segment->directory != NULL;
+    pthread_mutex_unlock(&segment->lock);
+    g_auto(ChunkSource) source = {0};
+    return loaded ? NULL : segment_open(segment, &source);
+}
+
+size_t segment_groups(const Segment *segment)
+{
+    return ingot_value_count(ingot_value_get(segment->directory, "groups"));
+}
+
+static const IngotValue *group_of(const Segment *segment, size_t group)
+{
+    return ingot_value_item(ingot_value_get(segment->directory, "groups"), group);
+}
+
+size_t segment_group_rows(const Segment *segment, size_t group)
+{
+    return (size_t)ingot_value_get_int(group_of(segment, group), "rows");
+}
+
+const IngotValue *segment_column(const Segment *segment, size_t group, size_t column)
+{
+    return ingot_value_item(ingot_value_get(group_of(segment, group), "columns"), column);
+}

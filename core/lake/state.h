@@ -1,0 +1,62 @@
+/* What the files behind lake.h share. */
+#ifndef LAKE_STATE_H
+#define LAKE_STATE_H
+
+#include "lake/log.h"
+#include "lake/table.h"
+
+#define SAVED_FILE "saved.run"
+
+/* Tables are keyed by their name in lower case. */
+struct Lake {
+    Store *store;
+    int lock_file;          /* -1 for a reader */
+    pthread_mutex_t lock;   /* recursive */
+    const IngotValue *head; /* the last record, or NULL */
+    const IngotValue *view; /* the one that is read: the head, unless rewound */
+    GHashTable *records;
+    GHashTable *segments;
+    GHashTable *committed; /* the tables of `view` that were asked for */
+    GHashTable *staged;
+    IngotValue *saved; /* by the last runs, if they failed */
+    int64_t next_load;
+};
+
+char *table_key(const char *name);
+bool is_state_of(const char *key, const char *owner); /* or the owner itself */
+
+/* The record stays in memory until the lake is closed. */
+IngotError *state_record(Lake *lake, int64_t commit, const IngotValue **record);
+/* The last record that has `mark`: "tables", "tags" or "vacuum"; NULL if none has. */
+IngotError *state_marked(Lake *lake, const char *mark, const IngotValue **record);
+void state_set_view(Lake *lake, const IngotValue *record);
+const IngotValue *record_listing(const IngotValue *record, const char *key); /* in its catalog */
+const IngotValue *record_entry(const IngotValue *record, const char *key);
+
+/* The table that commit `commit` has an entry for. */
+IngotError *state_load_table(Lake *lake, const char *key, int64_t commit, IngotTable **table);
+/* As lake_table, and a dropped table too. */
+IngotError *state_table(Lake *lake, const char *name, IngotTable **table);
+IngotError *state_check_writable(const Lake *lake, const char *name);
+void state_stage(Lake *lake, const IngotTable *table);
+/* Whether `vacuum`, a record's item of that name, has let go of the entry's files. */
+bool is_vacuumed(const IngotValue *vacuum, const char *key, int64_t commit);
+
+/* commit.c */
+IngotValue *staged_entries(Lake *lake);
+IngotError *add_entry_files(const Store *store, const IngotValue *entry, GHashTable *files);
+/* Commits `about`, and `item`, if it is given and which is consumed, as the record's `mark`. */
+IngotError *commit_record(Lake *lake, const IngotValue *about, const char *mark, IngotValue *item);
+
+/* runs.c */
+IngotError *writer_lock(Lake *lake);
+IngotError *saved_read(Lake *lake, IngotValue **saved); /* NULL if nothing is saved */
+IngotError *commit_killed_run(Lake *lake);
+void end_announcement(Lake *lake);
+
+/* history.c: the last commit at or before that time, or 0. */
+IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit);
+/* The commit whose hash starts with `prefix`, or 0. */
+IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit);
+
+#endif

@@ -1,0 +1,113 @@
+/* Tracks new data files until a commit makes them durable, or nothing wants them. */
+#include "lake/store.h"
+
+struct Store {
+    char *root;
+    pthread_mutex_t lock;
+    GHashTable *added;
+};
+
+GHashTable *text_set_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+Store *store_new(const char *root)
+{
+    Store *store = g_new0(Store, 1);
+    store->root = g_strdup(root);
+    store->added = text_set_new();
+    pthread_mutex_init(&store->lock, NULL);
+    return store;
+}
+
+void store_free(Store *store)
+{
+    g_autofree const char **files = (void *)g_hash_table_get_keys_as_array(store->added, NULL);
+    for (size_t i = 0; files[i]; i++) {
+        g_autofree char *path = store_path(store, files[i]);
+        ingot_error_free(file_remove(path)); /* a vacuum gets what stays */
+    }
+    g_hash_table_unref(store->added);
+    pthread_mutex_destroy(&store->lock);
+    g_free(store->root);
+    g_free(store);
+}
+
+const char *store_root(const Store *store)
+{
+    return store->root;
+}
+
+char *store_path(const Store *store, const char *file)
+{
+    return g_build_filename(store->root, file, NULL);
+}
+
+IngotError *store_add(Store *store, const char *folder, const char *suffix, const void *data,
+                      size_t size, IngotValue **reference)
+{
+    g_autofree char *file = file_unique_name(folder, suffix);
+    g_autofree char *parent = store_path(store, folder);
+    g_autofree char *path = store_path(store, file);
+    Digest digest = digest_of(data, size);
+    INGOT_TRY(folder_create(parent));
+    INGOT_TRY(file_create(path, data, size));
+    *reference = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(*reference, "file", file);
+    ingot_value_set_int(*reference, "size", (int64_t)size);
+    ingot_value_set_text(*reference, "sha256", digest.text);
+    pthread_mutex_lock(&store->lock);
+    g_hash_table_add(store->added, g_steal_pointer(&file));
+    pthread_mutex_unlock(&store->lock);
+    return NULL;
+}
+
+IngotError *store_load(const Store *store, const IngotValue *reference, void **data, size_t *size)
+{
+    g_autofree char *path = store_path(store, ingot_value_get_text(reference, "file"));
+    INGOT_TRY(file_load(path, data, size));
+    Digest digest = digest_of(*data, *size);
+    return g_strcmp0(digest.text, ingot_value_get_text(reference, "sha256")) == 0
+               ? NULL
+               : file_damaged(path, "its SHA-256 is not the one in the log");
+}
+
+static bool is_added(Store *store, const char *file)
+{
+    pthread_mutex_lock(&store->lock);
+    bool added = g_hash_table_contains(store->added, file);
+    pthread_mutex_unlock(&store->lock);
+    return added;
+}
+
+IngotError *store_sync(Store *store, GHashTable *files)
+{
+    g_autoptr(GHashTable) due = text_set_new();
+    g_autofree const char **names = (void *)g_hash_table_get_keys_as_array(files, NULL);
+    for (size_t i = 0; names[i]; i++) {
+        /* With every folder above it: a killed run may have made one and never synced it. */
+        char *name = is_added(store, names[i]) ? g_strdup(names[i]) : NULL;
+        while (name && !g_hash_table_contains(due, name)) {
+            g_hash_table_add(due, name);
+            name = g_path_get_dirname(name);
+        }
+        g_free(name);
+    }
+    g_autofree const char **entries = (void *)g_hash_table_get_keys_as_array(due, NULL);
+    for (size_t i = 0; entries[i]; i++) {
+        g_autofree char *path = store_path(store, entries[i]);
+        INGOT_TRY(file_sync(path));
+    }
+    return NULL;
+}
+
+void store_keep(Store *store, GHashTable *files)
+{
+    g_autofree const char **names = (void *)g_hash_table_get_keys_as_array(files, NULL);
+    pthread_mutex_lock(&store->lock);
+    for (size_t i = 0; names[i]; i++) {
+        g_hash_table_remove(store->added, names[i]);
+    }
+    pthread_mutex_unlock(&store->lock);
+}

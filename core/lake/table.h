@@ -1,0 +1,114 @@
+/* The inside of a table version: its row groups in order, and the rows deleted from them.
+ *
+ * A row gets an id and a version when it is added, and keeps both for good. Ids rise in the table's
+ * order and are never used again, so two versions are compared by their ids alone. */
+#ifndef LAKE_TABLE_H
+#define LAKE_TABLE_H
+
+#include "lake/ids.h"
+#include "lake/lake.h"
+#include "lake/segment.h"
+
+#define GROUP_ROWS 65536
+
+/* A row group's place in a table. */
+typedef struct {
+    Segment *segment; /* NULL in a table in memory */
+    size_t group;
+    size_t rows;
+    size_t deleted;
+    int64_t first_id;
+    int64_t last_id;
+    int64_t first_version;
+    int64_t last_version;
+} Part;
+
+/* What the log's entry says besides names, columns and files. */
+typedef struct {
+    int64_t version;
+    int64_t rows;
+    int64_t inserted;
+    int64_t updated;
+    int64_t deleted;
+    int64_t last_removal;
+    int64_t next_row_id;
+    int64_t retired; /* rows */
+} TableNumbers;
+
+/* Only its maker changes one, before it is staged. */
+struct IngotTable {
+    char *name;
+    IngotSchema *schema;
+    TableNumbers numbers;
+    char *stamp;
+    char *operation;
+    IngotValue *notes;
+    IngotValue *index; /* the names of its key columns, or NULL */
+    bool dropped;
+    bool new_version; /* it is staged as one */
+    bool new_notes;
+    GArray *parts;
+    GPtrArray *deletions;    /* segments of sorted row ids */
+    IngotValue *layout_file; /* where parts and deletions are listed, if not in the entry */
+    IngotBatch *memory;
+    pthread_mutex_t lock;
+    bool deleted_known;
+    Ids deleted; /* see table_deleted */
+};
+
+static inline Part *table_part(const IngotTable *table, size_t index)
+{
+    return &g_array_index(table->parts, Part, index);
+}
+
+IngotTable *table_new(const char *name, const IngotSchema *schema);
+IngotTable *table_copy(const IngotTable *table);
+/* Gives it a new stamp, and the next number unless it is already staged as a new version. */
+void table_begin_version(IngotTable *table, const char *operation);
+void table_set_schema(IngotTable *table, const IngotSchema *schema);
+void table_remove_rows(IngotTable *table); /* all of them, and counts nothing */
+GArray *parts_new(void);                   /* releases their segments */
+/* The first part whose last id is at least `row_id`; there may be none. */
+size_t table_find_part(const IngotTable *table, int64_t row_id);
+char *table_folder(const char *name);
+
+/* entry.c: a table to and from its entry in a commit. */
+IngotError *table_seal(IngotTable *table, Store *store); /* after its parts have changed */
+IngotValue *table_to_entry(const IngotTable *table);
+/* `segments` maps files to the segments met so far, so that versions share their directories. */
+IngotError *table_from_entry(const Store *store, GHashTable *segments, const IngotValue *entry,
+                             IngotTable **table);
+/* The references of the entry's files, as a list. */
+IngotError *entry_files(const Store *store, const IngotValue *entry, IngotValue **files);
+
+/* deletions.c */
+IngotError *table_deleted(const IngotTable *table, const Ids **deleted); /* loads them once */
+/* Marks the sorted `ids` as deleted, and takes out of the list those that already were. */
+IngotError *table_delete(IngotTable *table, Ids *ids);
+/* Stores the ids that table_delete has `added`; with NULL all that compaction has left. */
+IngotError *table_store_deletions(IngotTable *table, Store *store, const Ids *added);
+
+/* compact.c. Both leave the table ready to be staged. */
+/* Compacts what is due after a write, and stores the ids that it `deleted`. */
+IngotError *table_finish(IngotTable *table, Store *store, const Ids *deleted);
+IngotError *table_compact_fully(IngotTable *table, Store *store, bool *rewritten);
+
+/* scan.c: a scan of some parts whose batches have the hidden columns too. */
+IngotScan *scan_new_stored(const IngotTable *table, size_t first_part, size_t end_part);
+IngotError *scan_read_all(IngotScan *scan, IngotVisit visit, void *context); /* opens it too */
+
+/* Batches that wait to become a row group. */
+typedef struct {
+    GPtrArray *batches;
+    size_t rows;
+    size_t bytes;
+} Pile;
+
+void pile_add(Pile *pile, IngotBatch *batch); /* consumed */
+bool pile_is_full(const Pile *pile, double share);
+void pile_clear(Pile *pile);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pile, pile_clear)
+/* Empties it into a row group, and sets the part's segment, group and rows. */
+IngotError *pile_pack(Pile *pile, Packer *packer, Part *part);
+
+#endif

@@ -1,0 +1,270 @@
+/* Collects a table's new and deleted rows, and stages them as its next version. */
+#include "lake/sorter.h"
+#include "lake/state.h"
+
+#include <stdatomic.h>
+
+struct IngotWriter {
+    Lake *lake;
+    IngotTable *previous; /* NULL for a new table */
+    IngotTable *base;
+    IngotSchema *stored;
+    IngotColumn *zero;
+    IngotValue *index;
+    atomic_uint_least64_t *nulls;
+    pthread_mutex_t lock;
+    Sorter *sorter; /* from the first row on */
+    Ids deleted;
+    Ids replaced;
+    bool cleared;
+};
+
+static IngotError *check_readable(const IngotTable *table, const IngotSchema *schema)
+{
+    for (size_t i = 0; table->parts->len && i < ingot_schema_count(table->schema); i++) {
+        const char *name = ingot_schema_name(table->schema, i);
+        size_t column = ingot_schema_find(schema, name);
+        if (column == INGOT_NO_COLUMN) {
+            return ingot_error("cannot keep the rows of %s without column \"%s\"", table->name,
+                               name);
+        }
+        IngotType stored = ingot_schema_type(table->schema, i);
+        IngotType wanted = ingot_schema_type(schema, column);
+        IngotType wider = stored;
+        if (!ingot_type_equal(stored, wanted) &&
+            !(ingot_type_widen(stored, wanted, &wider) && ingot_type_equal(wider, wanted))) {
+            return ingot_error("column \"%s\" of %s holds %s, which %s cannot hold", name,
+                               table->name, ingot_type_name(stored), ingot_type_name(wanted));
+        }
+    }
+    return NULL;
+}
+
+static bool has_columns(const IngotSchema *schema, const IngotValue *names)
+{
+    for (size_t i = 0; i < ingot_value_count(names); i++) {
+        if (ingot_schema_find(schema, ingot_value_text(ingot_value_item(names, i))) ==
+            INGOT_NO_COLUMN) {
+            return false;
+        }
+    }
+    return true;
+}
+
+IngotError *lake_writer_new(Lake *lake, const char *name, const IngotSchema *schema, bool replace,
+                            IngotWriter **writer)
+{
+    g_autoptr(IngotTable) previous = NULL;
+    INGOT_TRY(state_check_writable(lake, name));
+    INGOT_TRY(state_table(lake, name, &previous));
+    if (previous && !replace) {
+        INGOT_TRY(check_readable(previous, schema));
+    }
+    IngotWriter *self = *writer = g_new0(IngotWriter, 1);
+    self->lake = lake;
+    self->base = previous ? table_copy(previous) : table_new(name, schema);
+    self->previous = g_steal_pointer(&previous);
+    table_set_schema(self->base, schema);
+    if (replace) {
+        table_remove_rows(self->base);
+    }
+    self->cleared = replace;
+    self->index =
+        has_columns(schema, self->base->index) ? ingot_value_copy(self->base->index) : NULL;
+    self->stored = schema_with_hidden(schema);
+    self->zero = ingot_column_new(ingot_type(INGOT_INT), 1, 0);
+    *(int64_t *)self->zero->values = 0;
+    self->nulls = g_new0(atomic_uint_least64_t, ingot_schema_count(self->stored));
+    pthread_mutex_init(&self->lock, NULL);
+    return NULL;
+}
+
+void lake_writer_discard(IngotWriter *writer)
+{
+    if (!writer) {
+        return;
+    }
+    sorter_free(writer->sorter);
+    ingot_table_unref(writer->previous);
+    ingot_table_unref(writer->base);
+    ingot_schema_unref(writer->stored);
+    ingot_column_unref(writer->zero);
+    ingot_value_free(writer->index);
+    ids_clear(&writer->deleted);
+    ids_clear(&writer->replaced);
+    pthread_mutex_destroy(&writer->lock);
+    g_free((void *)writer->nulls);
+    g_free(writer);
+}
+
+const IngotTable *ingot_writer_base(const IngotWriter *writer)
+{
+    return writer->base;
+}
+
+const IngotSchema *ingot_writer_schema(const IngotWriter *writer)
+{
+    return writer->base->schema;
+}
+
+uint64_t lake_writer_nulls(const IngotWriter *writer, size_t column)
+{
+    return writer->nulls[column];
+}
+
+void ingot_writer_index(IngotWriter *writer, const size_t *columns, size_t count)
+{
+    ingot_value_free(writer->index);
+    writer->index = count ? ingot_value_new(INGOT_VALUE_LIST) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = ingot_schema_name(writer->base->schema, columns[i]);
+        ingot_value_append(writer->index, ingot_value_new_text(name));
+    }
+}
+
+static size_t count_nulls(const IngotColumn *column)
+{
+    if (column->form == INGOT_CONSTANT) {
+        return ingot_column_is_null(column, 0) ? column->rows : 0;
+    }
+    size_t nulls = 0;
+    if ((column->form == INGOT_FLAT ? column : column->dictionary)->validity) {
+        for (size_t row = 0; row < column->rows; row++) {
+            nulls += ingot_column_is_null(column, row);
+        }
+    }
+    return nulls;
+}
+
+static Sorter *writer_sorter(IngotWriter *writer)
+{
+    HOLD(&writer->lock);
+    if (!writer->sorter) {
+        g_autofree char *folder = table_folder(writer->base->name);
+        writer->sorter = sorter_new(
+            packer_new(writer->lake->store, folder, writer->base->schema, writer->index));
+    }
+    return writer->sorter;
+}
+
+IngotError *ingot_writer_append(IngotWriter *writer, uint64_t sequence, const IngotBatch *batch)
+{
+    size_t rows = ingot_batch_rows(batch);
+    size_t own = ingot_schema_count(writer->base->schema);
+    if (rows == 0) {
+        return NULL;
+    }
+    g_autoptr(IngotBatch) conformed = NULL;
+    INGOT_TRY(ingot_batch_conform(batch, writer->base->schema, &conformed));
+    g_autoptr(IngotBatch) stored = ingot_batch_new(writer->stored, rows);
+    for (size_t i = 0; i < own; i++) {
+        const IngotColumn *column = ingot_batch_coded(conformed, i);
+        writer->nulls[i] += count_nulls(column);
+        ingot_batch_set(stored, i, ingot_column_ref(column));
+    }
+    const IngotColumn *origins = ingot_batch_origins(batch);
+    ingot_batch_set(stored, own + HIDDEN_ORIGIN,
+                    origins ? ingot_column_ref(origins)
+                            : ingot_column_new_constant(writer->zero, 0, rows));
+    Sorter *sorter = writer_sorter(writer);
+    if (rows <= GROUP_ROWS) {
+        return sorter_add(sorter, sequence, g_steal_pointer(&stored));
+    }
+    for (size_t first = 0; first < rows; first += GROUP_ROWS / 2) {
+        size_t count = MIN(GROUP_ROWS / 2, rows - first);
+        INGOT_TRY(sorter_add(sorter, sequence, ingot_batch_slice(stored, first, count)));
+    }
+    return NULL;
+}
+
+void ingot_writer_delete(IngotWriter *writer, const int64_t *row_ids, size_t count, bool replaced)
+{
+    HOLD(&writer->lock);
+    ids_append(replaced ? &writer->replaced : &writer->deleted, row_ids, count);
+}
+
+void ingot_writer_clear(IngotWriter *writer)
+{
+    HOLD(&writer->lock);
+    writer->cleared = true;
+}
+
+/* Leaves every id that it deleted in `writer->deleted`. */
+static IngotError *remove_rows(IngotWriter *writer, IngotTable *table, LakeCounts *counts)
+{
+    if (writer->cleared) {
+        counts->deleted = writer->previous ? writer->previous->numbers.rows : 0;
+        table_remove_rows(table);
+        table->numbers.retired = 0;
+        ids_clear(&writer->deleted);
+    } else if (writer->replaced.count || writer->deleted.count) {
+        ids_sort(&writer->replaced);
+        ids_sort(&writer->deleted);
+        INGOT_TRY(table_delete(table, &writer->replaced));
+        INGOT_TRY(table_delete(table, &writer->deleted));
+        counts->updated = (int64_t)writer->replaced.count;
+        counts->deleted = (int64_t)writer->deleted.count;
+        ids_merge(&writer->deleted, &writer->replaced);
+    }
+    return NULL;
+}
+
+static IngotError *add_rows(IngotWriter *writer, IngotTable *table, LakeCounts *counts)
+{
+    size_t first = table->parts->len;
+    if (writer->sorter) {
+        INGOT_TRY(sorter_finish(writer->sorter, table->parts));
+    }
+    int64_t added = 0;
+    for (size_t i = first; i < table->parts->len; i++) {
+        Part *part = table_part(table, i);
+        part->first_id = table->numbers.next_row_id + added;
+        part->last_id = part->first_id + (int64_t)part->rows - 1;
+        part->first_version = part->last_version = table->numbers.version;
+        added += (int64_t)part->rows;
+    }
+    table->numbers.next_row_id += added;
+    table->numbers.rows += added;
+    /* Several rows may give way to one. */
+    counts->deleted += MAX(counts->updated - added, 0);
+    counts->updated = MIN(counts->updated, added);
+    counts->inserted = added - counts->updated;
+    return NULL;
+}
+
+static IngotError *stage_changes(IngotWriter *writer, const char *operation, bool *changed)
+{
+    const IngotTable *previous = writer->previous;
+    g_autoptr(IngotTable) table = table_copy(writer->base);
+    LakeCounts counts = {0};
+    table_begin_version(table, operation);
+    INGOT_TRY(remove_rows(writer, table, &counts));
+    INGOT_TRY(add_rows(writer, table, &counts));
+    *changed = !previous || previous->dropped || counts.inserted || counts.updated ||
+               counts.deleted || !ingot_schema_equal(previous->schema, table->schema);
+    if (!*changed) {
+        return NULL;
+    }
+    table->numbers.inserted += counts.inserted;
+    table->numbers.updated += counts.updated;
+    table->numbers.deleted += counts.deleted;
+    if (counts.updated || counts.deleted) {
+        table->numbers.last_removal = table->numbers.version;
+    }
+    ingot_value_free(table->index);
+    table->index = g_steal_pointer(&writer->index);
+    INGOT_TRY(table_finish(table, writer->lake->store, &writer->deleted));
+    state_stage(writer->lake, table);
+    return NULL;
+}
+
+IngotError *lake_writer_finish(IngotWriter *writer, const char *operation, bool *changed)
+{
+    bool made = false;
+    IngotError *error = stage_changes(writer, operation, &made);
+    if (changed) {
+        *changed = made && !error;
+    }
+    lake_writer_discard(writer);
+    return error;
+}
