@@ -31,7 +31,7 @@ static void *share(void *image)
     return image;
 }
 
-static herr_t unshare(G_GNUC_UNUSED void *image)
+static herr_t let_go(G_GNUC_UNUSED void *image)
 {
     return 0;
 }
@@ -48,7 +48,7 @@ Image *image_new(size_t expected_bytes)
     H5FD_file_image_callbacks_t callbacks = {.image_realloc = grow,
                                              .image_free = keep,
                                              .udata_copy = share,
-                                             .udata_free = unshare,
+                                             .udata_free = let_go,
                                              .udata = image};
     pthread_mutex_lock(&library);
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);

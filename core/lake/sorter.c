@@ -104,8 +104,11 @@ static Run *end_run(Sorter *sorter, Run *run)
     if (pile_is_full(&run->pile, 0.5) || sorter->waiting_bytes + run->pile.bytes > allowed) {
         return run;
     }
-    g_hash_table_insert(sorter->starts, task_key(run->place.sequence, 0), run);
-    g_hash_table_insert(sorter->ends, task_key(run->last_sequence, 0), run);
+    if (!g_hash_table_contains(sorter->starts, task_key(run->place.sequence, 0)) &&
+        !g_hash_table_contains(sorter->ends, task_key(run->last_sequence, 0))) {
+        g_hash_table_insert(sorter->starts, task_key(run->place.sequence, 0), run);
+        g_hash_table_insert(sorter->ends, task_key(run->last_sequence, 0), run);
+    }
     sorter->waiting_bytes += run->pile.bytes;
     return NULL;
 }
