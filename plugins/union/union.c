@@ -128,5 +128,6 @@ INGOT_PLUGIN(.name = "union", .summary = "Puts the rows of several tables one af
                      "ALL. Matched by name, a column that an input lacks is NULL in its rows. "
                      "Types widen without loss, such as int to decimal.",
              .example = "- union: [silver.web_orders, silver.shop_orders]", .options = options,
-             .inputs = "", .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,
+             .inputs = "input",
+             .flags = INGOT_PARALLEL | INGOT_UNITES | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,
              .plan_size = sizeof(Plan), .bind = union_bind, .process = union_process);
