@@ -127,6 +127,7 @@ IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, In
     if (!latest) {
         return no_table(lake, name);
     }
+    version = version == INGOT_LATEST ? latest->numbers.version : version;
     if (version < 0 || version > latest->numbers.version) {
         return ingot_error_hint(
             ingot_error("%s has no version %" G_GINT64_FORMAT, latest->name, version),

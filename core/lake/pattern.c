@@ -58,7 +58,7 @@ static inline void outline_portable(const char *text, size_t length, Outline *ou
 static inline int64_t number_portable(const Shape *shape, const char *text)
 {
     int64_t number = 0;
-    for (size_t i = 0; i < shape->length; i++) {
+    for (size_t i = 0; !shape->literal && i < shape->length; i++) {
         if (shape->scatter[i] != NO_BYTE) {
             number = number * 10 + (text[i] - '0');
         }
