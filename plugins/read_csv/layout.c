@@ -343,6 +343,7 @@ IngotError *csv_find_layout(const IngotFiles *files, const IngotFile *file,
     INGOT_TRY(check_shape(files, file, row, line, options->header));
     if (options->header) {
         layout->skip += row->end_line;
+        layout->header_has_values = row->has_values && files->required == 0;
         layout->header_line = sample->chosen > 0 ? line : 0;
     }
     layout->width = options->header ? row->extent : MAX(row->extent, files->required);

@@ -1,0 +1,304 @@
+#include "rows.h"
+
+#include <string.h>
+
+#define BATCH_BYTES ((size_t)16 << 20)
+#define MOST_PATH_BYTES 4096
+#define MOST_FIELDS (4 * INGOT_MAX_COLUMNS) /* with objects, and other spellings */
+
+typedef struct {
+    size_t column; /* INGOT_NO_COLUMN until it has had a value */
+    bool is_object;
+    bool is_null;
+    size_t length;
+    char path[];
+} Field;
+
+/* A field of the record at hand. */
+typedef struct {
+    Field *field;
+    JsonKind kind;
+    size_t start; /* in `texts` */
+    size_t length;
+} Cell;
+
+typedef struct {
+    uint64_t record; /* the last that had it, from 1 */
+    const Field *field;
+    IngotBuilder *builder;
+    size_t rows;
+} Column;
+
+struct JsonRows {
+    IngotJsonShape *shape;
+    const char *name;
+    IngotWork *work;
+    /* Past `cell_count` lie the last record's cells: the next one most likely has the same keys. */
+    Cell *cells;
+    size_t cell_count;
+    size_t cell_room;
+    GString *texts;
+    const char *rule;
+    uint64_t record;
+    GArray *columns;
+    GPtrArray *nulls; /* fields that a survey has seen as null */
+    int64_t *lines;
+    size_t count;
+    size_t bytes;
+};
+
+IngotJsonShape *ingot_json_shape_new(IngotBind *bind, const char *records, IngotNames *columns)
+{
+    IngotJsonShape *shape = ingot_bind_alloc(bind, sizeof *shape);
+    if (records && *records == '$') {
+        records += 1 + (records[1] == '.');
+    }
+    shape->records = records && *records ? records : NULL;
+    shape->columns = columns;
+    shape->fields =
+        ingot_bind_keep(bind, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                        (GDestroyNotify)g_hash_table_unref);
+    return shape;
+}
+
+JsonRows *json_rows_new(IngotJsonShape *shape, const char *name, IngotWork *work)
+{
+    JsonRows *rows = g_new0(JsonRows, 1);
+    rows->shape = shape;
+    rows->name = name;
+    rows->work = work;
+    rows->texts = g_string_new(NULL);
+    rows->columns = g_array_new(false, true, sizeof(Column));
+    rows->nulls = g_ptr_array_new();
+    rows->lines = work ? ingot_alloc(ingot_work_batch_rows(work) * sizeof(int64_t)) : NULL;
+    return rows;
+}
+
+void json_rows_free(JsonRows *rows)
+{
+    for (guint i = 0; i < rows->columns->len; i++) {
+        ingot_builder_free(g_array_index(rows->columns, Column, i).builder);
+    }
+    g_array_unref(rows->columns);
+    g_ptr_array_unref(rows->nulls);
+    g_string_free(rows->texts, true);
+    ingot_free(rows->cells);
+    ingot_free(rows->lines);
+    g_free(rows);
+}
+
+static Column *column_at(JsonRows *rows, size_t place)
+{
+    if (place >= rows->columns->len) {
+        g_array_set_size(rows->columns, (guint)place + 1);
+    }
+    return &g_array_index(rows->columns, Column, place);
+}
+
+static IngotError *too_many(const JsonRows *rows)
+{
+    return ingot_error_hint(
+        ingot_error("%s has over %d different fields", rows->name, INGOT_MAX_COLUMNS),
+        "set `records` to where the records are");
+}
+
+static char *name_of(const Field *field)
+{
+    g_autofree char *valid = g_utf8_make_valid(field->path, (gssize)field->length);
+    g_autofree char *name = ingot_name_tidy(valid, strlen(valid));
+    return ingot_is_source_column(name) ? g_strconcat(name, "_2", NULL)
+                                        : g_strdup(*name ? name : "_");
+}
+
+static IngotError *find_field(JsonRows *rows, const GString *path, Field **field)
+{
+    GHashTable *fields = rows->shape->fields;
+    *field = g_hash_table_lookup(fields, path->str);
+    if (*field) {
+        return NULL;
+    }
+    if (g_hash_table_size(fields) == MOST_FIELDS) {
+        return too_many(rows);
+    }
+    if (path->len > MOST_PATH_BYTES) {
+        return ingot_error("%s has a field whose dotted name is over %d bytes", rows->name,
+                           MOST_PATH_BYTES);
+    }
+    *field = g_malloc0(sizeof(Field) + path->len + 1);
+    (*field)->length = path->len;
+    memcpy((*field)->path, path->str, path->len);
+    g_autofree char *name = name_of(*field);
+    (*field)->column = ingot_names_find(rows->shape->columns, name);
+    g_hash_table_insert(fields, (*field)->path, *field);
+    return NULL;
+}
+
+IngotError *json_rows_field(JsonRows *rows, const GString *path, JsonKind kind, const char *text,
+                            size_t length)
+{
+    if (rows->cell_count == rows->cell_room) {
+        size_t added = rows->cell_room + 16;
+        rows->cells = ingot_realloc(rows->cells, (rows->cell_room + added) * sizeof(Cell));
+        memset(rows->cells + rows->cell_room, 0, added * sizeof(Cell));
+        rows->cell_room += added;
+    }
+    Cell *cell = &rows->cells[rows->cell_count];
+    if (!cell->field || cell->field->length != path->len ||
+        memcmp(cell->field->path, path->str, path->len) != 0) {
+        INGOT_TRY(find_field(rows, path, &cell->field));
+    }
+    *cell = (Cell){cell->field, kind, rows->texts->len, length};
+    rows->cell_count++;
+    if (rows->work && kind == JSON_TEXT) {
+        /* An escape can spell half of a character. */
+        rows->rule = ingot_utf8_prefix(text, length) < length ? "invalid_json" : rows->rule;
+        g_string_append_len(rows->texts, text, (gssize)length);
+    }
+    return NULL;
+}
+
+/* Gives new fields columns. Two spellings share one unless a record has both. */
+static IngotError *survey(JsonRows *rows)
+{
+    IngotNames *names = rows->shape->columns;
+    for (const Cell *cell = rows->cells; cell < rows->cells + rows->cell_count; cell++) {
+        Field *field = cell->field;
+        field->is_object |= cell->kind == JSON_OBJECT;
+        if (field->column == INGOT_NO_COLUMN && cell->kind == JSON_TEXT) {
+            g_autofree char *name = name_of(field);
+            field->column = ingot_names_add(names, name);
+        }
+        if (cell->kind == JSON_NULL && !field->is_null) {
+            field->is_null = true;
+            g_ptr_array_add(rows->nulls, field);
+        }
+        if (field->column == INGOT_NO_COLUMN) {
+            continue;
+        }
+        Column *column = column_at(rows, field->column);
+        if (column->record == rows->record && column->field != field) {
+            g_autofree char *name = name_of(field);
+            g_autofree char *second = g_strconcat(name, "_2", NULL);
+            size_t earlier = ingot_names_find(names, second); /* from an earlier load */
+            bool reused = earlier != INGOT_NO_COLUMN && !column_at(rows, earlier)->field;
+            field->column = reused ? earlier : ingot_names_add_another(names, name);
+            column = column_at(rows, field->column);
+        }
+        column->record = rows->record;
+        column->field = field;
+    }
+    return ingot_names_count(names) > INGOT_MAX_COLUMNS ? too_many(rows) : NULL;
+}
+
+static const char *broken_rule(JsonRows *rows)
+{
+    for (const Cell *cell = rows->cells; cell < rows->cells + rows->cell_count; cell++) {
+        if (cell->kind != JSON_TEXT) {
+            continue;
+        }
+        if (cell->field->column == INGOT_NO_COLUMN) {
+            return "unknown_field";
+        }
+        Column *column = column_at(rows, cell->field->column);
+        if (column->record == rows->record) {
+            return "repeated_key";
+        }
+        column->record = rows->record;
+    }
+    return rows->rule;
+}
+
+static void fill_nulls(Column *column, size_t rows)
+{
+    for (; column->rows < rows; column->rows++) {
+        ingot_builder_null(column->builder);
+    }
+}
+
+static IngotError *flush(JsonRows *rows)
+{
+    if (rows->count == 0) {
+        return NULL;
+    }
+    IngotBatch *batch = ingot_batch_new(ingot_work_output(rows->work), rows->count);
+    for (guint i = 0; i < rows->columns->len; i++) {
+        Column *column = column_at(rows, i);
+        if (column->builder) {
+            fill_nulls(column, rows->count);
+            ingot_batch_set(batch, i, ingot_builder_finish(g_steal_pointer(&column->builder)));
+            column->rows = 0;
+        }
+    }
+    ingot_batch_set_source(batch, rows->name, rows->lines);
+    rows->count = rows->bytes = 0;
+    return ingot_emit(rows->work, batch);
+}
+
+static IngotError *add_row(JsonRows *rows, int64_t line)
+{
+    for (const Cell *cell = rows->cells; cell < rows->cells + rows->cell_count; cell++) {
+        if (cell->kind == JSON_TEXT) {
+            Column *column = column_at(rows, cell->field->column);
+            if (!column->builder) {
+                column->builder = ingot_builder_new(ingot_type(INGOT_STRING));
+            }
+            fill_nulls(column, rows->count);
+            ingot_builder_text(column->builder, rows->texts->str + cell->start, cell->length);
+            column->rows++;
+        }
+    }
+    rows->lines[rows->count++] = line;
+    rows->bytes += rows->texts->len + rows->columns->len * sizeof(uint32_t);
+    bool full = rows->count == ingot_work_batch_rows(rows->work) || rows->bytes >= BATCH_BYTES;
+    return full ? flush(rows) : NULL;
+}
+
+static IngotError *reject(JsonRows *rows, int64_t line, const GString *raw, const char *rule)
+{
+    g_autoptr(IngotBatch) row = ingot_batch_new(ingot_work_output(rows->work), 1);
+    ingot_batch_set_source(row, rows->name, &line);
+    g_autofree char *text = g_utf8_make_valid(raw->str, (gssize)raw->len);
+    return ingot_reject_raw(rows->work, row, text, strlen(text), rule);
+}
+
+void json_rows_discard(JsonRows *rows)
+{
+    rows->cell_count = 0;
+    rows->rule = NULL;
+    g_string_truncate(rows->texts, 0);
+}
+
+IngotError *json_rows_end(JsonRows *rows, int64_t line, const GString *raw, const char *rule)
+{
+    IngotError *error = NULL;
+    rows->record++;
+    if (rows->work) {
+        rule = rule ? rule : broken_rule(rows);
+        error = rule ? reject(rows, line, raw, rule) : add_row(rows, line);
+    } else if (!rule) {
+        error = survey(rows);
+    }
+    json_rows_discard(rows);
+    return error;
+}
+
+IngotError *json_rows_finish(JsonRows *rows)
+{
+    if (rows->work) {
+        return flush(rows);
+    }
+    /* A field that is always null is a column, unless it stands in for an object. */
+    for (guint i = 0; i < rows->nulls->len; i++) {
+        Field *field = rows->nulls->pdata[i];
+        if (field->column == INGOT_NO_COLUMN && !field->is_object) {
+            g_autofree char *name = name_of(field);
+            field->column = ingot_names_add(rows->shape->columns, name);
+        }
+    }
+    return NULL;
+}
+
+bool json_rows_has_column(const JsonRows *rows, size_t column)
+{
+    return column < rows->columns->len && g_array_index(rows->columns, Column, column).record > 0;
+}
