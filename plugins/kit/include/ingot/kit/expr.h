@@ -14,11 +14,20 @@ typedef struct {
     IngotBind *bind;
     const IngotSchema *schema;
     const char *const *qualifiers; /* each column's table, as in `left.id`; may be NULL */
-    const IngotValue *source;      /* the text that was parsed, for the places of errors */
+    const IngotValue *source; /* the parsed text, for places; it must live as long as the plan */
 } IngotScope;
+
+IngotScope ingot_expr_scope(IngotBind *bind,
+                            const IngotValue *text); /* the first input's columns */
 
 IngotError *ingot_expr_bind(const IngotScope *scope, const IngotSyntax *syntax,
                             const IngotExpr **expr);
+/* As ingot_expr_bind, for a boolean. */
+IngotError *ingot_expr_bind_condition(const IngotScope *scope, const IngotSyntax *syntax,
+                                      const IngotExpr **expr);
+/* As ingot_expr_bind, in a schema where a column hides earlier ones of its name. */
+IngotError *ingot_expr_bind_latest(const IngotScope *scope, const IngotSyntax *syntax,
+                                   const IngotExpr **expr);
 /* Parses and binds an option's text against the stage's first input. */
 IngotError *ingot_expr_parse(IngotBind *bind, const IngotValue *text, const IngotExpr **expr);
 /* As ingot_expr_parse, for a boolean whose columns the stage needs. */
@@ -51,5 +60,8 @@ IngotError *ingot_expr_evaluate(const IngotExpr *expr, const IngotBatch *batch,
 /* Fills `rows`, which has room for the batch's, with those where a condition is true. */
 IngotError *ingot_expr_select(const IngotExpr *expr, const IngotBatch *batch, uint32_t *rows,
                               size_t *count);
+/* Fills `marks`, a block from ingot_alloc with a byte a row: 1 where a condition is true, else 0.
+ */
+IngotError *ingot_expr_test(const IngotExpr *expr, const IngotBatch *batch, uint8_t *marks);
 
 #endif

@@ -1,0 +1,364 @@
+/* Turns a syntax tree into nodes: names become columns, and operators become calls. */
+#include "node.h"
+
+#include <ingot/kit/syntax.h>
+
+typedef struct {
+    const IngotScope *scope;
+    bool latest; /* of several columns with one name, the last is meant */
+} Binder;
+
+static const char *const operators[] = {
+    [INGOT_SYNTAX_AND] = "and",       [INGOT_SYNTAX_OR] = "or",
+    [INGOT_SYNTAX_NOT] = "not",       [INGOT_SYNTAX_NEGATE] = "negative",
+    [INGOT_SYNTAX_EQUAL] = "=",       [INGOT_SYNTAX_IS_NULL] = "isnull",
+    [INGOT_SYNTAX_NOT_EQUAL] = "<>",  [INGOT_SYNTAX_LESS] = "<",
+    [INGOT_SYNTAX_LESS_EQUAL] = "<=", [INGOT_SYNTAX_GREATER] = ">",
+    [INGOT_SYNTAX_SAME] = "<=>",      [INGOT_SYNTAX_GREATER_EQUAL] = ">=",
+    [INGOT_SYNTAX_ADD] = "+",         [INGOT_SYNTAX_SUBTRACT] = "-",
+    [INGOT_SYNTAX_MULTIPLY] = "*",    [INGOT_SYNTAX_DIVIDE] = "/",
+    [INGOT_SYNTAX_DIV] = "div",       [INGOT_SYNTAX_MODULO] = "%",
+    [INGOT_SYNTAX_IN] = "in",         [INGOT_SYNTAX_BETWEEN] = "between",
+};
+
+static IngotError *bind_syntax(const Binder *binder, const IngotSyntax *syntax,
+                               const IngotExpr **expr);
+
+static bool same_name(const char *a, const char *b)
+{
+    while (*a && g_ascii_tolower(*a) == g_ascii_tolower(*b)) {
+        a++;
+        b++;
+    }
+    if (!(*a & *b & 0x80)) {
+        return *a == *b;
+    }
+    while ((*a & 0xC0) == 0x80) {
+        a--;
+        b--;
+    }
+    g_autofree char *left = g_utf8_casefold(a, -1);
+    g_autofree char *right = g_utf8_casefold(b, -1);
+    return strcmp(left, right) == 0;
+}
+
+static const char *qualifier_of(const IngotScope *scope, size_t column)
+{
+    return scope->qualifiers ? scope->qualifiers[column] : NULL;
+}
+
+static IngotError *unknown_column(const IngotScope *scope, const IngotSyntax *syntax)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < ingot_schema_count(scope->schema); i++) {
+        const char *name = ingot_schema_name(scope->schema, i), *table = qualifier_of(scope, i);
+        g_ptr_array_add(names, syntax->qualifier && table ? g_strconcat(table, ".", name, NULL)
+                                                          : g_strdup(name));
+    }
+    g_autofree char *given = syntax->qualifier
+                                 ? g_strconcat(syntax->qualifier, ".", syntax->text, NULL)
+                                 : g_strdup(syntax->text);
+    return ingot_error_suggest(ingot_error("unknown column \"%s\"", given), given,
+                               (const char *const *)names->pdata, names->len);
+}
+
+static IngotError *find_column(const Binder *binder, const char *qualifier, const char *name,
+                               size_t *column)
+{
+    const IngotScope *scope = binder->scope;
+    *column = ingot_schema_find(scope->schema, name);
+    if (!qualifier && !scope->qualifiers && !binder->latest) {
+        return NULL;
+    }
+    size_t first = *column;
+    *column = INGOT_NO_COLUMN;
+    for (size_t i = first; i < ingot_schema_count(scope->schema); i++) {
+        const char *table = qualifier_of(scope, i);
+        if (!same_name(ingot_schema_name(scope->schema, i), name) ||
+            (qualifier && !(table && same_name(table, qualifier)))) {
+            continue;
+        }
+        if (*column != INGOT_NO_COLUMN && !binder->latest) {
+            return ingot_error_hint(ingot_error("the column \"%s\" is ambiguous", name),
+                                    "name its table too, as in %s.%s", table ? table : "t", name);
+        }
+        *column = i;
+    }
+    return NULL;
+}
+
+static IngotError *bind_column(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+                               const IngotExpr **expr)
+{
+    size_t column;
+    INGOT_TRY(find_column(binder, syntax->qualifier, syntax->text, &column));
+    if (column == INGOT_NO_COLUMN && syntax->qualifier) {
+        /* Nested JSON fields are columns with dots in their names. */
+        g_autofree char *dotted = g_strconcat(syntax->qualifier, ".", syntax->text, NULL);
+        INGOT_TRY(find_column(binder, NULL, dotted, &column));
+    }
+    if (column == INGOT_NO_COLUMN) {
+        return unknown_column(binder->scope, syntax);
+    }
+    *expr = expr_input(site, column, ingot_schema_type(binder->scope->schema, column));
+    return NULL;
+}
+
+static IngotError *bind_number(const Site *site, const char *text, const IngotExpr **expr)
+{
+    IngotType type;
+    if (!expr_number_type(text, strlen(text), &type)) {
+        return ingot_error("the number %.60s is out of range: a decimal has at most %d digits",
+                           text, INGOT_MAX_PRECISION);
+    }
+    *expr = expr_text(site, text);
+    INGOT_TRY(expr_coerce(site, expr, type));
+    if (type.id == INGOT_INT) {
+        IngotExpr *literal = ingot_bind_alloc(site->bind, sizeof *literal);
+        *literal = **expr;
+        literal->digits = MAX((int)strlen(text + strspn(text, "+-0")), 1);
+        *expr = literal;
+    }
+    return NULL;
+}
+
+static IngotError *bind_parameter(const Site *site, const char *name, const IngotExpr **expr)
+{
+    const IngotColumn *value;
+    INGOT_TRY(ingot_bind_parameter(site->bind, name, &value));
+    *expr = expr_constant(site, ingot_column_ref(value));
+    return NULL;
+}
+
+static IngotError *bind_call(const Binder *binder, const Site *site, const char *name,
+                             const IngotSyntax *syntax, const IngotExpr **expr)
+{
+    g_autofree const IngotExpr **arguments = g_new(const IngotExpr *, syntax->count);
+    for (size_t i = 0; i < syntax->count; i++) {
+        INGOT_TRY(bind_syntax(binder, syntax->items[i], &arguments[i]));
+    }
+    return expr_call(site, name, arguments, syntax->count, expr);
+}
+
+static IngotError *bind_function(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+                                 const IngotExpr **expr)
+{
+    if (syntax->over) {
+        return ingot_error_hint(ingot_error("%s with OVER cannot be used here", syntax->text),
+                                "compute it first, in a window stage or a query");
+    }
+    char *name = ingot_bind_keep(site->bind, g_strdup(syntax->text), g_free);
+    INGOT_TRY(bind_call(binder, site, name, syntax, expr));
+    if (syntax->filter || syntax->flags & (INGOT_SYNTAX_DISTINCT | INGOT_SYNTAX_IGNORE_NULLS)) {
+        return ingot_error("%s is no aggregate, so it takes no DISTINCT, FILTER or IGNORE NULLS",
+                           name);
+    }
+    return NULL;
+}
+
+static IngotError *bind_case(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+                             const IngotExpr **expr)
+{
+    const IngotExpr *operand = NULL, *stand_in = NULL;
+    if (syntax->items[0]) {
+        INGOT_TRY(bind_syntax(binder, syntax->items[0], &operand));
+        stand_in = expr_share(site, operand);
+    }
+    size_t count = syntax->count - 1 - !syntax->items[syntax->count - 1];
+    g_autofree const IngotExpr **parts = g_new(const IngotExpr *, count);
+    for (size_t i = 0; i < count; i++) {
+        INGOT_TRY(bind_syntax(binder, syntax->items[i + 1], &parts[i]));
+        if (operand && i % 2 == 0 && i + 1 < count) {
+            INGOT_TRY(expr_call(site, "=", ARGUMENTS(stand_in, parts[i]), &parts[i]));
+        }
+    }
+    INGOT_TRY(expr_call(site, "case", parts, count, expr));
+    *expr = expr_with(site, operand, stand_in, *expr);
+    return NULL;
+}
+
+/* An interval is no value: it is a literal, perhaps negated or multiplied, that moves a time. */
+typedef struct {
+    const IngotSyntax *literal;
+    const IngotSyntax *factor;
+    bool negative;
+} Interval;
+
+static bool read_interval(const IngotSyntax *syntax, Interval *interval)
+{
+    *interval = (Interval){0};
+    if (syntax->kind == INGOT_SYNTAX_NEGATE) {
+        interval->negative = true;
+        syntax = syntax->items[0];
+    }
+    if (syntax->kind == INGOT_SYNTAX_MULTIPLY) {
+        bool second = syntax->items[1]->kind == INGOT_SYNTAX_INTERVAL;
+        interval->factor = syntax->items[!second];
+        syntax = syntax->items[second];
+    }
+    interval->literal = syntax;
+    return syntax->kind == INGOT_SYNTAX_INTERVAL;
+}
+
+static IngotError *move_time(const Site *site, const char *unit, const char *date_function,
+                             int64_t amount, const IngotExpr *factor, const IngotExpr **time)
+{
+    const IngotExpr *steps = expr_integer(site, ingot_type(INGOT_INT), amount);
+    INGOT_TRY(expr_call(site, "*", ARGUMENTS(steps, factor), &steps));
+    if (date_function && (*time)->type.id == INGOT_DATE) {
+        return expr_call(site, date_function, ARGUMENTS(*time, steps), time);
+    }
+    return expr_call(site, "timestampadd", ARGUMENTS(expr_text(site, unit), steps, *time), time);
+}
+
+static IngotError *bind_moved_time(const Binder *binder, Site site, const IngotSyntax *time,
+                                   const Interval *interval, const IngotExpr **expr)
+{
+    site.name = "an interval";
+    INGOT_TRY(bind_syntax(binder, time, expr));
+    if ((*expr)->type.id != INGOT_DATE) {
+        INGOT_TRY(expr_convert(&site, expr, 't'));
+    }
+    const IngotExpr *factor = expr_integer(&site, ingot_type(INGOT_INT), 1);
+    if (interval->factor) {
+        INGOT_TRY(bind_syntax(binder, interval->factor, &factor));
+        INGOT_TRY(expr_convert(&site, &factor, 'i'));
+    }
+    if (interval->negative) {
+        INGOT_TRY(expr_call(&site, "negative", ARGUMENTS(factor), &factor));
+    }
+    const IngotExpr *times = expr_share(&site, factor);
+    int64_t months = interval->literal->months, micros = interval->literal->micros;
+    if (months) {
+        INGOT_TRY(move_time(&site, "month", "add_months", months, times, expr));
+    }
+    if (micros / INGOT_MICROS_PER_DAY || (!months && !micros)) {
+        INGOT_TRY(move_time(&site, "day", "date_add", micros / INGOT_MICROS_PER_DAY, times, expr));
+    }
+    if (micros % INGOT_MICROS_PER_DAY) {
+        INGOT_TRY(
+            move_time(&site, "microsecond", NULL, micros % INGOT_MICROS_PER_DAY, times, expr));
+    }
+    *expr = expr_with(&site, factor, times, *expr);
+    return NULL;
+}
+
+static IngotError *bind_operator(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+                                 const IngotExpr **expr)
+{
+    if (syntax->kind >= G_N_ELEMENTS(operators) || !operators[syntax->kind]) {
+        return ingot_error(ingot_syntax_has_subquery(syntax) ? "a subquery cannot be used here"
+                                                             : "a single value is needed here");
+    }
+    bool adds = syntax->kind == INGOT_SYNTAX_ADD, subtracts = syntax->kind == INGOT_SYNTAX_SUBTRACT;
+    Interval interval;
+    if ((adds || subtracts) && read_interval(syntax->items[1], &interval)) {
+        interval.negative ^= subtracts;
+        return bind_moved_time(binder, *site, syntax->items[0], &interval, expr);
+    }
+    if (adds && read_interval(syntax->items[0], &interval)) {
+        return bind_moved_time(binder, *site, syntax->items[1], &interval, expr);
+    }
+    return bind_call(binder, site, operators[syntax->kind], syntax, expr);
+}
+
+static IngotError *bind_kind(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+                             const IngotExpr **expr)
+{
+    switch (syntax->kind) {
+    case INGOT_SYNTAX_NULL:
+        *expr = expr_untyped_null(site);
+        return NULL;
+    case INGOT_SYNTAX_BOOLEAN:
+        *expr = expr_integer(site, ingot_type(INGOT_BOOLEAN), *syntax->text == 't');
+        return NULL;
+    case INGOT_SYNTAX_STRING:
+        *expr = expr_text(site, syntax->text);
+        return NULL;
+    case INGOT_SYNTAX_TYPED:
+        *expr = expr_text(site, syntax->text);
+        return expr_coerce(site, expr, syntax->type);
+    case INGOT_SYNTAX_NUMBER:
+        return bind_number(site, syntax->text, expr);
+    case INGOT_SYNTAX_PARAMETER:
+        return bind_parameter(site, syntax->text, expr);
+    case INGOT_SYNTAX_COLUMN:
+        return bind_column(binder, site, syntax, expr);
+    case INGOT_SYNTAX_CASE:
+        return bind_case(binder, site, syntax, expr);
+    case INGOT_SYNTAX_CALL:
+        return bind_function(binder, site, syntax, expr);
+    case INGOT_SYNTAX_CAST:
+        INGOT_TRY(bind_syntax(binder, syntax->items[0], expr));
+        return expr_cast(site, expr, syntax->type, syntax->flags & INGOT_SYNTAX_TRY ? LENIENT : 0);
+    case INGOT_SYNTAX_INTERVAL:
+        return ingot_error_hint(
+            ingot_error("an interval can only be added to a date or timestamp, or taken from one"),
+            "to measure a span, use datediff or timestampdiff");
+    default:
+        return bind_operator(binder, site, syntax, expr);
+    }
+}
+
+static IngotError *bind_syntax(const Binder *binder, const IngotSyntax *syntax,
+                               const IngotExpr **expr)
+{
+    const IngotScope *scope = binder->scope;
+    Site site = {.bind = scope->bind, .source = scope->source, .offset = syntax->offset};
+    IngotError *error = bind_kind(binder, &site, syntax, expr);
+    return error ? ingot_error_at(error, scope->source, syntax->offset) : NULL;
+}
+
+IngotError *ingot_expr_bind(const IngotScope *scope, const IngotSyntax *syntax,
+                            const IngotExpr **expr)
+{
+    INGOT_TRY(bind_syntax(&(Binder){scope, false}, syntax, expr));
+    return expr_constant_error(*expr);
+}
+
+IngotError *ingot_expr_bind_latest(const IngotScope *scope, const IngotSyntax *syntax,
+                                   const IngotExpr **expr)
+{
+    INGOT_TRY(bind_syntax(&(Binder){scope, true}, syntax, expr));
+    return expr_constant_error(*expr);
+}
+
+IngotError *ingot_expr_bind_condition(const IngotScope *scope, const IngotSyntax *syntax,
+                                      const IngotExpr **expr)
+{
+    INGOT_TRY(ingot_expr_bind(scope, syntax, expr));
+    if ((*expr)->type.id != INGOT_BOOLEAN && !ingot_expr_is_untyped(*expr)) {
+        IngotError *error = ingot_error("a condition is needed here, not a value of type %s",
+                                        ingot_type_name((*expr)->type));
+        return expr_error_at(ingot_error_hint(error, "compare it with a value"), *expr);
+    }
+    return ingot_expr_cast(scope->bind, *expr, ingot_type(INGOT_BOOLEAN), expr);
+}
+
+IngotScope ingot_expr_scope(IngotBind *bind, const IngotValue *text)
+{
+    const IngotSchema *input = ingot_bind_input_count(bind) ? ingot_bind_input(bind, 0) : NULL;
+    if (!input) {
+        input = ingot_bind_keep(bind, ingot_schema_new(), (GDestroyNotify)ingot_schema_unref);
+    }
+    return (IngotScope){.bind = bind, .schema = input, .source = text};
+}
+
+IngotError *ingot_expr_parse(IngotBind *bind, const IngotValue *text, const IngotExpr **expr)
+{
+    const IngotSyntax *syntax;
+    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_EXPRESSION, &syntax));
+    IngotScope scope = ingot_expr_scope(bind, text);
+    return ingot_expr_bind(&scope, syntax, expr);
+}
+
+IngotError *ingot_expr_parse_condition(IngotBind *bind, const IngotValue *text,
+                                       const IngotExpr **expr)
+{
+    const IngotSyntax *syntax;
+    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_EXPRESSION, &syntax));
+    IngotScope scope = ingot_expr_scope(bind, text);
+    INGOT_TRY(ingot_expr_bind_condition(&scope, syntax, expr));
+    ingot_expr_need(bind, 0, *expr);
+    return NULL;
+}

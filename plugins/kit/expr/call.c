@@ -1,0 +1,228 @@
+/* Finds a function by its name, ours or a plugin's, and fits the arguments to it. */
+#include "kernel.h"
+
+static const Family *const families[] = {
+    &expr_comparisons, &expr_conditions, &expr_arithmetic,   &expr_numbers,
+    &expr_casts,       &expr_texts,      &expr_letter_cases, &expr_matches,
+    &expr_privacy,     &expr_date_parts, &expr_date_steps,   &expr_time_conversions,
+};
+
+static const Function *function_at(size_t index, const char **family)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(families); index -= families[i++]->count) {
+        if (index < families[i]->count) {
+            *family = families[i]->title;
+            return &families[i]->functions[index];
+        }
+    }
+    return NULL;
+}
+
+const IngotManual *ingot_scalar_manual(size_t index, const char **family)
+{
+    const Function *function = function_at(index, family);
+    return function ? &function->manual : NULL;
+}
+
+/* The signature's letter for an argument, or 0 if it takes no such argument. */
+static char letter_for(const char *signature, size_t index)
+{
+    for (const char *at = signature; *at && *at != '>'; at++) {
+        if (*at == '*') {
+            return at[-1];
+        }
+        if (*at != '?' && index-- == 0) {
+            return *at;
+        }
+    }
+    return 0;
+}
+
+static bool takes(const Function *function, size_t count)
+{
+    return count >= strcspn(function->signature, "?*>") &&
+           (!count || letter_for(function->signature, count - 1));
+}
+
+/* Of the functions with that name, one that takes so many arguments, or else the first. */
+static const Function *find_function(const char *name, size_t count)
+{
+    const Function *named = NULL, *function;
+    const char *family;
+    for (size_t i = 0; (function = function_at(i, &family)); i++) {
+        if (ingot_manual_has_name(&function->manual, name)) {
+            if (takes(function, count)) {
+                return function;
+            }
+            named = named ? named : function;
+        }
+    }
+    return named;
+}
+
+static IngotError *suggest_spelling(IngotError *error, const char *given, const char *spellings)
+{
+    g_auto(GStrv) names = g_strsplit(spellings, "|", -1);
+    return ingot_error_suggest(error, given, (const char *const *)names, g_strv_length(names));
+}
+
+static bool is_listed(const IngotManual *(*manual_at)(size_t), const char *name, GString *names)
+{
+    for (size_t i = 0; manual_at(i); i++) {
+        if (ingot_manual_has_name(manual_at(i), name)) {
+            return true;
+        }
+        if (g_ascii_isalpha(*manual_at(i)->names)) {
+            g_string_append_printf(names, "|%s", manual_at(i)->names);
+        }
+    }
+    return false;
+}
+
+static const IngotManual *scalar_manual(size_t index)
+{
+    const char *family;
+    return ingot_scalar_manual(index, &family);
+}
+
+static IngotError *unknown_function(const char *name, bool plugin_aggregate)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    is_listed(scalar_manual, name, names);
+    if (plugin_aggregate) {
+        return ingot_error_hint(ingot_error("the aggregate %s cannot be used here", name),
+                                "compute it first, in an aggregate stage or a query");
+    }
+    return suggest_spelling(ingot_error("unknown function \"%s\"", name), name, names->str + 1);
+}
+
+static void run_plugin_function(Call *call)
+{
+    const IngotFunction *function = call->expr->data;
+    g_autoptr(GPtrArray) arguments =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
+    for (size_t i = 0; i < call->count; i++) {
+        const Operand *operand = &call->operands[i];
+        g_autoptr(IngotColumn) full =
+            operand->mask ? ingot_column_ref(operand->column)
+                          : ingot_column_new_constant(operand->column, 0, call->rows);
+        g_ptr_array_add(arguments, ingot_column_flatten(full));
+    }
+    IngotBuilder *result = ingot_builder_new(call->expr->type);
+    call->error = function->evaluate((const IngotColumn *const *)arguments->pdata, call->count,
+                                     call->rows, result);
+    call->result = ingot_builder_finish(result);
+    if (!call->error && call->result->rows != call->rows) {
+        call->error = ingot_error("the function %s gave %zu values for %zu rows", function->name,
+                                  call->result->rows, call->rows);
+    }
+}
+
+static IngotError *bind_plugin_function(const Site *site, const IngotExpr **expr)
+{
+    const IngotFunction *function = ingot_bind_function(site->bind, site->name);
+    if (!function || !function->evaluate) {
+        return unknown_function(site->name, function);
+    }
+    g_autofree IngotType *types = g_new(IngotType, site->count + 1);
+    for (size_t i = 0; i < site->count; i++) {
+        types[i] = site->arguments[i]->type;
+    }
+    IngotExpr model = {.flags = SEES_NULLS, .kernel = run_plugin_function, .data = function};
+    INGOT_TRY(ingot_error_hint(function->bind(types, site->count, &model.type), "write %s",
+                               function->usage ? function->usage : function->name));
+    *expr = expr_make(site, model, site->arguments, site->count);
+    return NULL;
+}
+
+static IngotError *compile_constant(const Site *site, IngotExpr *model)
+{
+    const IngotExpr *argument = site->arguments[model->compiled];
+    if (!argument->constant || expr_is_null(argument)) {
+        return NULL;
+    }
+    Text text;
+    text.bytes = ingot_column_text(argument->constant, 0, &text.length);
+    void *compiled = NULL;
+    INGOT_TRY(
+        expr_error_at(expr_compile(model->compiler, text, model->variant, &compiled), argument));
+    model->data = ingot_bind_keep(site->bind, compiled, model->compiler->release);
+    return NULL;
+}
+
+IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr)
+{
+    const Function *function = site->function;
+    const char *signature = function->signature;
+    IngotExpr model = {.type = expr_letter_type(signature[strlen(signature) - 1]),
+                       .flags = function->flags,
+                       .kernel = function->kernel,
+                       .variant = variant,
+                       .compiler = function->compiler};
+    if (strchr(signature, 't')) {
+        INGOT_TRY(expr_bind_zone(site, &model.zone));
+    }
+    if (model.compiler) {
+        model.compiled = strcspn(signature, "p");
+        INGOT_TRY(compile_constant(site, &model));
+    }
+    *expr = expr_make(site, model, site->arguments, site->count);
+    return NULL;
+}
+
+IngotError *expr_call(const Site *outer, const char *name, const IngotExpr *const *arguments,
+                      size_t count, const IngotExpr **expr)
+{
+    g_autofree const IngotExpr **own = g_memdup2(arguments, count * sizeof *own);
+    const Function *function = find_function(name, count);
+    Site site = {outer->bind, outer->source, outer->offset, name, function, own, count};
+    if (!function) {
+        return bind_plugin_function(&site, expr);
+    }
+    if (!takes(function, count)) {
+        return ingot_error_hint(
+            ingot_error("%s does not take %zu argument%s", name, count, count == 1 ? "" : "s"),
+            "write %s", function->manual.usage);
+    }
+    for (size_t i = 0; i < count; i++) {
+        INGOT_TRY(expr_convert(&site, &own[i], letter_for(function->signature, i)));
+    }
+    return function->bind ? function->bind(&site, expr)
+                          : expr_apply(&site, function->variant, expr);
+}
+
+static IngotError *require_constant(const Site *site, size_t index)
+{
+    const IngotExpr *argument = site->arguments[index];
+    if (argument->constant && !expr_is_null(argument)) {
+        return NULL;
+    }
+    return expr_error_at(
+        ingot_error("argument %zu of %s must be a constant, and not NULL", index + 1, site->name),
+        argument);
+}
+
+IngotError *expr_int_argument(const Site *site, size_t index, int64_t *value)
+{
+    INGOT_TRY(require_constant(site, index));
+    *value = ingot_column_int(site->arguments[index]->constant, 0);
+    return NULL;
+}
+
+IngotError *expr_word_argument(const Site *site, size_t index, const char *const *words,
+                               size_t count, int *choice)
+{
+    INGOT_TRY(require_constant(site, index));
+    g_autofree char *given = expr_constant_text(site->arguments[index]);
+    g_autofree char *word = g_ascii_strdown(given, -1);
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (ingot_manual_has_name(&(IngotManual){.names = words[i]}, word)) {
+            *choice = (int)i;
+            return NULL;
+        }
+        g_string_append_printf(known, "|%.*s", (int)strcspn(words[i], "|"), words[i]);
+    }
+    IngotError *error = ingot_error("%s does not know \"%s\"", site->name, given);
+    return expr_error_at(suggest_spelling(error, word, known->str + 1), site->arguments[index]);
+}

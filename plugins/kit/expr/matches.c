@@ -1,0 +1,296 @@
+/* LIKE, and regular expressions. */
+#include "kernel.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+/* A compiled LIKE pattern is its text without escapes, with its wildcards as bytes that UTF-8
+ * never uses. */
+#define ANY_TEXT "\xFE"
+#define ANY_CHARACTER '\xFF'
+
+static IngotError *compile_like(const char *text, int escape, void **compiled)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character == (gunichar)escape) {
+            at = g_utf8_next_char(at);
+            character = g_utf8_get_char(at);
+            if (character != '%' && character != '_' && character != (gunichar)escape) {
+                return ingot_error("in the LIKE pattern \"%s\", the escape character must be "
+                                   "followed by %%, _ or itself",
+                                   text);
+            }
+            g_string_append_unichar(pattern, character);
+        } else if (character == '%' || character == '_') {
+            g_string_append_c(pattern, character == '%' ? *ANY_TEXT : ANY_CHARACTER);
+        } else {
+            g_string_append_unichar(pattern, character);
+        }
+    }
+    *compiled = g_strdup(pattern->str);
+    return NULL;
+}
+
+static const Compiler like_compiler = {compile_like, g_free};
+
+/* Where a piece of pattern ends if it matches at `at`, or NULL. */
+static inline const char *match_piece(Text piece, const char *at, const char *end)
+{
+    for (size_t i = 0; i < piece.length; i++) {
+        if (at >= end || (piece.bytes[i] != ANY_CHARACTER && piece.bytes[i] != *at)) {
+            return NULL;
+        }
+        at = piece.bytes[i] == ANY_CHARACTER ? g_utf8_next_char(at) : at + 1;
+    }
+    return at;
+}
+
+static const char *find_piece(Text piece, const char *at, const char *end)
+{
+    if (!memchr(piece.bytes, ANY_CHARACTER, piece.length)) {
+        const char *found = memmem(at, (size_t)(end - at), piece.bytes, piece.length);
+        return found ? found + piece.length : NULL;
+    }
+    for (; at < end; at = g_utf8_next_char(at)) {
+        const char *after = match_piece(piece, at, end);
+        if (after) {
+            return after;
+        }
+    }
+    return NULL;
+}
+
+static bool ends_with_piece(Text piece, const char *start, const char *end)
+{
+    const char *at = end;
+    for (size_t i = 0; i < piece.length; i++) {
+        if (!is_continuation(piece.bytes[i])) {
+            at = at > start ? g_utf8_prev_char(at) : NULL;
+        }
+        if (!at) {
+            return false;
+        }
+    }
+    return match_piece(piece, at, end) == end;
+}
+
+static inline Text piece_at(const char *pattern)
+{
+    return (Text){pattern, (size_t)(strchrnul(pattern, *ANY_TEXT) - pattern)};
+}
+
+/* The first match of each piece leaves the most for the rest, so nothing is tried twice. */
+ROW_KERNEL(uint8_t, like)
+{
+    const char *pattern = compiled_at(call, row);
+    if (!pattern) {
+        return false;
+    }
+    Text text = text_at(call, 0, row), piece = piece_at(pattern);
+    const char *end = text.bytes + text.length, *at = match_piece(piece, text.bytes, end);
+    while (at && piece.bytes[piece.length]) {
+        piece = piece_at(piece.bytes + piece.length + 1);
+        if (!piece.bytes[piece.length]) {
+            return ends_with_piece(piece, at, end);
+        }
+        at = find_piece(piece, at, end);
+    }
+    return at == end;
+}
+
+static IngotError *bind_like(Site *site, const IngotExpr **expr)
+{
+    for (size_t i = 0; site->function->variant && i < site->count; i++) {
+        INGOT_TRY(expr_call(site, "lower", &site->arguments[i], 1, &site->arguments[i]));
+    }
+    g_autofree char *escape =
+        site->count > 2 ? expr_constant_text(site->arguments[2]) : g_strdup("\\");
+    if (!escape || g_utf8_strlen(escape, -1) != 1) {
+        return expr_error_at(ingot_error("ESCAPE takes one constant character"),
+                             site->arguments[2]);
+    }
+    return expr_apply(site, (int)g_utf8_get_char(escape), expr);
+}
+
+enum {
+    MESSAGE_BYTES = 160
+};
+
+static IngotError *compile_regex(const char *text, int variant G_GNUC_UNUSED, void **compiled)
+{
+    int problem;
+    size_t offset;
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &problem, &offset, NULL);
+    if (!code) {
+        PCRE2_UCHAR message[MESSAGE_BYTES];
+        pcre2_get_error_message(problem, message, sizeof message);
+        return ingot_error("in the regular expression \"%s\": %s", text, (char *)message);
+    }
+    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    *compiled = code;
+    return NULL;
+}
+
+static const Compiler regex_compiler = {compile_regex, (GDestroyNotify)pcre2_code_free};
+
+static uint32_t group_count(const pcre2_code *code)
+{
+    uint32_t count = 0;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &count);
+    return count;
+}
+
+/* Looks for the row's pattern in its text. The match is kept in the call's scratch. */
+static bool search(Call *call, size_t row, size_t start)
+{
+    const pcre2_code *code = compiled_at(call, row);
+    if (!code) {
+        return false;
+    }
+    if (!call->scratch || pcre2_get_ovector_count(call->scratch) <= group_count(code)) {
+        pcre2_match_data_free(call->scratch);
+        call->scratch = pcre2_match_data_create_from_pattern(code, NULL);
+    }
+    Text text = text_at(call, 0, row);
+    PCRE2_SPTR subject = (PCRE2_SPTR)text.bytes;
+    int status =
+        pcre2_match(code, subject, text.length, start, PCRE2_NO_UTF_CHECK, call->scratch, NULL);
+    if (status == PCRE2_ERROR_JIT_STACKLIMIT) {
+        status = pcre2_match(code, subject, text.length, start, PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT,
+                             call->scratch, NULL);
+    }
+    if (status < 0 && status != PCRE2_ERROR_NOMATCH) {
+        expr_fail(call, row, "the regular expression backtracks too much");
+    }
+    return status >= 0;
+}
+
+static bool has_group(Call *call, size_t row, int64_t group)
+{
+    const pcre2_code *code = compiled_at(call, row);
+    if (code && (group < 0 || group > group_count(code))) {
+        expr_fail(call, row, "the regular expression has no group %" G_GINT64_FORMAT, group);
+        ingot_error_hint(call->error, "group 0 is the whole match");
+    }
+    return !call->error;
+}
+
+static void put_group(Call *call, size_t row, int64_t group)
+{
+    const size_t *span = pcre2_get_ovector_pointer(call->scratch) + 2 * group;
+    if (span[0] < span[1]) {
+        put_text(call, (Text){text_at(call, 0, row).bytes + span[0], span[1] - span[0]});
+    }
+}
+
+/* As in Java: $1 is a group, with as many digits as still name one, and \ quotes a character. */
+static void put_replacement(Call *call, size_t row)
+{
+    Text text = text_at(call, 2, row);
+    for (const char *at = text.bytes, *end = at + text.length; at < end && !call->error;) {
+        if (*at != '$') {
+            at += *at == '\\' && at + 1 < end;
+            put_bytes(call, at++, 1);
+            continue;
+        }
+        if (++at == end || !g_ascii_isdigit(*at)) {
+            expr_fail(call, row, "a $ in the replacement needs a group's number, or \\ before it");
+            return;
+        }
+        int64_t group = *at++ - '0';
+        while (at < end && g_ascii_isdigit(*at) &&
+               group * 10 + (*at - '0') <= group_count(compiled_at(call, row))) {
+            group = group * 10 + (*at++ - '0');
+        }
+        if (has_group(call, row, group)) {
+            put_group(call, row, group);
+        }
+    }
+}
+
+/* Where to look next: after the match, or a character on if that was empty. */
+static size_t next_start(Call *call, Text text)
+{
+    const size_t *span = pcre2_get_ovector_pointer(call->scratch);
+    size_t step = skip_characters(text_from(text, span[1]), 1);
+    return span[1] > span[0] ? span[1] : span[1] + MAX(step, 1);
+}
+
+ROW_KERNEL(uint8_t, regex_test)
+{
+    return search(call, row, 0);
+}
+
+ROW_KERNEL(int64_t, regex_count)
+{
+    Text text = text_at(call, 0, row);
+    int64_t count = 0;
+    for (size_t at = 0; at <= text.length && search(call, row, at); at = next_start(call, text)) {
+        count++;
+    }
+    return count;
+}
+
+TEXT_KERNEL(regex_extract)
+{
+    int64_t group = call->count > 2 ? int_at(call, 2, row) : 1;
+    if (search(call, row, 0) && has_group(call, row, group)) {
+        put_group(call, row, group);
+    }
+}
+
+TEXT_KERNEL(regex_replace)
+{
+    Text text = text_at(call, 0, row);
+    size_t copied = 0;
+    for (size_t at = 0; at <= text.length && !call->error && search(call, row, at);
+         at = next_start(call, text)) {
+        const size_t *span = pcre2_get_ovector_pointer(call->scratch);
+        put_text(call, (Text){text.bytes + copied, span[0] - copied});
+        put_replacement(call, row);
+        copied = span[1];
+    }
+    put_text(call, text_from(text, copied));
+}
+
+enum {
+    TEST,
+    COUNT,
+    EXTRACT,
+    REPLACE,
+};
+
+static void run_regex(Call *call)
+{
+    static Kernel *const kernels[] = {regex_test, regex_count, regex_extract, regex_replace};
+    kernels[call->expr->variant](call);
+    pcre2_match_data_free(call->scratch);
+}
+
+#define LIKE(any_case) "sp?s>b", like, bind_like, any_case, .compiler = &like_compiler
+#define REGEX(signature, task) signature, run_regex, .variant = task, .compiler = &regex_compiler
+
+static const Function functions[] = {
+    {{"like", "text LIKE pattern [ESCAPE character]",
+      "Whether all of it fits: `%` stands for any text and `_` for a character. The escape is `\\` "
+      "by default."},
+     LIKE(false)},
+    {{"ilike", "text ILIKE pattern [ESCAPE character]", "The same, in any letter case."},
+     LIKE(true)},
+    {{"rlike|regexp|regexp_like", "text RLIKE regex",
+      "Whether the regular expression matches anywhere in it. The syntax is PCRE2's, which is "
+      "close to Java's: `\\d` and `\\w` are ASCII."},
+     REGEX("sp>b", TEST)},
+    {{"regexp_count", "regexp_count(text, regex)", "The number of matches."}, REGEX("sp>i", COUNT)},
+    {{"regexp_extract", "regexp_extract(text, regex[, group])",
+      "That group of the first match: 1 by default, 0 for all of it. Empty if nothing matches."},
+     REGEX("sp?i>s", EXTRACT)},
+    {{"regexp_replace", "regexp_replace(text, regex, replacement)",
+      "With every match replaced. `$1` stands for the first group."},
+     REGEX("sps>s", REPLACE)},
+};
+
+FAMILY(expr_matches, "Patterns", functions);

@@ -1,0 +1,220 @@
+/* Makes nodes, folds the constant ones, and answers questions about them. */
+#include "node.h"
+
+#include <stdlib.h>
+
+static IngotExpr *new_node(const Site *site, IngotExpr model)
+{
+    IngotExpr *expr = ingot_bind_alloc(site->bind, sizeof *expr);
+    *expr = model;
+    expr->name = model.name ? model.name : site->name;
+    expr->source = site->source;
+    expr->offset = site->offset;
+    return expr;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    size_t left = *(const size_t *)a, right = *(const size_t *)b;
+    return (left > right) - (left < right);
+}
+
+static void gather_inputs(const Site *site, IngotExpr *expr)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < expr->count; i++) {
+        total += expr->arguments[i]->input_count;
+    }
+    ingot_autofree size_t *keys = ingot_alloc(total * sizeof *keys);
+    size_t *end = keys;
+    for (size_t i = 0; i < expr->count; i++) {
+        for (size_t k = 0; k < expr->arguments[i]->input_count; k++) {
+            *end++ = expr->arguments[i]->inputs[k];
+        }
+    }
+    qsort(keys, total, sizeof *keys, compare_keys);
+    size_t own = expr->evaluate == expr_evaluate_with ? (size_t)expr->data : INGOT_NO_COLUMN;
+    size_t count = 0;
+    for (size_t i = 0; i < total; i++) {
+        if (keys[i] != own && (!count || keys[i] != keys[count - 1])) {
+            keys[count++] = keys[i];
+        }
+    }
+    size_t bytes = count * sizeof *keys;
+    expr->inputs = count ? memcpy(ingot_bind_alloc(site->bind, bytes), keys, bytes) : NULL;
+    expr->input_count = count;
+}
+
+const IngotExpr *expr_make(const Site *site, IngotExpr model, const IngotExpr *const *arguments,
+                           size_t count)
+{
+    IngotExpr *expr = new_node(site, model);
+    const IngotExpr **own = ingot_bind_alloc(site->bind, (count + 1) * sizeof *own);
+    for (size_t i = 0; i < count; i++) {
+        own[i] = arguments[i];
+        expr->flags &= arguments[i]->flags | ~(uint32_t)HARMLESS;
+    }
+    expr->arguments = own;
+    expr->count = count;
+    gather_inputs(site, expr);
+    if (expr->input_count) {
+        return expr;
+    }
+    /* One that fails stays as it is: no row may ever reach it. */
+    IngotColumn *value = NULL;
+    g_autoptr(IngotError) error = expr_evaluate(expr, &(Rows){.count = 1}, &value);
+    if (error) {
+        return expr;
+    }
+    IngotExpr folded = *expr_constant(site, value);
+    folded.flags |= model.flags & QUOTIENT;
+    *expr = folded;
+    return expr;
+}
+
+static IngotExpr *new_input(const Site *site, IngotType type, size_t **key)
+{
+    *key = ingot_bind_alloc(site->bind, sizeof **key);
+    return new_node(site, (IngotExpr){.type = type,
+                                      .flags = HARMLESS,
+                                      .evaluate = expr_evaluate_input,
+                                      .inputs = *key,
+                                      .input_count = 1});
+}
+
+const IngotExpr *expr_input(const Site *site, size_t key, IngotType type)
+{
+    size_t *own;
+    const IngotExpr *expr = new_input(site, type, &own);
+    *own = key;
+    return expr;
+}
+
+const IngotExpr *expr_share(const Site *site, const IngotExpr *value)
+{
+    if (value->constant || value->evaluate == expr_evaluate_input) {
+        return value;
+    }
+    size_t *key;
+    IngotExpr *stand_in = new_input(site, value->type, &key);
+    *key = (size_t)stand_in; /* no column's, and no other stand-in's */
+    stand_in->offset = value->offset;
+    return stand_in;
+}
+
+const IngotExpr *expr_with(const Site *site, const IngotExpr *value, const IngotExpr *stand_in,
+                           const IngotExpr *body)
+{
+    IngotExpr model = {
+        .type = body->type, .flags = HARMLESS, .evaluate = expr_evaluate_with, .data = stand_in};
+    return stand_in == value ? body : expr_make(site, model, ARGUMENTS(value, body));
+}
+
+const IngotExpr *expr_constant(const Site *site, IngotColumn *value)
+{
+    IngotColumn *flat = ingot_column_flatten(value);
+    ingot_column_unref(value);
+    ingot_bind_keep(site->bind, flat, (GDestroyNotify)ingot_column_unref);
+    return new_node(site, (IngotExpr){.type = flat->type, .flags = HARMLESS, .constant = flat});
+}
+
+const IngotExpr *expr_integer(const Site *site, IngotType type, int64_t value)
+{
+    IngotBuilder *builder = ingot_builder_new(type);
+    ingot_builder_int(builder, value);
+    return expr_constant(site, ingot_builder_finish(builder));
+}
+
+const IngotExpr *expr_text(const Site *site, const char *text)
+{
+    size_t length = strlen(text);
+    IngotColumn *column = ingot_column_new(ingot_type(INGOT_STRING), 1, length);
+    memcpy(column->values, text, length);
+    column->offsets[0] = 0;
+    column->offsets[1] = (uint32_t)length;
+    return expr_constant(site, column);
+}
+
+const IngotExpr *expr_null(const Site *site, IngotType type)
+{
+    return expr_constant(site, ingot_column_new_nulls(type, 1));
+}
+
+const IngotExpr *expr_untyped_null(const Site *site)
+{
+    IngotExpr model = *expr_null(site, ingot_type(INGOT_STRING));
+    model.flags |= UNTYPED;
+    return new_node(site, model);
+}
+
+IngotError *expr_constant_error(const IngotExpr *expr)
+{
+    g_autoptr(IngotColumn) value = NULL;
+    bool failed = !expr->input_count && !expr->constant;
+    return failed ? expr_evaluate(expr, &(Rows){.count = 1}, &value) : NULL;
+}
+
+IngotError *expr_error_at(IngotError *error, const IngotExpr *expr)
+{
+    return error && expr->source ? ingot_error_at(error, expr->source, expr->offset) : error;
+}
+
+bool expr_is_null(const IngotExpr *expr)
+{
+    return expr->constant && ingot_column_is_null(expr->constant, 0);
+}
+
+char *expr_constant_text(const IngotExpr *expr)
+{
+    if (!expr->constant || expr->type.id != INGOT_STRING || expr_is_null(expr)) {
+        return NULL;
+    }
+    size_t length;
+    const char *text = ingot_column_text(expr->constant, 0, &length);
+    return g_strndup(text, length);
+}
+
+IngotType ingot_expr_type(const IngotExpr *expr)
+{
+    return expr->type;
+}
+
+bool ingot_expr_is_untyped(const IngotExpr *expr)
+{
+    return expr->flags & UNTYPED;
+}
+
+size_t ingot_expr_column(const IngotExpr *expr)
+{
+    return expr->evaluate == expr_evaluate_input ? expr->inputs[0] : INGOT_NO_COLUMN;
+}
+
+const IngotColumn *ingot_expr_constant(const IngotExpr *expr)
+{
+    return expr->constant;
+}
+
+const size_t *ingot_expr_inputs(const IngotExpr *expr, size_t *count)
+{
+    *count = expr->input_count;
+    return expr->inputs;
+}
+
+void ingot_expr_need(IngotBind *bind, size_t port, const IngotExpr *expr)
+{
+    for (size_t i = 0; i < expr->input_count; i++) {
+        ingot_bind_need(bind, port, expr->inputs[i]);
+    }
+}
+
+size_t ingot_expr_output(IngotBind *bind, size_t port, const IngotExpr *expr, const char *name)
+{
+    if (ingot_expr_column(expr) != INGOT_NO_COLUMN) {
+        return ingot_bind_pass(bind, port, expr->inputs[0], name);
+    }
+    size_t output = ingot_bind_add(bind, name, expr->type);
+    for (size_t i = 0; i < expr->input_count; i++) {
+        ingot_bind_depend(bind, output, port, expr->inputs[i]);
+    }
+    return output;
+}

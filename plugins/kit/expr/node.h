@@ -1,0 +1,194 @@
+/* A bound expression is a tree of nodes. Operators and functions alike are rows of the tables that
+ * call.c lists, and most are one kernel over whole columns. */
+#ifndef EXPR_NODE_H
+#define EXPR_NODE_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/decimal.h>
+#include <ingot/kit/expr.h>
+#include <ingot/kit/manual.h>
+#include <ingot/kit/time.h>
+#include <string.h>
+
+/* The rows that a node is evaluated for: a batch's, or those of `outer`, or some of them. */
+typedef struct Rows {
+    size_t count;
+    const IngotBatch *batch;
+    const struct Rows *outer;
+    const uint32_t *picked;
+    /* If set, what input `key` holds in these rows. */
+    const IngotColumn *column;
+    size_t key;
+} Rows;
+
+typedef struct Call Call;
+typedef void Kernel(Call *call);
+typedef IngotError *Evaluator(const IngotExpr *expr, const Rows *rows, IngotColumn **result);
+
+/* Prepares an argument such as a pattern: once if it is constant, else once a value and batch. */
+typedef struct {
+    IngotError *(*compile)(const char *text, int variant, void **compiled);
+    GDestroyNotify release;
+} Compiler;
+
+enum {
+    SEES_NULLS = 1 << 0, /* else a NULL argument gives NULL */
+    LENIENT = 1 << 1,    /* a value that would fail gives NULL */
+    /* Cheap and never fails, so it may run on rows that CASE or AND did not reach. */
+    HARMLESS = 1 << 2,
+    QUOTIENT = 1 << 3,    /* a division has rounded it already */
+    UNTYPED = 1 << 4,     /* a bare NULL */
+    KEEPS_CODES = 1 << 5, /* it is as fast on a coded column as on its dictionary */
+};
+
+struct IngotExpr {
+    IngotType type;
+    uint32_t flags;
+    Kernel *kernel;
+    Evaluator *evaluate; /* in place of a kernel, for a node that evaluates its own arguments */
+    const IngotColumn *constant;
+    int digits; /* of an int literal */
+
+    const IngotExpr *const *arguments;
+    size_t count;
+    const size_t *inputs; /* ascending: columns, then the keys of shared values */
+    size_t input_count;
+
+    /* The kernel's settings. */
+    int variant;
+    const void *data;
+    const IngotZone *zone; /* NULL for UTC */
+    const Compiler *compiler;
+    size_t compiled; /* that argument's place */
+
+    const char *name;
+    const IngotValue *source;
+    size_t offset;
+};
+
+typedef struct Function Function;
+
+/* A call that is being bound. */
+typedef struct {
+    IngotBind *bind;
+    const IngotValue *source;
+    size_t offset;
+    const char *name;
+    const Function *function;
+    const IngotExpr **arguments;
+    size_t count;
+} Site;
+
+/* A signature has a letter for each argument, which is converted to suit it, then `>` and a letter
+ * for the result, unless `bind` decides that.
+ *
+ *   a  anything    b  boolean    i  int    f  double    n  int, decimal or double
+ *   s  text        p  text for `compiler`  d  date      t  timestamp
+ *   ?  the rest are optional               *  the last one repeats */
+struct Function {
+    IngotManual manual;
+    const char *signature;
+    Kernel *kernel;
+    IngotError *(*bind)(Site *site, const IngotExpr **expr);
+    int variant;
+    uint32_t flags;
+    const Compiler *compiler;
+};
+
+typedef struct {
+    const char *title;
+    const Function *functions;
+    size_t count;
+} Family;
+
+#define FAMILY(name, title, table) const Family name = {title, table, G_N_ELEMENTS(table)}
+
+extern const Family expr_comparisons, expr_conditions, expr_arithmetic, expr_numbers, expr_casts,
+    expr_texts, expr_letter_cases, expr_matches, expr_privacy, expr_date_parts, expr_date_steps,
+    expr_time_conversions;
+
+/* An array of arguments and its length. */
+#define ARGUMENTS(...)                                                                             \
+    (const IngotExpr *[]){__VA_ARGS__},                                                            \
+        sizeof((const IngotExpr *[]){__VA_ARGS__}) / sizeof(IngotExpr *)
+
+/* node.c */
+
+/* A node like `model`, or its value if that is constant. */
+const IngotExpr *expr_make(const Site *site, IngotExpr model, const IngotExpr *const *arguments,
+                           size_t count);
+const IngotExpr *expr_input(const Site *site, size_t key, IngotType type);
+const IngotExpr *expr_constant(const Site *site, IngotColumn *value); /* consumed */
+const IngotExpr *expr_integer(const Site *site, IngotType type, int64_t value);
+const IngotExpr *expr_text(const Site *site, const char *text);
+const IngotExpr *expr_null(const Site *site, IngotType type);
+const IngotExpr *expr_untyped_null(const Site *site);
+/* A value that is computed once and used several times: build `body` on the stand-in that
+ * expr_share gives, then wrap it with expr_with. */
+const IngotExpr *expr_share(const Site *site, const IngotExpr *value);
+const IngotExpr *expr_with(const Site *site, const IngotExpr *value, const IngotExpr *stand_in,
+                           const IngotExpr *body);
+/* Why an expression that reads no column has no value, or NULL. */
+IngotError *expr_constant_error(const IngotExpr *expr);
+IngotError *expr_error_at(IngotError *error, const IngotExpr *expr);
+bool expr_is_null(const IngotExpr *expr);
+char *expr_constant_text(const IngotExpr *expr); /* NULL unless it is constant text; g_free it */
+
+/* types.c */
+
+bool expr_is_number(IngotType type);
+IngotType expr_decimal_type(const IngotExpr *expr); /* of an int or decimal */
+/* The type of a number as it is written; false if it is none. */
+bool expr_number_type(const char *text, size_t length, IngotType *type);
+IngotError *expr_common_type(const IngotExpr *const *exprs, size_t count, IngotType *type);
+/* As a cast, but text that is constant must suit the type now. */
+IngotError *expr_coerce(const Site *site, const IngotExpr **expr, IngotType type);
+IngotError *expr_unify(const Site *site, const IngotExpr **exprs, size_t count, IngotType *type);
+IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter);
+IngotType expr_letter_type(char letter);
+IngotError *expr_bind_zone(const Site *site, const IngotZone **zone);
+
+/* cast.c */
+
+enum {
+    /* A decimal too large for the type becomes one beyond its range, which still compares right. */
+    CAST_SATURATES = 1 << 8,
+};
+
+IngotError *expr_cast(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags);
+/* As expr_coerce, but leaves a number that is held as `type` would hold it: for a kernel's eyes. */
+IngotError *expr_align(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags);
+
+/* call.c */
+
+IngotError *expr_call(const Site *outer, const char *name, const IngotExpr *const *arguments,
+                      size_t count, const IngotExpr **expr);
+/* What a function with no `bind` does: a node for its kernel, here with the variant given. */
+IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr);
+IngotError *expr_int_argument(const Site *site, size_t index, int64_t *value);
+/* A constant argument that is one of `words`, each of which may be "several|spellings". */
+IngotError *expr_word_argument(const Site *site, size_t index, const char *const *words,
+                               size_t count, int *choice);
+
+/* membership.c */
+
+IngotError *expr_bind_in(Site *site, const IngotExpr **expr);
+
+/* evaluate.c. Results are in any form. */
+
+IngotError *expr_evaluate(const IngotExpr *expr, const Rows *rows, IngotColumn **result);
+/* A column of all the rows, which means something only where `open` is set. */
+IngotError *expr_evaluate_where(const IngotExpr *expr, const Rows *rows, const uint8_t *open,
+                                IngotColumn **result);
+Evaluator expr_evaluate_input, expr_evaluate_with;
+IngotError *expr_run_kernel(const IngotExpr *expr, IngotColumn *const *arguments, size_t rows,
+                            IngotColumn **result);
+
+/* marks.c. A mark is a byte for each row, 0 or 1. */
+
+void expr_mark_equal(const IngotColumn *booleans, bool value, uint8_t *marks);
+bool expr_may_have_nulls(const IngotColumn *column);
+void expr_mark_nulls(const IngotColumn *column, uint8_t *marks);
+void expr_set_nulls(IngotColumn *column, const uint8_t *marks);
+
+#endif
