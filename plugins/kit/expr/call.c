@@ -89,7 +89,11 @@ static IngotError *unknown_function(const char *name, bool plugin_aggregate)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     is_listed(scalar_manual, name, names);
-    if (plugin_aggregate) {
+    if (is_listed(ingot_window_manual, name, names)) {
+        return ingot_error_hint(ingot_error("%s needs OVER", name),
+                                "write %s(...) OVER (...) in a window stage or a query", name);
+    }
+    if (is_listed(ingot_aggregate_manual, name, names) || plugin_aggregate) {
         return ingot_error_hint(ingot_error("the aggregate %s cannot be used here", name),
                                 "compute it first, in an aggregate stage or a query");
     }

@@ -298,7 +298,7 @@ IngotError *expr_cast(const Site *site, const IngotExpr **expr, IngotType type, 
 {
     IngotType from = (*expr)->type;
     if ((*expr)->flags & UNTYPED) {
-        *expr = expr_null(site, type);
+        *expr = expr_retype(site, *expr, type);
         return NULL;
     }
     if (ingot_type_equal(from, type)) {

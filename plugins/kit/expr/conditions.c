@@ -248,7 +248,7 @@ static IngotError *bind_logic(Site *site, const IngotExpr **expr)
 /* Values that are all a bare NULL make one. */
 static bool all_untyped(const IngotExpr *const *values, size_t count)
 {
-    while (count && values[count - 1]->flags & UNTYPED) {
+    while (count && values[count - 1]->constant && values[count - 1]->flags & UNTYPED) {
         count--;
     }
     return !count;
@@ -334,6 +334,12 @@ static IngotError *bind_extreme(Site *site, const IngotExpr **expr)
     return NULL;
 }
 
+static void raise_error(Call *call)
+{
+    Text text = null_at(call, 0, 0) ? (Text){"NULL", 4} : text_at(call, 0, 0);
+    call->error = ingot_error("%.*s", (int)text.length, text.bytes);
+}
+
 static const Function functions[] = {
     {{"and", "a AND b", "False if either is, else NULL if either is."},
      "b*",
@@ -362,6 +368,10 @@ static const Function functions[] = {
      "aa*",
      .bind = bind_extreme,
      .variant = false},
+    {{"raise_error", "raise_error(message)", "Stops the run if any row reaches it."},
+     "s>s",
+     raise_error,
+     .flags = SEES_NULLS | UNTYPED},
 };
 
 FAMILY(expr_conditions, "Conditions", functions);

@@ -147,6 +147,17 @@ const IngotExpr *expr_untyped_null(const Site *site)
     return new_node(site, model);
 }
 
+const IngotExpr *expr_retype(const Site *site, const IngotExpr *untyped, IngotType type)
+{
+    if (untyped->constant) {
+        return expr_null(site, type);
+    }
+    IngotExpr *typed = new_node(site, *untyped);
+    typed->type = type;
+    typed->flags &= ~(uint32_t)UNTYPED;
+    return typed;
+}
+
 IngotError *expr_constant_error(const IngotExpr *expr)
 {
     g_autoptr(IngotColumn) value = NULL;

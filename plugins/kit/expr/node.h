@@ -37,7 +37,7 @@ enum {
     /* Cheap and never fails, so it may run on rows that CASE or AND did not reach. */
     HARMLESS = 1 << 2,
     QUOTIENT = 1 << 3,    /* a division has rounded it already */
-    UNTYPED = 1 << 4,     /* a bare NULL */
+    UNTYPED = 1 << 4,     /* a bare NULL, or raise_error: it takes any type */
     KEEPS_CODES = 1 << 5, /* it is as fast on a coded column as on its dictionary */
 };
 
@@ -123,6 +123,7 @@ const IngotExpr *expr_integer(const Site *site, IngotType type, int64_t value);
 const IngotExpr *expr_text(const Site *site, const char *text);
 const IngotExpr *expr_null(const Site *site, IngotType type);
 const IngotExpr *expr_untyped_null(const Site *site);
+const IngotExpr *expr_retype(const Site *site, const IngotExpr *untyped, IngotType type);
 /* A value that is computed once and used several times: build `body` on the stand-in that
  * expr_share gives, then wrap it with expr_with. */
 const IngotExpr *expr_share(const Site *site, const IngotExpr *value);

@@ -170,7 +170,7 @@ static const Function functions[] = {
     {{"keyed_hash", "keyed_hash(text[, 'VARIABLE'])",
       "HMAC-SHA-256 in hexadecimal, with the key in that environment variable, "
       "`" DEFAULT_KEY_VARIABLE "` by default. Use it for personal data: a plain hash of a phone "
-                               "number is undone by trying them all."},
+      "number is undone by trying them all."},
      "s?s",
      .bind = bind_keyed_hash},
     {{"sha2", "sha2(text, bits)", "SHA-2 of 224, 256, 384 or 512 bits, in hexadecimal."},

@@ -14,7 +14,7 @@ static bool is_time(IngotType type)
 /* Text that is constant takes the type of what it meets, as does NULL. */
 static bool is_pliable(const IngotExpr *expr)
 {
-    return expr->constant && expr->type.id == INGOT_STRING;
+    return (expr->constant && expr->type.id == INGOT_STRING) || expr->flags & UNTYPED;
 }
 
 IngotType expr_decimal_type(const IngotExpr *expr)
@@ -136,7 +136,7 @@ IngotError *ingot_expr_common_type(const IngotExpr *a, const IngotExpr *b, Ingot
 
 IngotError *expr_coerce(const Site *site, const IngotExpr **expr, IngotType type)
 {
-    bool pliable = is_pliable(*expr);
+    bool pliable = (*expr)->constant && is_pliable(*expr);
     Site at = {.bind = site->bind, .source = (*expr)->source, .offset = (*expr)->offset};
     INGOT_TRY(expr_cast(&at, expr, type, 0));
     return pliable ? expr_constant_error(*expr) : NULL;
