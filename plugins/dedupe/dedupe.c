@@ -57,19 +57,12 @@ static const int64_t *places_of(const Plan *plan, const IngotBatch *ranking)
     return ingot_batch_column(ranking, plan->key.count + plan->order.count)->values;
 }
 
-static uint64_t *hashes_of(const Plan *plan, const IngotBatch *ranking)
-{
-    g_autofree const IngotColumn **room = g_new(const IngotColumn *, plan->key.count);
-    uint64_t *hashes = ingot_alloc(ingot_batch_rows(ranking) * sizeof *hashes);
-    ingot_keys_hash(ingot_keys_of(ranking, NULL, plan->key.count, room), hashes);
-    return hashes;
-}
-
 static IngotError *filter_keys(IngotWork *work, const IngotBatch *ranking,
                                G_GNUC_UNUSED uint64_t first_place)
 {
     Shared *shared = ingot_work_shared(work);
-    ingot_autofree uint64_t *hashes = hashes_of(ingot_work_plan(work), ranking);
+    const Plan *plan = ingot_work_plan(work);
+    ingot_autofree uint64_t *hashes = ingot_batch_hashes(ranking, NULL, plan->key.count);
     size_t repeats = ingot_key_filter_add(shared->seen, hashes, ingot_batch_rows(ranking));
     ingot_key_filter_add(shared->seen_twice, hashes, repeats);
     return NULL;
@@ -80,7 +73,7 @@ static IngotError *select_repeats(IngotWork *work, const IngotBatch *ranking, ui
     const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
     size_t count = ingot_batch_rows(ranking);
-    ingot_autofree uint64_t *hashes = hashes_of(plan, ranking);
+    ingot_autofree uint64_t *hashes = ingot_batch_hashes(ranking, NULL, plan->key.count);
     ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);
     count = ingot_key_filter_select(shared->seen_twice, hashes, count, rows);
     g_autoptr(IngotBatch) taken = ingot_batch_take(ranking, rows, count);
@@ -146,21 +139,17 @@ static uint32_t *find_winners(IngotWork *work, const IngotBatch *ranking, size_t
     Shared *shared = ingot_work_shared(work);
     ingot_autofree uint32_t *ids = NULL;
     *count = ingot_number_keys(&ranking, 1, 1, plan->key.count, &ids);
-    g_autofree const IngotColumn **room =
-        g_new(const IngotColumn *, plan->key.count + plan->order.count);
-    IngotKeys order = ingot_keys_of(ranking, NULL, plan->key.count + plan->order.count, room);
-    order.columns += plan->key.count;
-    order.count = plan->order.count;
+    size_t ranked = plan->key.count + plan->order.count;
     const IngotColumn *origins = ingot_batch_origins(ranking);
     const int64_t *places = places_of(plan, ranking);
     uint32_t *winners = ingot_alloc(*count * sizeof *winners);
-    for (size_t row = 0, known = 0; row < order.rows; row++) {
+    for (size_t row = 0, known = 0; row < ingot_batch_rows(ranking); row++) {
         if (ids[row] == known) {
             winners[known++] = row;
             continue;
         }
         size_t rival = winners[ids[row]];
-        int later = ingot_keys_compare(order, row, order, rival);
+        int later = ingot_rows_compare(ranking, row, ranking, rival, plan->key.count, ranked);
         bool wins =
             later ? later > 0 : ingot_origin_at(origins, row) >= ingot_origin_at(origins, rival);
         ingot_mark(shared->losers, places[wins ? rival : row]);

@@ -130,23 +130,12 @@ static bool deletes(const Contest *contest, size_t row)
     return !ingot_column_is_null(contest->deletes, row) && ingot_column_int(contest->deletes, row);
 }
 
-static int compare_columns(const IngotBatch *a, size_t a_row, const IngotBatch *b, size_t b_row,
-                           size_t first, size_t end)
-{
-    int order = 0;
-    for (size_t i = first; i < end && order == 0; i++) {
-        order =
-            ingot_column_compare(ingot_batch_coded(a, i), a_row, ingot_batch_coded(b, i), b_row);
-    }
-    return order;
-}
-
 static Verdict judge(const Contest *contest, size_t row, size_t side, size_t rival)
 {
     const Plan *plan = contest->plan;
     const IngotBatch *load = contest->sides[LOAD];
     const IngotBatch *stored = contest->sides[side];
-    int newer = compare_columns(load, row, stored, rival, plan->key.count, plan->ranked);
+    int newer = ingot_rows_compare(load, row, stored, rival, plan->key.count, plan->ranked);
     int64_t origin = ingot_origin_at(ingot_batch_origins(load), row);
     int64_t stored_origin = ingot_origin_at(ingot_batch_origins(stored), rival);
     if (newer == 0 && origin != stored_origin) {
@@ -163,26 +152,23 @@ static Verdict judge(const Contest *contest, size_t row, size_t side, size_t riv
         return UNDECIDED;
     }
     size_t end = ingot_schema_count(plan->passes[1].compared);
-    return compare_columns(load, row, stored, rival, plan->ranked, end) ? WINS : LOSES;
+    return ingot_rows_compare(load, row, stored, rival, plan->ranked, end) ? WINS : LOSES;
 }
 
 static void delete_beaten(const Contest *contest, IngotWriter *writer, size_t side,
                           const uint32_t *rivals, const uint8_t *verdicts)
 {
     size_t rows = ingot_batch_rows(contest->sides[side]);
-    const int64_t *row_ids = ingot_matched_row_ids(contest->sides[side]);
-    ingot_autofree int64_t *beaten = ingot_alloc(rows * sizeof *beaten);
+    ingot_autofree uint32_t *beaten = ingot_alloc(rows * sizeof *beaten);
     for (int replaced = 0; replaced < 2; replaced++) {
         size_t count = 0;
         for (size_t i = 0; i < rows; i++) {
             if (rivals[i] != INGOT_NO_ROW && verdicts[rivals[i]] == WINS &&
                 deletes(contest, rivals[i]) == (side == DELETED ? replaced : !replaced)) {
-                beaten[count++] = row_ids[i];
+                beaten[count++] = i;
             }
         }
-        if (count > 0) {
-            ingot_writer_delete(writer, beaten, count, replaced);
-        }
+        ingot_delete_matched(writer, contest->sides[side], beaten, count, replaced);
     }
 }
 

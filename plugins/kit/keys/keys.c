@@ -87,6 +87,14 @@ void ingot_keys_hash(IngotKeys keys, uint64_t *hashes)
     }
 }
 
+uint64_t *ingot_batch_hashes(const IngotBatch *batch, const size_t *columns, size_t count)
+{
+    g_autofree const IngotColumn **room = g_new(const IngotColumn *, count);
+    uint64_t *hashes = ingot_alloc(ingot_batch_rows(batch) * sizeof *hashes);
+    ingot_keys_hash(ingot_keys_of(batch, columns, count, room), hashes);
+    return hashes;
+}
+
 int ingot_keys_compare(IngotKeys a, size_t a_row, IngotKeys b, size_t b_row)
 {
     for (size_t i = 0; i < a.count; i++) {
@@ -101,6 +109,17 @@ int ingot_keys_compare(IngotKeys a, size_t a_row, IngotKeys b, size_t b_row)
 bool ingot_keys_equal(IngotKeys a, size_t a_row, IngotKeys b, size_t b_row)
 {
     return ingot_keys_compare(a, a_row, b, b_row) == 0;
+}
+
+int ingot_rows_compare(const IngotBatch *a, size_t a_row, const IngotBatch *b, size_t b_row,
+                       size_t first, size_t end)
+{
+    int order = 0;
+    for (size_t i = first; i < end && order == 0; i++) {
+        order =
+            ingot_column_compare(ingot_batch_coded(a, i), a_row, ingot_batch_coded(b, i), b_row);
+    }
+    return order;
 }
 
 size_t ingot_keys_with_null(IngotKeys keys, uint32_t *rows)

@@ -91,17 +91,14 @@ IngotScan *ingot_matcher_add_table(IngotMatcher *matcher, const IngotTable *tabl
     return side->scan;
 }
 
-const int64_t *ingot_matched_row_ids(const IngotBatch *side)
+void ingot_delete_matched(IngotWriter *writer, const IngotBatch *side, const uint32_t *rows,
+                          size_t count, bool replaced)
 {
-    return ingot_batch_column(side, ingot_schema_count(ingot_batch_schema(side)) - 1)->values;
-}
-
-static uint64_t *hashes_of(const IngotBatch *batch, size_t keys)
-{
-    g_autofree const IngotColumn **room = g_new(const IngotColumn *, keys);
-    uint64_t *hashes = ingot_alloc(ingot_batch_rows(batch) * sizeof *hashes);
-    ingot_keys_hash(ingot_keys_of(batch, NULL, keys, room), hashes);
-    return hashes;
+    if (count > 0) {
+        size_t last = ingot_schema_count(ingot_batch_schema(side)) - 1;
+        g_autoptr(IngotColumn) ids = ingot_column_take(ingot_batch_column(side, last), rows, count);
+        ingot_writer_delete(writer, ids->values, count, replaced);
+    }
 }
 
 static void hint_keys(const Side *side, const IngotBatch *batch, size_t keys)
@@ -142,7 +139,7 @@ static IngotError *narrow_scans(IngotMatcher *matcher, IngotWork *work, uint64_t
         for (size_t i = 0; i < ingot_spool_count(spool); i++) {
             g_autoptr(IngotBatch) batch = NULL;
             INGOT_TRY(ingot_spool_get(spool, i, &batch));
-            ingot_autofree uint64_t *hashes = hashes_of(batch, keys);
+            ingot_autofree uint64_t *hashes = ingot_batch_hashes(batch, NULL, keys);
             ingot_key_filter_add(matcher->filter, hashes, ingot_batch_rows(batch));
             for (size_t side = 1; few && side < matcher->count; side++) {
                 if (ingot_table_rows(matcher->sides[side].table) > rows) {
@@ -216,7 +213,7 @@ static IngotError *add_scanned(const IngotBatch *scanned, void *context)
     }
     ingot_batch_share(batch, last, scanned, ingot_schema_count(stored) - 1);
     size_t count = ingot_batch_rows(batch);
-    ingot_autofree uint64_t *hashes = hashes_of(batch, matcher->matching.keys);
+    ingot_autofree uint64_t *hashes = ingot_batch_hashes(batch, NULL, matcher->matching.keys);
     g_autoptr(IngotBatch) wanted = NULL;
     if (matcher->filter) {
         ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);

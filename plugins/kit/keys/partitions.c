@@ -123,9 +123,7 @@ IngotError *ingot_partitions_add(IngotPartitions *partitions, size_t worker, uin
 IngotError *ingot_partitions_add_by(IngotPartitions *partitions, size_t worker, uint64_t sequence,
                                     const IngotBatch *batch, const size_t *columns, size_t count)
 {
-    g_autofree const IngotColumn **room = g_new(const IngotColumn *, count);
-    ingot_autofree uint64_t *hashes = ingot_alloc(ingot_batch_rows(batch) * sizeof *hashes);
-    ingot_keys_hash(ingot_keys_of(batch, columns, count, room), hashes);
+    ingot_autofree uint64_t *hashes = ingot_batch_hashes(batch, columns, count);
     return ingot_partitions_add(partitions, worker, sequence, batch, hashes);
 }
 

@@ -19,9 +19,14 @@ IngotKeys ingot_keys_of(const IngotBatch *batch, const size_t *columns, size_t c
 
 /* One hash a row, good in all 64 bits, and the same whatever the columns' forms. */
 void ingot_keys_hash(IngotKeys keys, uint64_t *hashes);
+/* Likewise for columns as in ingot_keys_of. Release the hashes with ingot_free. */
+uint64_t *ingot_batch_hashes(const IngotBatch *batch, const size_t *columns, size_t count);
 bool ingot_keys_equal(IngotKeys a, size_t a_row, IngotKeys b, size_t b_row);
 /* Orders by each column in turn, as ingot_column_compare. */
 int ingot_keys_compare(IngotKeys a, size_t a_row, IngotKeys b, size_t b_row);
+/* Likewise for two batches' columns from `first` to before `end`. */
+int ingot_rows_compare(const IngotBatch *a, size_t a_row, const IngotBatch *b, size_t b_row,
+                       size_t first, size_t end);
 /* Fills `rows`, which has room for all, with those that have a NULL; gives their number. */
 size_t ingot_keys_with_null(IngotKeys keys, uint32_t *rows);
 /* For an error: `42`, `"A"` or `("A", 2024-03-01)`. Release it with ingot_free. */

@@ -41,8 +41,9 @@ IngotError *ingot_matcher_add(IngotMatcher *matcher, IngotWork *work, const Ingo
  * row ids. Gives the scan, borrowed, to narrow further. */
 IngotScan *ingot_matcher_add_table(IngotMatcher *matcher, const IngotTable *table,
                                    const IngotSchema *schema);
-/* The ids of a table's side. */
-const int64_t *ingot_matched_row_ids(const IngotBatch *side);
+/* As ingot_writer_delete, for rows of a table's side. */
+void ingot_delete_matched(IngotWriter *writer, const IngotBatch *side, const uint32_t *rows,
+                          size_t count, bool replaced);
 
 /* A stage hands its rounds to these, until there are no more tasks. */
 IngotError *ingot_matcher_advance(IngotMatcher *matcher, IngotWork *work, size_t *tasks);

@@ -1,0 +1,138 @@
+/* Slowly changing dimensions.
+ *
+ * The stage keeps a log of every key's changes, one for each time. A load brings up the log of the
+ * keys that it mentions, derives their versions afresh, and writes those that differ from the
+ * stored ones. So the history depends on the set of changes alone.
+ *
+ * The log has two parts. An entry that changes nothing is a repeat: it can only come to matter when
+ * something is put before it, so a load reads no repeat older than its own earliest row. */
+#ifndef SCD_SCD_H
+#define SCD_SCD_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/expr.h>
+#include <ingot/kit/held.h>
+#include <ingot/kit/matching.h>
+#include <ingot/kit/sort.h>
+
+/* How a version gets a column's value. */
+typedef enum {
+    FROM_VERSION, /* from its latest change */
+    FROM_FIRST,   /* from the key's first */
+    FROM_LATEST,
+    FROM_PREVIOUS, /* the value before the key's latest */
+    FROM_START,
+    FROM_END,
+    FROM_OPENNESS,
+    FROM_SURROGATE,
+} Source;
+
+typedef struct {
+    Source source;
+    size_t entry_column;
+} Field;
+
+/* What a difference in a column does. */
+typedef enum {
+    IS_NOTHING,
+    IS_OVERWRITE,
+    IS_NEW_VERSION,
+} Effect;
+
+typedef struct {
+    IngotColumnList key;
+    size_t time;
+    const IngotExpr *delete_when;
+    const char *history;
+    bool snapshot, unknown, needs_unknown;
+    char *registry_name; /* NULL without a surrogate */
+
+    /* These all start with the key columns, and then the time or `valid_from`. */
+    IngotSchema *entry;    /* then the order, the other inputs, and whether it deletes */
+    IngotSchema *load;     /* an entry, then inputs that it has widened, as they came */
+    IngotSchema *version;  /* then any surrogate, and the other columns of the table */
+    IngotSchema *result;   /* a version, then the set of Targets to write it to */
+    IngotSchema *registry; /* then a surrogate that such a version has had */
+
+    const IngotSchema *input;
+    size_t ranked;   /* columns of an entry, up to the end of the order */
+    size_t deleted;  /* its last */
+    Effect *effects; /* for each of them */
+    size_t *inputs;  /* the input column behind each of the load's */
+    size_t *raw;     /* the load's column for each of the input's */
+    Field *fields;   /* for each of a version's */
+} Plan;
+
+/* The tables that the stage reads and writes. */
+typedef enum {
+    CHANGES,
+    REPEATS,
+    VERSIONS, /* the table being built, or with `history` that one */
+    CURRENT,  /* with `history`, the table being built */
+    REGISTRY,
+    TARGETS,
+} Target;
+
+typedef struct {
+    IngotWriter *writers[TARGETS]; /* NULL where not in use */
+    size_t sides[TARGETS];         /* in the matcher */
+    IngotMatcher *matcher;
+    GArray *snapshots; /* their times from the load's earliest on, rising, as int64_t */
+    IngotSortKey *sort_keys;
+    IngotSorter *sorter;
+    size_t parts;
+    enum {
+        LOADING,
+        MATCHING,
+        SORTING,
+        WRITING,
+    } phase;
+} Shared;
+
+IngotError *scd_bind(IngotBind *bind, void *memory);
+
+typedef struct {
+    uint32_t key;
+    uint32_t entry; /* its latest change */
+    int64_t start, end;
+    bool open;
+} Period;
+
+/* Where a key's items start in each list of a Timeline; they end where the next key's start. */
+typedef struct {
+    size_t periods, changes;
+} KeyStart;
+
+/* The histories of one partition's keys. */
+typedef struct {
+    const Plan *plan;
+    const IngotBatch *stored[TARGETS];
+    uint32_t *stored_keys[TARGETS]; /* each row's key; INGOT_NO_ROW for one to leave alone */
+    size_t key_count;
+    IngotBatch *entries; /* the logged changes, the repeats, then the load */
+    KeyStart *starts;
+    Period *periods;
+    uint32_t *changes; /* the entries that change a value */
+    size_t period_count, change_count;
+} Timeline;
+
+/* Works out the periods, brings the log up to date, and enters the load in the ledger. */
+IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *const *sides);
+void timeline_clear(Timeline *timeline);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timeline, timeline_clear)
+
+/* Deletes the stored versions that no longer hold, and gives the sorter those to write. */
+IngotError *versions_update(IngotWork *work, const IngotBatch *const *sides);
+
+/* Gives each version the surrogate that it has had, or NULL. `matches` has the version that starts
+ * when each stored row does. Sets REGISTRY in `targets` where the pairing is new. */
+IngotColumn *surrogates_recall(const Timeline *timeline, const IngotBatch *versions,
+                               uint32_t *const *matches, int64_t *targets);
+/* Writes the sorter's parts from `first` to before `end`, numbering versions that have no
+ * surrogate. */
+IngotError *results_write(IngotWork *work, size_t first, size_t end);
+IngotError *unknown_row_write(IngotWork *work);
+
+#define UNKNOWN_STATE "unknown"
+
+#endif

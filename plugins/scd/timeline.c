@@ -1,0 +1,298 @@
+/* From a partition's log entries and load to each key's periods. */
+#include "scd.h"
+
+/* What becomes of an entry. */
+typedef enum {
+    UNSEEN,
+    BEATEN, /* by another of the same time */
+    REPEAT,
+    CHANGE,
+} Standing;
+
+typedef struct {
+    Timeline *timeline;
+    const GArray *snapshots;
+    const IngotColumn *times, *deleted;
+    size_t first_loaded; /* the entries before it are from the log */
+    uint8_t *standings;
+    /* Where a key has left the snapshots: an entry that has the key, and the time. */
+    IngotBuilder *absence_times;
+    uint32_t *absent;
+    size_t absent_count;
+} Walk;
+
+static Effect effect_between(const Timeline *timeline, size_t before, size_t after)
+{
+    const Plan *plan = timeline->plan;
+    Effect effect = IS_NOTHING;
+    for (size_t i = plan->key.count + 1; i < plan->deleted && effect != IS_NEW_VERSION; i++) {
+        const IngotColumn *column = ingot_batch_coded(timeline->entries, i);
+        if (plan->effects[i] > effect && ingot_column_compare(column, before, column, after)) {
+            effect = plan->effects[i];
+        }
+    }
+    return effect;
+}
+
+static Period *open_period(Timeline *timeline, uint32_t key)
+{
+    Period *last = timeline->period_count ? &timeline->periods[timeline->period_count - 1] : NULL;
+    return last && last->key == key && last->open ? last : NULL;
+}
+
+static void close_period(Period *period, int64_t time)
+{
+    period->open = false;
+    period->end = time;
+}
+
+static Standing apply_entry(Walk *walk, uint32_t key, uint32_t entry)
+{
+    Timeline *timeline = walk->timeline;
+    Period *period = open_period(timeline, key);
+    int64_t time = ingot_column_int(walk->times, entry);
+    if (!ingot_column_is_null(walk->deleted, entry) && ingot_column_int(walk->deleted, entry)) {
+        if (period) {
+            close_period(period, time);
+        }
+        return period ? CHANGE : REPEAT;
+    }
+    Effect effect = period ? effect_between(timeline, period->entry, entry) : IS_NEW_VERSION;
+    if (effect == IS_NOTHING) {
+        return REPEAT;
+    }
+    timeline->changes[timeline->change_count++] = entry;
+    if (effect == IS_OVERWRITE) {
+        period->entry = entry;
+        return CHANGE;
+    }
+    if (period) {
+        close_period(period, time);
+    }
+    timeline->periods[timeline->period_count++] = (Period){key, entry, time, 0, true};
+    return CHANGE;
+}
+
+/* Closes the key's period at the first snapshot after `entry`, if that is before its next entry. */
+static void apply_absence(Walk *walk, uint32_t key, uint32_t entry, const uint32_t *next)
+{
+    Period *period = open_period(walk->timeline, key);
+    const int64_t *times = (const int64_t *)walk->snapshots->data;
+    int64_t seen = ingot_column_int(walk->times, entry);
+    size_t low = 0;
+    for (size_t high = walk->snapshots->len; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (times[middle] <= seen) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (period && low < walk->snapshots->len &&
+        (!next || times[low] < ingot_column_int(walk->times, *next))) {
+        close_period(period, times[low]);
+        walk->absent[walk->absent_count++] = entry;
+        ingot_builder_int(walk->absence_times, times[low]);
+    }
+}
+
+/* Whether a row of the load is a logged one, read again. */
+static bool is_logged_already(const Walk *walk, uint32_t entry, uint32_t logged)
+{
+    const IngotBatch *entries = walk->timeline->entries;
+    const IngotColumn *origins = ingot_batch_origins(entries);
+    return logged < walk->first_loaded &&
+           ingot_origin_at(origins, entry) == ingot_origin_at(origins, logged) &&
+           !ingot_rows_compare(entries, entry, entries, logged, 0,
+                               walk->timeline->plan->deleted + 1);
+}
+
+/* `entries` are all of one key's, in order. */
+static void walk_key(Walk *walk, uint32_t key, const uint32_t *entries, size_t count)
+{
+    for (size_t first = 0, end; first < count; first = end) {
+        int64_t time = ingot_column_int(walk->times, entries[first]);
+        uint32_t winner = entries[first];
+        for (end = first + 1; end < count && ingot_column_int(walk->times, entries[end]) == time;
+             end++) {
+            bool wins = !is_logged_already(walk, entries[end], winner);
+            walk->standings[wins ? winner : entries[end]] = BEATEN;
+            winner = wins ? entries[end] : winner;
+        }
+        walk->standings[winner] = apply_entry(walk, key, winner);
+        if (walk->snapshots->len > 0) {
+            apply_absence(walk, key, winner, end < count ? &entries[end] : NULL);
+        }
+    }
+}
+
+/* The entries by key, time, order and arrival. Those of keys to leave alone come last. */
+static uint32_t *sort_entries(const Timeline *timeline, const IngotColumn *keys)
+{
+    const Plan *plan = timeline->plan;
+    g_autoptr(IngotSchema) schema = ingot_schema_copy(plan->entry);
+    size_t numbers = ingot_schema_add(schema, "_key", keys->type);
+    g_autoptr(IngotBatch) batch = ingot_batch_extend(timeline->entries, schema);
+    ingot_batch_set(batch, numbers, ingot_column_ref(keys));
+    g_autofree IngotSortKey *order = g_new0(IngotSortKey, plan->ranked + 2);
+    size_t count = 0;
+    order[count++].column = numbers;
+    for (size_t i = plan->key.count; i < plan->ranked; i++) {
+        order[count++].column = i;
+    }
+    order[count++].column = INGOT_BY_ORIGIN;
+    uint32_t *rows = ingot_alloc(keys->rows * sizeof *rows);
+    ingot_sort_rows(batch, (IngotOrder){order, count}, rows);
+    return rows;
+}
+
+static void walk_keys(Walk *walk, const IngotColumn *keys)
+{
+    Timeline *timeline = walk->timeline;
+    ingot_autofree uint32_t *sorted = sort_entries(timeline, keys);
+    const int64_t *key_of = keys->values;
+    size_t first = 0;
+    for (uint32_t key = 0; key <= timeline->key_count; key++) {
+        timeline->starts[key] = (KeyStart){timeline->period_count, timeline->change_count};
+        size_t end = first;
+        while (end < keys->rows && key_of[sorted[end]] == key) {
+            end++;
+        }
+        walk_key(walk, key, sorted + first, end - first);
+        first = end;
+    }
+}
+
+/* Pools the entries, and gives each one's key. */
+static IngotColumn *gather_entries(Timeline *timeline, const IngotBatch *load)
+{
+    const Plan *plan = timeline->plan;
+    const IngotBatch *batches[TARGETS + 1] = {load};
+    uint32_t *keys[TARGETS + 1];
+    size_t count = 1;
+    for (Target target = 0; target < REGISTRY && timeline->stored[target]; target++) {
+        batches[count++] = timeline->stored[target];
+    }
+    /* A snapshot speaks of every key. */
+    timeline->key_count =
+        ingot_number_keys(batches, plan->snapshot ? 2 + REPEATS : 1, count, plan->key.count, keys);
+    memcpy(timeline->stored_keys, keys + 1, (count - 1) * sizeof *keys);
+    ingot_autofree uint32_t *loaded_keys = keys[0];
+    g_autoptr(IngotBatch) changes = ingot_batch_extend(timeline->stored[CHANGES], plan->entry);
+    g_autoptr(IngotBatch) repeats = ingot_batch_extend(timeline->stored[REPEATS], plan->entry);
+    g_autoptr(IngotBatch) loaded = ingot_batch_extend(load, plan->entry);
+    const IngotBatch *parts[] = {changes, repeats, loaded};
+    const uint32_t *part_keys[] = {keys[1 + CHANGES], keys[1 + REPEATS], loaded_keys};
+    timeline->entries = ingot_batch_concat(parts, G_N_ELEMENTS(parts));
+    IngotColumn *column =
+        ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(timeline->entries), 0);
+    int64_t *key = column->values;
+    for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
+        for (size_t row = 0; row < ingot_batch_rows(parts[part]); row++) {
+            *key++ = part_keys[part][row];
+        }
+    }
+    return column;
+}
+
+/* Lists, counting from `first`, the entries up to `end` whose standing is in the bit set. */
+static size_t select_entries(const Walk *walk, size_t first, size_t end, unsigned standings,
+                             uint32_t *rows)
+{
+    size_t count = 0;
+    for (size_t entry = first; entry < end; entry++) {
+        rows[count] = entry - first;
+        count += standings >> walk->standings[entry] & 1;
+    }
+    return count;
+}
+
+/* An entry once among the changes stays there: it is still true, and costs little. */
+static IngotError *update_log(const Walk *walk, IngotWork *work, Target target, uint32_t *rows)
+{
+    const Timeline *timeline = walk->timeline;
+    IngotWriter *writer = ((Shared *)ingot_work_shared(work))->writers[target];
+    size_t first = target == CHANGES ? 0 : ingot_batch_rows(timeline->stored[CHANGES]);
+    size_t end = first + ingot_batch_rows(timeline->stored[target]);
+    size_t count = select_entries(
+        walk, first, end, target == CHANGES ? 1 << BEATEN : 1 << BEATEN | 1 << CHANGE, rows);
+    ingot_delete_matched(writer, timeline->stored[target], rows, count, false);
+    count = select_entries(walk, end, ingot_batch_rows(timeline->entries),
+                           target == CHANGES ? 1 << CHANGE : 1 << REPEAT, rows);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] += end;
+    }
+    g_autoptr(IngotBatch) added = ingot_batch_take(timeline->entries, rows, count);
+    return ingot_writer_append(writer, ingot_work_sequence(work), added);
+}
+
+/* An absence has no order and no origin, so any row of its time that comes later beats it. */
+static IngotError *log_absences(Walk *walk, IngotWork *work)
+{
+    const Plan *plan = walk->timeline->plan;
+    size_t count = walk->absent_count;
+    g_autoptr(IngotBatch) batch = ingot_batch_new(plan->entry, count);
+    for (size_t i = 0; i < plan->key.count; i++) {
+        const IngotColumn *key = ingot_batch_coded(walk->timeline->entries, i);
+        ingot_batch_set(batch, i, ingot_column_take(key, walk->absent, count));
+    }
+    ingot_batch_set(batch, plan->key.count,
+                    ingot_builder_finish(g_steal_pointer(&walk->absence_times)));
+    IngotColumn *deleted = ingot_column_new(ingot_type(INGOT_BOOLEAN), count, 0);
+    memset(deleted->values, 1, count);
+    ingot_batch_set(batch, plan->deleted, deleted);
+    IngotWriter *writer = ((Shared *)ingot_work_shared(work))->writers[CHANGES];
+    return ingot_writer_append(writer, ingot_work_sequence(work), batch);
+}
+
+static void account_load(const Walk *walk, IngotWork *work, const IngotBatch *load, uint32_t *rows)
+{
+    const Plan *plan = walk->timeline->plan;
+    g_autoptr(IngotBatch) input = ingot_batch_project(load, plan->raw, plan->input);
+    size_t end = walk->first_loaded + ingot_batch_rows(load);
+    size_t count = select_entries(walk, walk->first_loaded, end, 1 << CHANGE, rows);
+    ingot_account(work, INGOT_WRITTEN, input, rows, count);
+    count = select_entries(walk, walk->first_loaded, end, 1 << BEATEN | 1 << REPEAT, rows);
+    ingot_account(work, INGOT_SUPERSEDED, input, rows, count);
+}
+
+IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *const *sides)
+{
+    const Shared *shared = ingot_work_shared(work);
+    const Plan *plan = timeline->plan = ingot_work_plan(work);
+    for (Target target = 0; target < TARGETS; target++) {
+        timeline->stored[target] = shared->writers[target] ? sides[shared->sides[target]] : NULL;
+    }
+    g_autoptr(IngotColumn) keys = gather_entries(timeline, sides[0]);
+    size_t count = keys->rows;
+    timeline->starts = ingot_alloc((timeline->key_count + 1) * sizeof(KeyStart));
+    timeline->periods = ingot_alloc(count * sizeof(Period));
+    timeline->changes = ingot_alloc(count * sizeof(uint32_t));
+    ingot_autofree uint8_t *standings = ingot_alloc_zeroed(count);
+    ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);
+    const IngotColumn *times = ingot_batch_column(timeline->entries, plan->key.count);
+    Walk walk = {.timeline = timeline,
+                 .snapshots = shared->snapshots,
+                 .times = times,
+                 .deleted = ingot_batch_coded(timeline->entries, plan->deleted),
+                 .first_loaded = count - ingot_batch_rows(sides[0]),
+                 .standings = standings,
+                 .absence_times = ingot_builder_new(times->type),
+                 .absent = rows};
+    walk_keys(&walk, keys);
+    INGOT_TRY(log_absences(&walk, work));
+    account_load(&walk, work, sides[0], rows);
+    INGOT_TRY(update_log(&walk, work, CHANGES, rows));
+    return update_log(&walk, work, REPEATS, rows);
+}
+
+void timeline_clear(Timeline *timeline)
+{
+    for (Target target = 0; target < TARGETS; target++) {
+        ingot_free(timeline->stored_keys[target]);
+    }
+    ingot_batch_unref(timeline->entries);
+    ingot_free(timeline->starts);
+    ingot_free(timeline->periods);
+    ingot_free(timeline->changes);
+}
