@@ -4,7 +4,7 @@
 #include <ingot/kit/partitions.h>
 
 /* Rows saved up: the most, and the least while memory is tight. */
-#define MOST_ROWS (INGOT_PARTITIONS * 2048)
+#define MOST_ROWS (INGOT_PARTITIONS * 1024)
 #define LEAST_ROWS (INGOT_PARTITIONS * 256)
 #define MOST_BYTES (16 << 20)
 
@@ -53,38 +53,54 @@ void ingot_partitions_free(IngotPartitions *partitions)
 }
 
 /* The pending rows by partition; `ends` gets where each partition's stop. */
-static IngotRowRef *sort_by_target(const Pending *pending, size_t ends[INGOT_PARTITIONS])
+static uint32_t *sort_by_target(const Pending *pending, size_t ends[INGOT_PARTITIONS])
 {
+    const uint8_t *targets = pending->targets;
+    size_t count = pending->rows;
     size_t counts[INGOT_PARTITIONS] = {0};
-    for (size_t i = 0; i < pending->rows; i++) {
-        counts[pending->targets[i]]++;
+    for (size_t row = 0; row < count; row++) {
+        counts[targets[row]]++;
     }
     for (size_t i = 0, start = 0; i < INGOT_PARTITIONS; start += counts[i++]) {
         ends[i] = start;
     }
-    IngotRowRef *refs = ingot_alloc(pending->rows * sizeof *refs);
-    const uint8_t *target = pending->targets;
-    for (uint32_t batch = 0; batch < pending->batches->len; batch++) {
-        size_t rows = ingot_batch_rows(pending->batches->pdata[batch]);
-        for (uint32_t row = 0; row < rows; row++) {
-            refs[ends[*target++]++] = (IngotRowRef){batch, row};
+    uint32_t *rows = ingot_alloc(count * sizeof *rows);
+    for (size_t row = 0; row < count; row++) {
+        rows[ends[targets[row]]++] = row;
+    }
+    return rows;
+}
+
+/* One batch, with no dictionary so large that every partition should not get a copy. */
+static IngotBatch *join_pending(const Pending *pending)
+{
+    IngotBatch *joined = ingot_batch_concat((const IngotBatch *const *)pending->batches->pdata,
+                                            pending->batches->len);
+    for (size_t i = 0; i < ingot_schema_count(ingot_batch_schema(joined)); i++) {
+        const IngotColumn *column = ingot_batch_coded(joined, i);
+        if (column->form == INGOT_CODED &&
+            column->dictionary->rows * INGOT_PARTITIONS * 4 > pending->rows) {
+            ingot_batch_set(joined, i, ingot_column_flatten(column));
         }
     }
-    return refs;
+    return joined;
 }
 
 static IngotError *flush(IngotPartitions *partitions, Pending *pending)
 {
+    if (pending->rows == 0) {
+        return NULL;
+    }
     size_t ends[INGOT_PARTITIONS];
-    ingot_autofree IngotRowRef *refs = sort_by_target(pending, ends);
+    ingot_autofree uint32_t *rows = sort_by_target(pending, ends);
+    g_autoptr(IngotBatch) joined = join_pending(pending);
+    g_ptr_array_set_size(pending->batches, 0);
     for (size_t i = 0, start = 0; i < INGOT_PARTITIONS; start = ends[i++]) {
         if (ends[i] > start) {
-            g_autoptr(IngotBatch) part = ingot_batch_gather(
-                (const IngotBatch *const *)pending->batches->pdata, refs + start, ends[i] - start);
+            g_autoptr(IngotBatch) part = ingot_batch_take(joined, rows + start, ends[i] - start);
             INGOT_TRY(ingot_spool_add(partitions->spools[i], pending->sequence, part));
         }
     }
-    g_ptr_array_set_size(pending->batches, 0);
     g_clear_pointer(&pending->targets, ingot_free);
     pending->rows = pending->bytes = 0;
     return NULL;
