@@ -1,0 +1,282 @@
+/* The planner. A statement's names are resolved into a logical plan (names.c, from.c, select.c,
+ * query.c, statement.c, correction.c), its subqueries become joins (subquery.c, decorrelate.c),
+ * filters move down (optimise.c), and each step is bound as a stage (lower.c).
+ *
+ * As in the parser the first error sticks, and every function still returns something usable. */
+#ifndef SQL_PLANNER_H
+#define SQL_PLANNER_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/expr.h>
+#include <ingot/kit/syntax.h>
+
+typedef GPtrArray List;
+
+/* Visits each element of a list as `Type *name`. */
+#define FOR_EACH(Type, name, list)                                                                 \
+    for (Type **name##_at = (Type **)(list)->pdata, *(name) = NULL;                                \
+         name##_at && name##_at < (Type **)(list)->pdata + (list)->len && ((name) = *name##_at);   \
+         name##_at++)
+
+typedef struct {
+    IngotBind *bind;
+    const IngotValue *source;
+    IngotSyntaxPool *pool;
+    List *lists, *tables, *values; /* all that is released with the planner */
+    GHashTable *slots;             /* by the address of their names */
+    GHashTable *name_uses;
+    size_t steps, terms;
+    size_t offset; /* where errors in new steps and expressions point */
+    IngotError *error;
+} Planner;
+
+/* A column of the plan. Its name is unique in the statement, so no step ever renames one, and a
+ * resolved expression is a tree whose COLUMNs hold these very names. */
+typedef struct {
+    const char *name;
+    IngotType type;
+    bool untyped; /* a bare NULL */
+} Slot;
+
+typedef struct {
+    Slot *slot;
+    const IngotSyntax *value; /* NULL where the step itself makes the column */
+} Item;
+
+typedef enum {
+    PLAN_SOURCE,    /* node, items; options if it reads a table */
+    PLAN_FILTER,    /* terms, all of which must be true */
+    PLAN_EXTEND,    /* adds items */
+    PLAN_AGGREGATE, /* keys and items; a key that is a column keeps its slot */
+    PLAN_WINDOW,    /* adds items; `rows` is its top N */
+    PLAN_SERIES,    /* adds an item that runs through the terms: from, to and maybe step */
+    PLAN_SORT,      /* terms; `rows` is its top N */
+    PLAN_LIMIT,     /* rows, skip */
+    PLAN_JOIN,      /* join, terms; a mark join's item has the comparison of IN as its value */
+    PLAN_UNION,     /* items, and in arms each child's slots for them. One child: a CTE's use */
+} PlanKind;
+
+typedef enum {
+    JOIN_INNER,
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_FULL,
+    JOIN_SEMI,
+    JOIN_ANTI,
+    JOIN_MARK,
+    JOIN_TYPES,
+} JoinType;
+
+extern const char *const join_names[JOIN_TYPES];
+
+#define ALL_ROWS (-1)
+
+typedef struct Plan {
+    PlanKind kind;
+    size_t offset;
+    List *children, *terms, *keys, *items, *arms;
+    JoinType join;
+    int64_t rows, skip;
+    IngotValue *options;
+    IngotNode *node;
+
+    /* Set by plan_finish. */
+    List *slots;
+    List *outer; /* slots of enclosing queries that it or its children read */
+    size_t depth;
+
+    GHashTable *index;
+    size_t consumers;
+    struct Plan *optimised;
+    IngotNode *lowered;
+} Plan;
+
+/* A column as the user knows it. */
+typedef struct {
+    const char *table; /* may be NULL */
+    const char *name;
+    Slot *slot;
+    bool hidden; /* one side of a USING key: only its table's name reaches it */
+} Name;
+
+typedef struct {
+    Plan *plan;
+    List *names;
+} Relation;
+
+typedef struct Scope {
+    struct Scope *outer;
+    List *names;
+    GHashTable *by_name;
+    GHashTable *tables; /* CTEs, as Relations */
+} Scope;
+
+/* Where expressions are computed. Their subqueries are joined to `plan`, or in an outer join's
+ * condition to `other` if they need it. */
+typedef struct {
+    Scope *scope;
+    Plan *plan, *other;
+    GHashTable *joined;
+} Site;
+
+/* planner.c */
+Planner *planner_new(IngotBind *bind, const IngotValue *source);
+void planner_fail(Planner *planner, size_t offset, IngotError *error); /* NULL is no error */
+void *planner_alloc(Planner *planner, size_t bytes);
+const char *planner_keep(Planner *planner, char *text); /* from g_malloc; consumed */
+const char *planner_fold(Planner *planner, const char *name);
+IngotValue *planner_options(Planner *planner);
+GHashTable *planner_table(Planner *planner, GHashFunc hash, GEqualFunc equal);
+List *list_new(Planner *planner);
+List *list_of(Planner *planner, const void *element);
+List *list_copy(Planner *planner, const List *list);
+void list_add(List *list, const void *element);
+void list_add_all(List *list, const List *more);
+Slot *slot_new(Planner *planner, const char *name, IngotType type);
+Item *item_new(Planner *planner, Slot *slot, const IngotSyntax *value);
+
+/* tree.c: resolved expressions. Nothing here looks into a subquery. */
+typedef const IngotSyntax *(*Rewrite)(Planner *planner, const IngotSyntax *node, void *context);
+typedef bool (*Test)(Planner *planner, const IngotSyntax *node);
+
+IngotSyntax *tree_new(Planner *planner, IngotSyntaxKind kind, const List *items);
+IngotSyntax *tree_of(Planner *planner, IngotSyntaxKind kind, size_t count, ...);
+IngotSyntax *tree_call(Planner *planner, const char *name, const List *arguments);
+const IngotSyntax *tree_literal(Planner *planner, IngotSyntaxKind kind, const char *text);
+const IngotSyntax *tree_number(Planner *planner, int64_t number);
+const IngotSyntax *tree_slot(Planner *planner, const Slot *slot);
+const IngotSyntax *tree_value(Planner *planner, const Slot *slot); /* NULL for an untyped one */
+const IngotSyntax *tree_cast(Planner *planner, const IngotSyntax *value, IngotType type);
+const IngotSyntax *tree_compare(Planner *planner, IngotSyntaxKind kind, const Slot *a,
+                                const Slot *b);
+const IngotSyntax *tree_coalesce(Planner *planner, const IngotSyntax *a, const IngotSyntax *b);
+/* `value`, or where `wrong` is true a failure whose message is the texts of `parts`. */
+const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const List *parts,
+                              const IngotSyntax *value);
+const IngotSyntax *tree_over(Planner *planner, const char *function, const List *partition,
+                             const List *order);
+const IngotSyntax *tree_map(Planner *planner, const IngotSyntax *node, Rewrite rewrite,
+                            void *context); /* over its parts */
+const IngotSyntax *tree_rename(Planner *planner, const IngotSyntax *node, GHashTable *slots);
+const IngotSyntax *tree_find(Planner *planner, const IngotSyntax *node, Test test);
+List *tree_items(Planner *planner, const IngotSyntax *node);
+Slot *tree_as_slot(Planner *planner, const IngotSyntax *node); /* NULL unless a bare column */
+List *tree_slots(Planner *planner, const IngotSyntax *node);   /* with repeats */
+bool tree_is_constant(Planner *planner, const IngotSyntax *node);
+void tree_split(const IngotSyntax *condition, List *terms); /* at each AND */
+GHashTable *tree_table(Planner *planner);                   /* keyed by equal trees */
+const char *tree_label(Planner *planner, const IngotSyntax *node);
+
+/* types.c */
+bool is_aggregate_call(Planner *planner, const IngotSyntax *node);
+bool is_window_call(Planner *planner, const IngotSyntax *node);
+void forbid_summaries(Planner *planner, const IngotSyntax *node, const char *place);
+Slot type_of(Planner *planner, const IngotSyntax *node); /* also of an aggregate or window call */
+Item *typed_item(Planner *planner, const char *name, const IngotSyntax *value);
+void check_condition(Planner *planner, const IngotSyntax *node);
+/* A constant's plain text once cast to `type`; NULL for a NULL. */
+IngotError *constant_text(Planner *planner, const IngotSyntax *node, IngotType type,
+                          const char **text);
+/* For a constant as typed, which must be a whole number, not negative. */
+int64_t constant_count(Planner *planner, const IngotSyntax *typed, const char *what);
+
+/* plan.c */
+Plan *plan_new(Planner *planner, PlanKind kind, Plan *child);
+Plan *plan_copy(Planner *planner, const Plan *plan); /* to change, and then finish */
+Plan *plan_finish(Planner *planner, Plan *plan);
+Plan *plan_child(const Plan *plan, size_t index);
+bool plan_has(Planner *planner, Plan *plan, const Slot *slot);
+bool plan_covers(Planner *planner, Plan *plan, const IngotSyntax *node);
+Relation plan_source(Planner *planner, IngotNode *node, const char *table);
+Relation plan_stage(Planner *planner, const char *stage, IngotValue *options, const char *table);
+/* `rows` is a list of lists of texts, and is consumed. */
+Relation plan_rows(Planner *planner, const IngotSchema *schema, IngotValue *rows);
+Plan *plan_one_row(Planner *planner);
+Plan *plan_filter(Planner *planner, Plan *child, List *terms);
+Plan *plan_add(Planner *planner, PlanKind kind, Plan *child, List *items);
+Plan *plan_group(Planner *planner, Plan *child, const List *slots, List *items);
+Plan *plan_join(Planner *planner, JoinType type, Plan *left, Plan *right, List *terms);
+/* The slot that holds `value`: its own if it is a column of `plan`, else one added to `items`. */
+Slot *plan_hold(Planner *planner, Plan *plan, List *items, const char *name,
+                const IngotSyntax *value);
+Slot *plan_number_rows(Planner *planner, Plan **plan, const List *partition, const List *order);
+
+/* names.c */
+typedef enum {
+    ALIASES_LAST,
+    ALIASES_UNLESS_KEY, /* an input column comes first only if it is a key of the grouping */
+    ALIASES_FIRST,
+} AliasRule;
+
+typedef struct {
+    const char *name;
+    const IngotSyntax *value;
+    size_t size;
+    bool ambiguous;
+} Output;
+
+typedef struct {
+    Scope *scope;
+    GHashTable *aliases; /* Outputs by folded name; may be NULL, like the next two */
+    GHashTable *keys;
+    const IngotSyntax *windows;
+    AliasRule rule;
+} Resolver;
+
+Scope *scope_new(Planner *planner, Scope *outer, List *names);
+Name *name_new(Planner *planner, const char *table, const char *name, Slot *slot);
+List *name_slots(Planner *planner, const List *names);
+Name *scope_require(Planner *planner, Scope *scope, const IngotSyntax *column); /* NULL: failed */
+List *scope_expand(Planner *planner, Scope *scope, const IngotSyntax *star);
+const IngotSyntax *resolve(Planner *planner, const Resolver *resolver, const IngotSyntax *typed);
+/* Resolves an expression in which no aggregate or window may stand. */
+const IngotSyntax *resolve_plain(Planner *planner, Scope *scope, const IngotSyntax *typed,
+                                 const char *place);
+
+/* from.c */
+Relation plan_read(Planner *planner, const IngotSyntax *table, bool row_ids);
+Relation plan_from(Planner *planner, Scope *outer, const IngotSyntax *from);
+Relation relation_alias(Planner *planner, Relation relation, const IngotSyntax *alias);
+/* Joins by a condition as typed, which may be NULL. */
+Relation relation_join(Planner *planner, Scope *outer, JoinType type, Relation left, Relation right,
+                       const IngotSyntax *on);
+bool is_explode(const IngotSyntax *node);
+Slot *plan_explode(Planner *planner, Plan **plan, const char *name, const IngotSyntax *call);
+
+/* select.c. `order` is a LIST of SORTs, or NULL. */
+Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *select,
+                     const IngotSyntax *order);
+Relation plan_order(Planner *planner, Scope *outer, Relation relation, const IngotSyntax *order);
+
+/* query.c */
+Relation plan_query(Planner *planner, Scope *outer, const IngotSyntax *query);
+/* The rows of each arm in turn, under new slots. */
+Relation plan_union(Planner *planner, const Relation *arms, size_t count);
+
+/* subquery.c */
+const IngotSyntax *site_join_subqueries(Planner *planner, Site *site, const IngotSyntax *node);
+void site_filter(Planner *planner, Site *site, const IngotSyntax *condition);
+
+/* decorrelate.c. Each makes `inner` fit to be joined to `outer`, adding to the join's `terms`. */
+bool plan_depends(Planner *planner, const Plan *inner, Plan *outer);
+Plan *decorrelate_rows(Planner *planner, Plan *outer, Plan *inner, List *terms);
+/* The rows for each distinct outer value, which is in the slots added to `keys`. */
+Plan *decorrelate_groups(Planner *planner, Plan *outer, Plan *inner, List *terms, List *keys);
+/* `outer` with the columns of an aggregate that has no keys. */
+Plan *decorrelate_total(Planner *planner, Plan *outer, Plan *aggregate);
+
+/* optimise.c, ranges.c */
+Plan *optimise(Planner *planner, Plan *plan);
+IngotValue *ranges_of(Planner *planner, const Plan *source, const List *terms);
+
+/* lower.c */
+IngotNode *bind_stage(Planner *planner, const char *stage, const IngotValue *options,
+                      IngotNode *input);
+IngotNode *lower_relation(Planner *planner, Relation relation);
+
+/* statement.c, correction.c */
+IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement);
+IngotNode *lower_check(Planner *planner, const IngotSyntax *condition);
+IngotNode *lower_correction(Planner *planner, const IngotSyntax *statement);
+
+#endif

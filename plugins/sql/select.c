@@ -1,0 +1,403 @@
+/* Plans one SELECT. Every clause is first resolved over the rows of FROM; then grouping, windows
+ * and the select list each replace the parts that they compute with their slots. */
+#include "planner.h"
+
+typedef struct {
+    Site site;
+    Resolver resolver;
+    List *outputs;
+    List *order; /* SORTs */
+    const IngotSyntax *having, *qualify;
+    /* The step being built: its items, and the slot of each expression that it computes. */
+    List *items;
+    GHashTable *computed;
+    Plan *ungrouped;
+} Select;
+
+static void add_output(Planner *planner, Select *select, const char *name, const IngotSyntax *value,
+                       size_t size)
+{
+    Output *output = planner_alloc(planner, sizeof *output);
+    *output = (Output){name, value, size, false};
+    list_add(select->outputs, output);
+    const char *key = planner_fold(planner, name);
+    Output *earlier = g_hash_table_lookup(select->resolver.aliases, key);
+    if (earlier) {
+        earlier->ambiguous |= !ingot_syntax_equal(earlier->value, value);
+    } else {
+        g_hash_table_insert(select->resolver.aliases, (void *)key, output);
+    }
+}
+
+static void add_columns(Planner *planner, Select *select, const List *names)
+{
+    FOR_EACH (Name, name, names) {
+        add_output(planner, select, name->name, tree_value(planner, name->slot), 1);
+    }
+}
+
+static void resolve_items(Planner *planner, Select *select, const IngotSyntax *items)
+{
+    for (size_t i = 0; i < items->count && !planner->error; i++) {
+        const IngotSyntax *item = items->items[i];
+        planner->offset = item->start;
+        if (item->kind == INGOT_SYNTAX_STAR) {
+            add_columns(planner, select, scope_expand(planner, select->site.scope, item));
+            continue;
+        }
+        size_t before = planner->terms;
+        const IngotSyntax *value = resolve(planner, &select->resolver, item->items[0]);
+        const char *name =
+            !item->text && is_explode(value)
+                ? "col"
+                : planner_keep(planner, ingot_syntax_item_name(item, planner->source));
+        add_output(planner, select, name, value, planner->terms - before);
+    }
+    if (select->outputs->len == 0) {
+        planner_fail(planner, items->start, ingot_error("no column is left to select"));
+    }
+}
+
+/* A key of GROUP BY or ORDER BY: a whole number is a place in the select list. */
+static const IngotSyntax *resolve_key(Planner *planner, Select *select, const IngotSyntax *key)
+{
+    gint64 place;
+    if (key->kind != INGOT_SYNTAX_NUMBER ||
+        !g_ascii_string_to_signed(key->text, 10, G_MININT64, G_MAXINT64, &place, NULL)) {
+        return resolve(planner, &select->resolver, key);
+    }
+    if (place < 1 || place > select->outputs->len) {
+        planner_fail(planner, key->start,
+                     ingot_error("there is no column %s: the select list has %u", key->text,
+                                 select->outputs->len));
+        return key;
+    }
+    return ((Output *)select->outputs->pdata[place - 1])->value;
+}
+
+static List *resolve_group(Planner *planner, Select *select, const IngotSyntax *node)
+{
+    const IngotSyntax *group = node->items[INGOT_CLAUSE_GROUP];
+    List *keys = list_new(planner);
+    for (size_t i = 0; group && i < group->count; i++) {
+        list_add(keys, resolve_key(planner, select, group->items[i]));
+    }
+    FOR_EACH (Output, output, select->outputs) {
+        if (node->flags & INGOT_SYNTAX_ALL && !tree_is_constant(planner, output->value) &&
+            !tree_find(planner, output->value, is_aggregate_call) &&
+            !tree_find(planner, output->value, is_window_call)) {
+            list_add(keys, output->value);
+        }
+    }
+    FOR_EACH (const IngotSyntax, key, keys) {
+        forbid_summaries(planner, key, "GROUP BY");
+        g_hash_table_add(select->resolver.keys, (void *)key);
+    }
+    return keys;
+}
+
+static void add_sort(Planner *planner, Select *select, const IngotSyntax *key, uint32_t flags)
+{
+    IngotSyntax *sort = tree_of(planner, INGOT_SYNTAX_SORT, 1, key);
+    sort->flags = flags;
+    list_add(select->order, sort);
+}
+
+static void resolve_order(Planner *planner, Select *select, const IngotSyntax *order)
+{
+    select->resolver.rule = ALIASES_FIRST;
+    for (size_t i = 0; order && i < order->count; i++) {
+        const IngotSyntax *key = order->items[i]->items[0];
+        uint32_t flags = order->items[i]->flags;
+        if (order->count == 1 && key->kind == INGOT_SYNTAX_COLUMN && !key->qualifier &&
+            g_ascii_strcasecmp(key->text, "all") == 0 &&
+            !g_hash_table_contains(select->resolver.aliases, "all")) {
+            FOR_EACH (Output, output, select->outputs) {
+                add_sort(planner, select, output->value, flags);
+            }
+        } else {
+            add_sort(planner, select, resolve_key(planner, select, key), flags);
+        }
+    }
+}
+
+static void rewrite_clauses(Planner *planner, Select *select, Rewrite rewrite)
+{
+    FOR_EACH (Output, output, select->outputs) {
+        output->value = rewrite(planner, output->value, select);
+    }
+    select->having = select->having ? rewrite(planner, select->having, select) : NULL;
+    select->qualify = select->qualify ? rewrite(planner, select->qualify, select) : NULL;
+    for (size_t i = 0; i < select->order->len; i++) {
+        select->order->pdata[i] = (void *)rewrite(planner, select->order->pdata[i], select);
+    }
+}
+
+static bool has_aggregates(Planner *planner, const Select *select)
+{
+    bool found = tree_find(planner, select->qualify, is_aggregate_call);
+    FOR_EACH (Output, output, select->outputs) {
+        found = found || tree_find(planner, output->value, is_aggregate_call);
+    }
+    FOR_EACH (const IngotSyntax, sort, select->order) {
+        found = found || tree_find(planner, sort, is_aggregate_call);
+    }
+    return found;
+}
+
+static void begin_step(Planner *planner, Select *select)
+{
+    select->items = list_new(planner);
+    select->computed = tree_table(planner);
+}
+
+static const IngotSyntax *in_place_of(Planner *planner, const Slot *slot, const IngotSyntax *node)
+{
+    IngotSyntax *column = (IngotSyntax *)tree_value(planner, slot);
+    column->offset = column->start = node->start;
+    column->end = node->end;
+    return column;
+}
+
+/* The slot in which the step being built holds `value`. */
+static Slot *compute(Planner *planner, Select *select, const char *name, const IngotSyntax *value)
+{
+    Slot *slot = g_hash_table_lookup(select->computed, value);
+    if (!slot) {
+        const IngotSyntax *plain = site_join_subqueries(planner, &select->site, value);
+        slot = plan_hold(planner, select->site.plan, select->items, name, plain);
+        g_hash_table_insert(select->computed, (void *)value, slot);
+    }
+    return slot;
+}
+
+static void check_aggregate(Planner *planner, Select *select, const IngotSyntax *call)
+{
+    forbid_summaries(planner, call->filter, "FILTER");
+    for (size_t i = 0; i < call->count; i++) {
+        forbid_summaries(planner, call->items[i], "another aggregate");
+    }
+    const List *slots = tree_slots(planner, call);
+    bool local = slots->len == 0 || ingot_syntax_has_subquery(call);
+    FOR_EACH (Slot, slot, slots) {
+        local = local || plan_has(planner, select->ungrouped, slot);
+    }
+    if (!local) {
+        planner_fail(planner, call->start,
+                     ingot_error("an aggregate of an outer query's columns is not supported"));
+    }
+}
+
+static const IngotSyntax *after_grouping(Planner *planner, const IngotSyntax *node, void *context)
+{
+    Select *select = context;
+    const Slot *slot = g_hash_table_lookup(select->computed, node);
+    if (slot && !tree_is_constant(planner, node)) {
+        return in_place_of(planner, slot, node);
+    }
+    if (is_aggregate_call(planner, node)) {
+        check_aggregate(planner, select, node);
+        return in_place_of(planner, compute(planner, select, NULL, node), node);
+    }
+    slot = tree_as_slot(planner, node);
+    FOR_EACH (Name, name, select->site.scope->names) {
+        if (!slot || planner->error) {
+            break;
+        }
+        if (name->slot == slot) {
+            IngotError *error = ingot_error("the column \"%s\" is not in GROUP BY", name->name);
+            planner_fail(planner, node->start,
+                         ingot_error_hint(error, "add it there, or aggregate it, as in max(%s)",
+                                          name->name));
+        }
+    }
+    return tree_map(planner, node, after_grouping, select);
+}
+
+static void plan_grouping(Planner *planner, Select *select, const List *keys)
+{
+    select->ungrouped = select->site.plan;
+    begin_step(planner, select);
+    Plan *aggregate = plan_new(planner, PLAN_AGGREGATE, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const IngotSyntax, key, keys) {
+        size_t computed = select->items->len;
+        Slot *slot = compute(planner, select, NULL, key);
+        if (g_hash_table_add(seen, slot)) {
+            list_add(aggregate->keys, select->items->len > computed
+                                          ? select->items->pdata[computed]
+                                          : item_new(planner, slot, tree_slot(planner, slot)));
+        }
+    }
+    select->items = aggregate->items;
+    rewrite_clauses(planner, select, after_grouping);
+    if (aggregate->keys->len + aggregate->items->len == 0) {
+        compute(planner, select, NULL, tree_call(planner, "count", list_new(planner)));
+    }
+    list_add(aggregate->children, select->site.plan);
+    select->site.plan = plan_finish(planner, aggregate);
+    select->site.joined = NULL;
+}
+
+static void forbid_windows(Planner *planner, const IngotSyntax *node, const char *place)
+{
+    forbid_summaries(planner, tree_find(planner, node, is_window_call), place);
+}
+
+static const IngotSyntax *after_windows(Planner *planner, const IngotSyntax *node, void *select)
+{
+    if (!node->over) {
+        return tree_map(planner, node, after_windows, select);
+    }
+    const char *place = "another window function";
+    forbid_windows(planner, node->over, place);
+    forbid_windows(planner, node->filter, place);
+    for (size_t i = 0; i < node->count; i++) {
+        forbid_windows(planner, node->items[i], place);
+    }
+    return in_place_of(planner, compute(planner, select, NULL, node), node);
+}
+
+static void end_step(Planner *planner, Select *select, PlanKind kind)
+{
+    select->site.plan = plan_add(planner, kind, select->site.plan, select->items);
+    select->items = list_new(planner);
+}
+
+static List *plan_outputs(Planner *planner, Select *select)
+{
+    List *names = list_new(planner);
+    begin_step(planner, select);
+    FOR_EACH (Output, output, select->outputs) {
+        if (is_explode(output->value)) {
+            const IngotSyntax *call = site_join_subqueries(planner, &select->site, output->value);
+            g_hash_table_insert(select->computed, (void *)output->value,
+                                plan_explode(planner, &select->site.plan, output->name, call));
+        }
+        Slot *slot = compute(planner, select, output->name, output->value);
+        list_add(names, name_new(planner, NULL, output->name, slot));
+    }
+    end_step(planner, select, PLAN_EXTEND);
+    return names;
+}
+
+static const IngotSyntax *after_outputs(Planner *planner, const IngotSyntax *node, void *context)
+{
+    const Select *select = context;
+    const Slot *slot = g_hash_table_lookup(select->computed, node);
+    return slot && !tree_is_constant(planner, node)
+               ? in_place_of(planner, slot, node)
+               : tree_map(planner, node, after_outputs, context);
+}
+
+static void check_distinct_key(Planner *planner, Select *select, const IngotSyntax *key)
+{
+    if (!plan_covers(planner, select->site.plan, key)) {
+        planner_fail(planner, key->start,
+                     ingot_error("with DISTINCT, ORDER BY can use only what is selected"));
+    }
+}
+
+static void plan_sort(Planner *planner, Select *select, bool distinct)
+{
+    Plan *sort = plan_new(planner, PLAN_SORT, NULL);
+    List *keys = list_new(planner);
+    FOR_EACH (const IngotSyntax, term, select->order) {
+        list_add(keys, after_outputs(planner, term, select));
+    }
+    begin_step(planner, select);
+    FOR_EACH (const IngotSyntax, term, keys) {
+        const IngotSyntax *key = term->items[0];
+        if (distinct) {
+            check_distinct_key(planner, select, key);
+        }
+        if (tree_is_constant(planner, key)) {
+            type_of(planner, key);
+            continue;
+        }
+        IngotSyntax *held = tree_of(planner, INGOT_SYNTAX_SORT, 1,
+                                    tree_slot(planner, compute(planner, select, NULL, key)));
+        held->flags = term->flags;
+        list_add(sort->terms, held);
+    }
+    end_step(planner, select, PLAN_EXTEND);
+    if (sort->terms->len > 0) {
+        list_add(sort->children, select->site.plan);
+        select->site.plan = plan_finish(planner, sort);
+    }
+}
+
+static Relation finish_select(Planner *planner, Select *select, bool distinct)
+{
+    forbid_windows(planner, select->having, "HAVING");
+    site_filter(planner, &select->site, select->having);
+    select->having = NULL;
+    begin_step(planner, select);
+    rewrite_clauses(planner, select, after_windows);
+    end_step(planner, select, PLAN_WINDOW);
+    site_filter(planner, &select->site, select->qualify);
+    List *names = plan_outputs(planner, select);
+    if (distinct) {
+        select->site.plan =
+            plan_group(planner, select->site.plan, name_slots(planner, names), list_new(planner));
+        select->site.joined = NULL;
+    }
+    plan_sort(planner, select, distinct);
+    return (Relation){select->site.plan, names};
+}
+
+static Select select_from(Planner *planner, Scope *outer, Relation from)
+{
+    Scope *scope = scope_new(planner, outer, from.names);
+    return (Select){
+        .site = {.scope = scope, .plan = from.plan},
+        .resolver = {.scope = scope,
+                     .aliases = planner_table(planner, g_str_hash, g_str_equal),
+                     .keys = tree_table(planner)},
+        .outputs = list_new(planner),
+        .order = list_new(planner),
+    };
+}
+
+static const IngotSyntax *resolve_clause(Planner *planner, Select *select, const IngotSyntax *typed)
+{
+    return typed ? resolve(planner, &select->resolver, typed) : NULL;
+}
+
+Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
+                     const IngotSyntax *order)
+{
+    const IngotSyntax *const *clauses = node->items;
+    Relation from = clauses[INGOT_CLAUSE_FROM]
+                        ? plan_from(planner, outer, clauses[INGOT_CLAUSE_FROM])
+                        : (Relation){plan_one_row(planner), list_new(planner)};
+    Select select = select_from(planner, outer, from);
+    if (clauses[INGOT_CLAUSE_WHERE]) {
+        site_filter(
+            planner, &select.site,
+            resolve_plain(planner, select.site.scope, clauses[INGOT_CLAUSE_WHERE], "WHERE"));
+    }
+    select.resolver.windows = clauses[INGOT_CLAUSE_WINDOWS];
+    resolve_items(planner, &select, clauses[INGOT_CLAUSE_ITEMS]);
+    const List *keys = resolve_group(planner, &select, node);
+    bool grouped =
+        keys->len > 0 || clauses[INGOT_CLAUSE_HAVING] || has_aggregates(planner, &select);
+    select.resolver.rule = grouped ? ALIASES_UNLESS_KEY : ALIASES_LAST;
+    select.having = resolve_clause(planner, &select, clauses[INGOT_CLAUSE_HAVING]);
+    select.qualify = resolve_clause(planner, &select, clauses[INGOT_CLAUSE_QUALIFY]);
+    resolve_order(planner, &select, order);
+    planner->offset = node->start;
+    if (grouped || has_aggregates(planner, &select)) {
+        plan_grouping(planner, &select, keys);
+    }
+    return finish_select(planner, &select, node->flags & INGOT_SYNTAX_DISTINCT);
+}
+
+Relation plan_order(Planner *planner, Scope *outer, Relation relation, const IngotSyntax *order)
+{
+    Select select = select_from(planner, outer, relation);
+    add_columns(planner, &select, relation.names);
+    forbid_summaries(planner, order, "this ORDER BY");
+    resolve_order(planner, &select, order);
+    return finish_select(planner, &select, false);
+}

@@ -1,0 +1,40 @@
+/* sql: plans a statement into other stages, and is replaced by them. */
+#include "planner.h"
+
+static const IngotOption options[] = {
+    {"query", INGOT_OPTION_SQL, INGOT_MAIN, NULL, "the query", NULL},
+    {"check", INGOT_OPTION_SQL, 0, NULL,
+     "instead of a query, a condition: the one row has its result, then the values it compared",
+     NULL},
+    {0},
+};
+
+static IngotError *sql_bind(IngotBind *bind, void *plan G_GNUC_UNUSED)
+{
+    const IngotValue *query = ingot_option(bind, "query");
+    const IngotValue *check = ingot_option(bind, "check");
+    if (!query == !check) {
+        return ingot_error("give either `query` or `check`");
+    }
+    const IngotValue *text = query ? query : check;
+    const IngotSyntax *syntax;
+    INGOT_TRY(ingot_syntax_parse(bind, text, query ? INGOT_PARSE_STATEMENT : INGOT_PARSE_EXPRESSION,
+                                 &syntax));
+    Planner *planner = planner_new(bind, text);
+    IngotNode *node = query ? lower_statement(planner, syntax) : lower_check(planner, syntax);
+    if (!planner->error) {
+        ingot_bind_become(bind, node);
+    }
+    return g_steal_pointer(&planner->error);
+}
+
+INGOT_PLUGIN(.name = "sql", .summary = "Runs a SQL query",
+             .help = "As a table's first stage it reads the tables that the query names. After "
+                     "another stage, that stage's rows are the table `input`. The query is planned "
+                     "into `read`, `filter`, `join`, `aggregate` and the other stages; `EXPLAIN` "
+                     "shows them. `:name` is the value of a parameter.",
+             .example = "- sql: |\n"
+                        "    SELECT paid_on, sum(amount) AS total\n"
+                        "    FROM silver.payments\n"
+                        "    GROUP BY paid_on\n",
+             .options = options, .bind = sql_bind);

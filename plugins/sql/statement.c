@@ -1,0 +1,130 @@
+/* Statements that only read, and checks. */
+#include "planner.h"
+
+static Relation describe(Planner *planner, const IngotSyntax *subject)
+{
+    Relation described = plan_from(planner, NULL, subject);
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    ingot_schema_add(schema, "column_name", ingot_type(INGOT_STRING));
+    ingot_schema_add(schema, "type", ingot_type(INGOT_STRING));
+    IngotValue *rows = ingot_value_new(INGOT_VALUE_LIST);
+    FOR_EACH (Name, name, described.names) {
+        IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_LIST));
+        ingot_value_append(row, ingot_value_new_text(name->name));
+        ingot_value_append(row, ingot_value_new_text(ingot_type_name(name->slot->type)));
+    }
+    return plan_rows(planner, schema, rows);
+}
+
+static const char *sql_text(Planner *planner, const IngotSyntax *node)
+{
+    return planner_keep(planner, ingot_syntax_print(node));
+}
+
+static const char *sql_string(Planner *planner, const char *text)
+{
+    return sql_text(planner, tree_literal(planner, INGOT_SYNTAX_STRING, text));
+}
+
+/* `text` is consumed. */
+static IngotNode *run_query(Planner *planner, char *text)
+{
+    IngotValue *options = planner_options(planner);
+    ingot_value_set_text(options, "query", planner_keep(planner, text));
+    return bind_stage(planner, "sql", options, NULL);
+}
+
+static IngotNode *describe_history(Planner *planner, const IngotSyntax *statement)
+{
+    const IngotSyntax *table = statement->items[0];
+    const IngotSyntax *limit = statement->items[1];
+    plan_read(planner, table, false);
+    const char *rows =
+        limit ? tree_number(planner, constant_count(planner, limit, "LIMIT"))->text : "ALL";
+    return run_query(planner, g_strdup_printf("SELECT * EXCEPT (table_name) "
+                                              "FROM metadata.table_versions "
+                                              "WHERE lower(table_name) = lower(%s) "
+                                              "ORDER BY version DESC LIMIT %s",
+                                              sql_string(planner, table->text), rows));
+}
+
+/* As in Spark, a pattern takes * for any text and | between choices. */
+static const char *name_pattern(Planner *planner, const IngotSyntax *pattern)
+{
+    const char *typed = NULL;
+    planner_fail(planner, pattern->start,
+                 constant_text(planner, pattern, ingot_type(INGOT_STRING), &typed));
+    g_autofree char *escaped = g_regex_escape_string(typed ? typed : "", -1);
+    g_autoptr(GString) choices = g_string_new(escaped);
+    g_string_replace(choices, "\\*", ".*", 0);
+    g_string_replace(choices, "%", ".*", 0);
+    g_string_replace(choices, "\\|", "|", 0);
+    return planner_keep(planner, g_strdup_printf("(?i)(^|\\.)(%s)$", choices->str));
+}
+
+static IngotNode *show_tables(Planner *planner, const IngotSyntax *statement)
+{
+    GString *query = g_string_new("SELECT table_name, version, rows FROM metadata.tables "
+                                  "WHERE true");
+    if (statement->text) {
+        g_string_append_printf(query, " AND lower(layer) = lower(%s)",
+                               sql_string(planner, statement->text));
+    }
+    if (statement->items[0]) {
+        g_string_append_printf(query, " AND table_name RLIKE %s",
+                               sql_string(planner, name_pattern(planner, statement->items[0])));
+    }
+    g_string_append(query, " ORDER BY table_name");
+    return run_query(planner, g_string_free(query, FALSE));
+}
+
+IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)
+{
+    planner->offset = statement->start;
+    switch (statement->kind) {
+    case INGOT_SYNTAX_QUERY:
+        return lower_relation(planner, plan_query(planner, NULL, statement));
+    case INGOT_SYNTAX_EXPLAIN:
+        ingot_bind_explain(planner->bind, statement->flags & INGOT_SYNTAX_ANALYZE);
+        return lower_statement(planner, statement->items[0]);
+    case INGOT_SYNTAX_DESCRIBE:
+        return lower_relation(planner, describe(planner, statement->items[0]));
+    case INGOT_SYNTAX_HISTORY:
+        return describe_history(planner, statement);
+    case INGOT_SYNTAX_SHOW:
+        return show_tables(planner, statement);
+    default:
+        return lower_correction(planner, statement);
+    }
+}
+
+static void add_compared(Planner *planner, const IngotSyntax *node, List *items)
+{
+    bool logical = node->kind >= INGOT_SYNTAX_AND && node->kind <= INGOT_SYNTAX_NOT;
+    bool compares = (node->kind >= INGOT_SYNTAX_IS_NULL && node->kind <= INGOT_SYNTAX_SAME) ||
+                    node->kind == INGOT_SYNTAX_BETWEEN || node->kind == INGOT_SYNTAX_IN;
+    for (size_t i = 0; i < node->count; i++) {
+        if (logical) {
+            add_compared(planner, node->items[i], items);
+        } else if (compares) {
+            list_add(items, tree_of(planner, INGOT_SYNTAX_ITEM, 1, node->items[i]));
+        }
+    }
+}
+
+IngotNode *lower_check(Planner *planner, const IngotSyntax *condition)
+{
+    IngotSyntax *verdict = tree_of(planner, INGOT_SYNTAX_ITEM, 1, condition);
+    verdict->text = "passed";
+    List *items = list_of(planner, verdict);
+    add_compared(planner, condition, items);
+    List *clauses = list_of(planner, tree_new(planner, INGOT_SYNTAX_LIST, items));
+    g_ptr_array_set_size(clauses, INGOT_CLAUSES);
+    forbid_summaries(planner, condition, "a check, outside a subquery");
+    Relation row = plan_query(planner, NULL, tree_new(planner, INGOT_SYNTAX_SELECT, clauses));
+    if (!planner->error) {
+        planner->offset = condition->start;
+        check_condition(planner, tree_slot(planner, ((Name *)row.names->pdata[0])->slot));
+    }
+    return lower_relation(planner, row);
+}

@@ -1,0 +1,249 @@
+/* Turns the subqueries in an expression into joins. */
+#include "planner.h"
+
+typedef struct {
+    Plan **outer; /* the plan of the site that it is joined to */
+    Plan *plan;
+    Slot *value;
+    const IngotSyntax *operand; /* of IN */
+} Subquery;
+
+static bool is_subquery(const IngotSyntax *node)
+{
+    return node->kind == INGOT_SYNTAX_SUBQUERY || node->kind == INGOT_SYNTAX_EXISTS ||
+           node->kind == INGOT_SYNTAX_IN_QUERY;
+}
+
+static bool holds_any(Planner *planner, Plan *plan, const List *slots)
+{
+    FOR_EACH (Slot, slot, slots) {
+        if (plan_has(planner, plan, slot)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Plan **choose_side(Planner *planner, Site *site, const Subquery *subquery)
+{
+    List *needed = tree_slots(planner, subquery->operand);
+    list_add_all(needed, subquery->plan->outer);
+    if (!site->other || !holds_any(planner, site->other, needed)) {
+        return &site->plan;
+    }
+    if (holds_any(planner, site->plan, needed)) {
+        planner_fail(planner, planner->offset,
+                     ingot_error("a subquery that reads both sides of an outer, semi or anti join "
+                                 "is not supported"));
+    }
+    return &site->other;
+}
+
+static void check_grouped(Planner *planner, const Site *site, const Plan *inner)
+{
+    for (size_t i = 0; i < site->scope->names->len && inner->outer->len && !site->other; i++) {
+        const Name *name = site->scope->names->pdata[i];
+        if (!plan_has(planner, site->plan, name->slot) &&
+            g_ptr_array_find(inner->outer, name->slot, NULL)) {
+            planner_fail(planner, planner->offset,
+                         ingot_error("the subquery reads \"%s\", which is not in GROUP BY",
+                                     name->name));
+        }
+    }
+}
+
+static Subquery plan_subquery(Planner *planner, Site *site, const IngotSyntax *node)
+{
+    Subquery subquery = {0};
+    if (node->kind == INGOT_SYNTAX_IN_QUERY) {
+        subquery.operand = site_join_subqueries(planner, site, node->items[0]);
+    }
+    const IngotSyntax *query = node->items[node->count - 1];
+    Relation inner = plan_query(planner, site->scope, query);
+    planner->offset = node->offset;
+    if (node->kind != INGOT_SYNTAX_EXISTS && inner.names->len != 1) {
+        planner_fail(planner, query->start,
+                     ingot_error("this subquery must give one column, not %u", inner.names->len));
+    }
+    subquery.plan = inner.plan;
+    subquery.value = planner->error ? NULL : ((Name *)inner.names->pdata[0])->slot;
+    subquery.outer = choose_side(planner, site, &subquery);
+    check_grouped(planner, site, inner.plan);
+    return subquery;
+}
+
+static bool at_most_one_row(const Plan *plan)
+{
+    switch (plan->kind) {
+    case PLAN_SOURCE:
+        return plan->rows == 1;
+    case PLAN_AGGREGATE:
+        return plan->keys->len == 0;
+    case PLAN_LIMIT:
+        return plan->rows == 1;
+    case PLAN_JOIN:
+    case PLAN_SERIES:
+        return false;
+    default:
+        return plan->children->len == 1 && at_most_one_row(plan_child(plan, 0));
+    }
+}
+
+static bool is_total(const Plan *plan)
+{
+    return plan->kind == PLAN_EXTEND ? is_total(plan_child(plan, 0))
+                                     : plan->kind == PLAN_AGGREGATE && plan->keys->len == 0;
+}
+
+/* What is computed from the aggregates comes after the join, so it also sees empty groups. */
+static Plan *join_total(Planner *planner, Plan *outer, Plan *inner)
+{
+    if (inner->kind == PLAN_AGGREGATE) {
+        return decorrelate_total(planner, outer, inner);
+    }
+    return plan_add(planner, PLAN_EXTEND, join_total(planner, outer, plan_child(inner, 0)),
+                    inner->items);
+}
+
+static const IngotSyntax *join_scalar(Planner *planner, const Subquery *subquery)
+{
+    Plan *outer = *subquery->outer;
+    const IngotSyntax *value = tree_value(planner, subquery->value);
+    List *terms = list_new(planner);
+    if (is_total(subquery->plan)) {
+        *subquery->outer = plan_depends(planner, subquery->plan, outer)
+                               ? join_total(planner, outer, subquery->plan)
+                               : plan_join(planner, JOIN_INNER, outer, subquery->plan, terms);
+        return value;
+    }
+    List *keys = list_new(planner);
+    Plan *inner = decorrelate_groups(planner, outer, subquery->plan, terms, keys);
+    if (!at_most_one_row(subquery->plan)) {
+        Item *count = typed_item(planner, "rows", tree_call(planner, "count", list_new(planner)));
+        Item *only = typed_item(
+            planner, subquery->value->name,
+            tree_call(planner, "min", list_of(planner, tree_slot(planner, subquery->value))));
+        only->slot->untyped = subquery->value->untyped;
+        List *items = list_of(planner, count);
+        list_add(items, only);
+        inner = plan_group(planner, inner, keys, items);
+        const IngotSyntax *rows = tree_slot(planner, count->slot);
+        List *message = list_of(planner, tree_literal(planner, INGOT_SYNTAX_STRING,
+                                                      "a subquery used as one value gave "));
+        list_add(message, rows);
+        list_add(message, tree_literal(planner, INGOT_SYNTAX_STRING, " rows"));
+        value = tree_guard(planner,
+                           tree_of(planner, INGOT_SYNTAX_GREATER, 2, rows, tree_number(planner, 1)),
+                           message, tree_value(planner, only->slot));
+    }
+    *subquery->outer = plan_join(planner, JOIN_LEFT, outer, inner, terms);
+    return value;
+}
+
+static Slot *hold_in(Planner *planner, Plan **plan, const IngotSyntax *value)
+{
+    List *items = list_new(planner);
+    Slot *slot = plan_hold(planner, *plan, items, NULL, value);
+    *plan = plan_add(planner, PLAN_EXTEND, *plan, items);
+    return slot;
+}
+
+/* The comparison of IN, between a column of each side. Constants take their type first. */
+static const IngotSyntax *membership(Planner *planner, Subquery *subquery)
+{
+    const IngotSyntax *a = subquery->operand;
+    const IngotSyntax *b = tree_value(planner, subquery->value);
+    check_condition(planner, tree_of(planner, INGOT_SYNTAX_EQUAL, 2, a, b));
+    if (tree_is_constant(planner, a) || subquery->value->untyped) {
+        IngotType type = type_of(planner, tree_coalesce(planner, a, b)).type;
+        a = tree_is_constant(planner, a) ? tree_cast(planner, a, type) : a;
+        b = subquery->value->untyped ? tree_cast(planner, b, type) : b;
+    }
+    const Slot *left = hold_in(planner, subquery->outer, a);
+    const Slot *right = hold_in(planner, &subquery->plan, b);
+    return tree_compare(planner, INGOT_SYNTAX_EQUAL, left, right);
+}
+
+/* Joins EXISTS or IN. A mark join gives its answer; the others only keep or drop rows. */
+static const IngotSyntax *join_test(Planner *planner, Subquery *subquery, JoinType type)
+{
+    const IngotSyntax *comparison = subquery->operand ? membership(planner, subquery) : NULL;
+    Plan *join = plan_new(planner, PLAN_JOIN, *subquery->outer);
+    join->join = type;
+    list_add(join->children,
+             decorrelate_rows(planner, *subquery->outer, subquery->plan, join->terms));
+    Slot *mark = slot_new(planner, comparison ? "in" : "exists", ingot_type(INGOT_BOOLEAN));
+    if (type == JOIN_MARK) {
+        list_add(join->items, item_new(planner, mark, comparison));
+    } else if (comparison) {
+        list_add(join->terms, comparison);
+    }
+    *subquery->outer = plan_finish(planner, join);
+    return tree_slot(planner, mark);
+}
+
+static const IngotSyntax *join_part(Planner *planner, const IngotSyntax *node, void *context)
+{
+    Site *site = context;
+    if (!is_subquery(node)) {
+        return tree_map(planner, node, join_part, site);
+    }
+    site->joined = site->joined ? site->joined : tree_table(planner);
+    const IngotSyntax *known = g_hash_table_lookup(site->joined, node);
+    if (known) {
+        return known;
+    }
+    Subquery subquery = plan_subquery(planner, site, node);
+    if (planner->error) {
+        return tree_of(planner, INGOT_SYNTAX_NULL, 0);
+    }
+    IngotSyntax *result = planner_alloc(planner, sizeof *result);
+    *result = node->kind == INGOT_SYNTAX_SUBQUERY ? *join_scalar(planner, &subquery)
+                                                  : *join_test(planner, &subquery, JOIN_MARK);
+    result->start = node->start;
+    result->end = node->end;
+    g_hash_table_insert(site->joined, (void *)node, result);
+    return result;
+}
+
+const IngotSyntax *site_join_subqueries(Planner *planner, Site *site, const IngotSyntax *node)
+{
+    return ingot_syntax_has_subquery(node) ? join_part(planner, node, site) : node;
+}
+
+static void filter_by_subquery(Planner *planner, Site *site, const IngotSyntax *term)
+{
+    bool absent = term->kind == INGOT_SYNTAX_NOT && term->items[0]->kind == INGOT_SYNTAX_EXISTS;
+    if (absent || term->kind == INGOT_SYNTAX_EXISTS || term->kind == INGOT_SYNTAX_IN_QUERY) {
+        Subquery subquery = plan_subquery(planner, site, absent ? term->items[0] : term);
+        if (!planner->error) {
+            join_test(planner, &subquery, absent ? JOIN_ANTI : JOIN_SEMI);
+        }
+        return;
+    }
+    term = site_join_subqueries(planner, site, term);
+    check_condition(planner, term);
+    site->plan = plan_filter(planner, site->plan, list_of(planner, term));
+}
+
+/* Plain terms come first, so subqueries are joined to fewer rows. */
+void site_filter(Planner *planner, Site *site, const IngotSyntax *condition)
+{
+    List *terms = list_new(planner);
+    List *plain = list_new(planner);
+    List *nested = list_new(planner);
+    if (condition) {
+        planner->offset = condition->start;
+        tree_split(condition, terms);
+    }
+    FOR_EACH (const IngotSyntax, term, terms) {
+        list_add(ingot_syntax_has_subquery(term) ? nested : plain, term);
+    }
+    FOR_EACH (const IngotSyntax, term, plain) {
+        check_condition(planner, term);
+    }
+    site->plan = plan_filter(planner, site->plan, plain);
+    FOR_EACH (const IngotSyntax, term, nested) {
+        filter_by_subquery(planner, site, term);
+    }
+}

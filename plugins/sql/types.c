@@ -1,0 +1,165 @@
+/* Checks resolved expressions with the binders that the stages use. The trees still have their
+ * offsets, so errors point into the statement. */
+#include "planner.h"
+
+#include <ingot/kit/aggregates.h>
+
+bool is_aggregate_call(Planner *planner, const IngotSyntax *node)
+{
+    return node->kind == INGOT_SYNTAX_CALL && !node->over &&
+           ingot_is_aggregate(planner->bind, node->text);
+}
+
+bool is_window_call(Planner *planner G_GNUC_UNUSED, const IngotSyntax *node)
+{
+    return node->over != NULL;
+}
+
+void forbid_summaries(Planner *planner, const IngotSyntax *node, const char *place)
+{
+    const IngotSyntax *window = tree_find(planner, node, is_window_call);
+    const IngotSyntax *call = window ? window : tree_find(planner, node, is_aggregate_call);
+    if (call) {
+        IngotError *error = ingot_error("the %s function %s cannot be used in %s",
+                                        window ? "window" : "aggregate", call->text, place);
+        planner_fail(planner, call->start,
+                     ingot_error_hint(error, "filter on it with %s, or compute it in a subquery",
+                                      window ? "QUALIFY" : "HAVING"));
+    }
+}
+
+static void release_schema(void *schema)
+{
+    ingot_schema_unref(schema);
+}
+
+static IngotScope scope_of(Planner *planner, const IngotSyntax *node)
+{
+    IngotSchema *schema = ingot_bind_keep(planner->bind, ingot_schema_new(), release_schema);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    const List *slots = tree_slots(planner, node);
+    FOR_EACH (Slot, slot, slots) {
+        if (g_hash_table_add(seen, slot)) {
+            ingot_schema_add(schema, slot->name, slot->type);
+        }
+    }
+    return (IngotScope){.bind = planner->bind, .schema = schema, .source = planner->source};
+}
+
+static IngotError *bind_scalar(Planner *planner, const IngotSyntax *node, Slot *result)
+{
+    IngotScope scope = scope_of(planner, node);
+    const IngotExpr *expr;
+    INGOT_TRY(ingot_expr_bind(&scope, node, &expr));
+    result->type = ingot_expr_type(expr);
+    result->untyped = ingot_expr_is_untyped(expr);
+    return NULL;
+}
+
+static IngotError *bind_aggregate(Planner *planner, const IngotSyntax *call, Slot *result)
+{
+    IngotScope scope = scope_of(planner, call);
+    const IngotAggregate *aggregate;
+    INGOT_TRY(ingot_aggregate_bind(&scope, call, &aggregate));
+    result->type = aggregate->type;
+    return NULL;
+}
+
+/* Only the window stage knows its functions, so it is bound on no rows and asked. */
+static void bind_window(Planner *planner, const IngotSyntax *call, Slot *result)
+{
+    const IngotSyntax *partition = call->over->items[0];
+    const IngotSyntax *order = call->over->items[1];
+    for (size_t i = 0; i < call->count; i++) {
+        type_of(planner, call->items[i]);
+    }
+    for (size_t i = 0; i < partition->count + order->count; i++) {
+        type_of(planner, i < partition->count ? partition->items[i]
+                                              : order->items[i - partition->count]->items[0]);
+    }
+    g_autoptr(IngotSchema) schema = ingot_schema_copy(scope_of(planner, call).schema);
+    ingot_schema_add(schema, slot_new(planner, "row", result->type)->name, result->type);
+    size_t offset = planner->offset;
+    planner->offset = call->start;
+    Relation empty = plan_rows(planner, schema, ingot_value_new(INGOT_VALUE_LIST));
+    IngotValue *options = planner_options(planner);
+    g_autofree char *text = ingot_syntax_print(call);
+    ingot_value_set_text(options, "columns", text);
+    IngotNode *node = bind_stage(planner, "window", options, empty.plan->node);
+    planner->offset = offset;
+    if (node) {
+        result->type = ingot_schema_type(ingot_node_schema(node), ingot_schema_count(schema));
+    }
+}
+
+Slot type_of(Planner *planner, const IngotSyntax *node)
+{
+    Slot result = {.type = ingot_type(INGOT_STRING)};
+    if (planner->error) {
+        return result;
+    }
+    if (node->over) {
+        bind_window(planner, node, &result);
+    } else {
+        planner_fail(planner, node->offset,
+                     is_aggregate_call(planner, node) ? bind_aggregate(planner, node, &result)
+                                                      : bind_scalar(planner, node, &result));
+    }
+    return result;
+}
+
+Item *typed_item(Planner *planner, const char *name, const IngotSyntax *value)
+{
+    Slot result = type_of(planner, value);
+    Slot *slot = slot_new(planner, name ? name : tree_label(planner, value), result.type);
+    slot->untyped = result.untyped;
+    return item_new(planner, slot, value);
+}
+
+void check_condition(Planner *planner, const IngotSyntax *node)
+{
+    Slot result = type_of(planner, node);
+    if (result.type.id != INGOT_BOOLEAN && !result.untyped) {
+        IngotError *error = ingot_error("a condition must be true or false, but this is of type %s",
+                                        ingot_type_name(result.type));
+        planner_fail(planner, node->start, ingot_error_hint(error, "compare it with a value"));
+    }
+}
+
+IngotError *constant_text(Planner *planner, const IngotSyntax *node, IngotType type,
+                          const char **text)
+{
+    *text = NULL;
+    if (planner->error) {
+        return NULL;
+    }
+    if (!tree_is_constant(planner, node)) {
+        return ingot_error("this must be a constant");
+    }
+    IngotScope scope = scope_of(planner, node);
+    const IngotExpr *expr;
+    INGOT_TRY(ingot_expr_bind(&scope, tree_cast(planner, node, type), &expr));
+    g_autoptr(IngotBatch) row = ingot_batch_new(scope.schema, 1);
+    g_autoptr(IngotColumn) value = NULL;
+    INGOT_TRY(ingot_expr_evaluate(expr, row, &value));
+    char buffer[INGOT_FORMAT_BYTES];
+    size_t length;
+    const char *plain = ingot_column_format(value, 0, buffer, &length);
+    *text = plain ? planner_keep(planner, g_strndup(plain, length)) : NULL;
+    return NULL;
+}
+
+int64_t constant_count(Planner *planner, const IngotSyntax *typed, const char *what)
+{
+    const char *text = NULL;
+    if (tree_is_constant(planner, typed) && type_of(planner, typed).type.id == INGOT_INT) {
+        planner_fail(planner, typed->start,
+                     constant_text(planner, typed, ingot_type(INGOT_INT), &text));
+    }
+    if (!text || *text == '-') {
+        planner_fail(planner, typed->start,
+                     ingot_error("%s must be a constant whole number, 0 or more", what));
+        return 0;
+    }
+    return g_ascii_strtoll(text, NULL, 10);
+}
