@@ -5,7 +5,12 @@
 #include <ingot/kit/time.h>
 #include <string.h>
 
-enum { FROM, TO, STEP, TERMS };
+enum {
+    FROM,
+    TO,
+    STEP,
+    TERMS
+};
 
 typedef struct {
     const IngotSchema *input; /* of no columns when the stage is a source */

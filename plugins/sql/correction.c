@@ -321,8 +321,8 @@ static IngotNode *update_or_delete(Planner *planner, const IngotSyntax *statemen
     if (planner->error) {
         return NULL;
     }
-    change.site = (Site){.scope = scope_new(planner, NULL, change.target.names),
-                         .plan = change.target.plan};
+    change.site =
+        (Site){.scope = scope_new(planner, NULL, change.target.names), .plan = change.target.plan};
     change.whens = list_of(planner, when);
     if (when->items[0]) {
         site_filter(planner, &change.site,
@@ -352,9 +352,9 @@ static List *repeated_match(Planner *planner, Change *change, const IngotSyntax 
 static const IngotSyntax *unless_matched_twice(Planner *planner, Change *change,
                                                const IngotSyntax *on, const IngotSyntax *clause)
 {
-    Item *matches =
-        typed_item(planner, "matches",
-                   tree_over(planner, "count", list_of(planner, change->row_id), list_new(planner)));
+    Item *matches = typed_item(
+        planner, "matches",
+        tree_over(planner, "count", list_of(planner, change->row_id), list_new(planner)));
     change->site.plan =
         plan_add(planner, PLAN_WINDOW, change->site.plan, list_of(planner, matches));
     const IngotSyntax *twice =
@@ -388,7 +388,10 @@ static const IngotSyntax *choose_clause(Planner *planner, Change *change)
 
 static IngotNode *merge(Planner *planner, const IngotSyntax *statement)
 {
-    enum { TARGET = INGOT_SYNTAX_IN_TARGET, SOURCE = INGOT_SYNTAX_IN_SOURCE };
+    enum {
+        TARGET = INGOT_SYNTAX_IN_TARGET,
+        SOURCE = INGOT_SYNTAX_IN_SOURCE
+    };
     static const JoinType joins[2][2] = {{JOIN_INNER, JOIN_RIGHT}, {JOIN_LEFT, JOIN_FULL}};
     const IngotSyntax *on = statement->items[2];
     Change change = read_target(planner, statement->items[0]);
@@ -413,8 +416,8 @@ static IngotNode *merge(Planner *planner, const IngotSyntax *statement)
                                   change.source, on);
     change.site = (Site){.scope = scope_new(planner, NULL, both.names), .plan = both.plan};
     const IngotSyntax *chosen = choose_clause(planner, &change);
-    Item *clause = typed_item(planner, "clause",
-                              matched ? unless_matched_twice(planner, &change, on, chosen) : chosen);
+    Item *clause = typed_item(
+        planner, "clause", matched ? unless_matched_twice(planner, &change, on, chosen) : chosen);
     change.site.plan = plan_add(planner, PLAN_EXTEND, change.site.plan, list_of(planner, clause));
     site_filter(planner, &change.site, is_present(planner, clause->slot, true));
     return write_rows(planner, "correct", statement->items[0], "merge",

@@ -112,10 +112,10 @@ static void fail_unknown(Planner *planner, const Resolver *resolver, const Ingot
     bool no_table = node->qualifier && (columns->len == 0 || !node->text);
     const char *given = no_table ? node->qualifier : node->text;
     const List *known = no_table ? tables : columns;
-    IngotError *error =
-        no_table          ? ingot_error("there is no table \"%s\" in FROM", given)
-        : node->qualifier ? ingot_error("there is no column \"%s\" in %s", given, node->qualifier)
-                          : ingot_error("there is no column \"%s\"", given);
+    IngotError *error = no_table ? ingot_error("there is no table \"%s\" in FROM", given)
+                        : node->qualifier
+                            ? ingot_error("there is no column \"%s\" in %s", given, node->qualifier)
+                            : ingot_error("there is no column \"%s\"", given);
     if (known->len > 0) {
         ingot_error_suggest(error, given, (const char *const *)known->pdata, known->len);
     }

@@ -45,9 +45,9 @@ static void check_grouped(Planner *planner, const Site *site, const Plan *inner)
         const Name *name = site->scope->names->pdata[i];
         if (!plan_has(planner, site->plan, name->slot) &&
             g_ptr_array_find(inner->outer, name->slot, NULL)) {
-            planner_fail(planner, planner->offset,
-                         ingot_error("the subquery reads \"%s\", which is not in GROUP BY",
-                                     name->name));
+            planner_fail(
+                planner, planner->offset,
+                ingot_error("the subquery reads \"%s\", which is not in GROUP BY", name->name));
         }
     }
 }

@@ -28,7 +28,7 @@ UNIT_TEST(syntax, printed_text_parses_to_itself)
         {"- -a::numeric(5, 2)", "-(-(CAST(`a` AS decimal(5,2))))"},
         {"date + interval '1' year 36 hours",
          "`date` + INTERVAL 12 MONTHS 129600000000 MICROSECONDS"},
-        {"trim(leading '0' from a) not like 'x%'", "NOT like(ltrim(`a`, '0'), 'x%')"},
+        {"trim(leading '0' from a) not like 'x%'", "NOT like(ltrim('0', `a`), 'x%')"},
         {"case a when 1 then 2 end /* a /* b */ */ x -- c", "CASE `a` WHEN 1 THEN 2 END AS `x`"},
         {"COUNT(*) filter (where a) over (order by b desc nulls first rows 2 preceding)",
          "count(*) FILTER (WHERE `a`) OVER (ORDER BY `b` DESC NULLS FIRST "

@@ -26,13 +26,18 @@ static void parse_trim(Parser *parser, IngotSyntax *call)
                        : parser_accept(parser, "BOTH")     ? "btrim"
                                                            : NULL;
     const IngotSyntax *first = parser_sees(parser, "FROM") ? NULL : parse_expression(parser);
-    if (side || parser_sees(parser, "FROM")) {
-        parser_expect(parser, "FROM");
-        call->text = side ? side : "btrim";
-        syntax_add(parser, call, parse_expression(parser));
-    }
     if (first) {
         syntax_add(parser, call, first);
+    }
+    if (!side && !parser_sees(parser, "FROM")) {
+        return;
+    }
+    parser_expect(parser, "FROM");
+    call->text = side ? side : "btrim";
+    syntax_add(parser, call, parse_expression(parser));
+    if (first && call->text[0] == 'b') {
+        call->items[0] = call->items[1];
+        call->items[1] = first;
     }
 }
 

@@ -52,7 +52,7 @@ typedef enum {
      *   a || b || c                    concat(a, b, c)
      *   a LIKE b ESCAPE c              like(a, b, c); likewise ilike, and rlike for REGEXP too
      *   extract(year FROM a)           date_part('year', a)
-     *   trim(LEADING c FROM a)         ltrim(a, c); likewise rtrim, and btrim for BOTH
+     *   trim(LEADING c FROM a)         ltrim(c, a); likewise rtrim. BOTH is btrim(a, c)
      *   substring(a FROM b FOR c)      substring(a, b, c)
      *   position(a IN b)               position(a, b)
      *   current_date                   current_date(); likewise current_timestamp
