@@ -3,6 +3,15 @@
 
 #include "batch/internal.h"
 
+IngotValue *lake_about_new(const char *kind)
+{
+    IngotValue *about = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(about, "kind", kind);
+    ingot_value_set_text(about, "status", "SUCCESS");
+    ingot_value_set_text(about, "user", g_get_user_name());
+    return about;
+}
+
 IngotValue *staged_entries(Lake *lake)
 {
     IngotValue *entries = ingot_value_new(INGOT_VALUE_MAP);

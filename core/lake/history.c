@@ -10,8 +10,9 @@ static IngotError *search_commits(Lake *lake, const char *key, int64_t limit, in
                                   int64_t *commit)
 {
     int64_t low = 0;
-    /* The first step tries the end, since the version before the latest is the usual wish. */
-    for (int64_t middle = high; low < high; middle = low + (high - low + 1) / 2) {
+    /* The first steps try the end: a recent version is the usual wish. */
+    for (int step = 0; low < high; step++) {
+        int64_t middle = step < 2 ? high : low + (high - low + 1) / 2;
         const IngotValue *record = NULL;
         INGOT_TRY(state_record(lake, middle, &record));
         const IngotValue *listing = key ? record_listing(record, key) : NULL;
@@ -30,7 +31,7 @@ IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit)
     return search_commits(lake, NULL, micros, lake_head(lake), commit);
 }
 
-IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit)
+static IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit)
 {
     size_t length = strlen(prefix);
     bool hash = length >= SHORTEST_HASH && strspn(prefix, "0123456789abcdefABCDEF") == length;
@@ -47,24 +48,17 @@ IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit)
 static IngotError *unknown_state(const Lake *lake, const char *at, const IngotValue *tags)
 {
     IngotError *error = ingot_error("\"%s\" is no tag, commit or time of %s", at, lake_path(lake));
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < ingot_value_count(tags); i++) {
-        g_ptr_array_add(names, (char *)ingot_value_key(tags, i));
-    }
-    if (names->len && !g_ascii_isdigit(at[0])) {
-        return ingot_error_suggest(error, at, (const char *const *)names->pdata, names->len);
-    }
-    return ingot_error_hint(error,
+    error = g_ascii_isdigit(at[0]) ? error : suggest_tag(error, at, tags);
+    return ingot_error_hint(error_usage(error),
                             "give a tag, a commit from 1 to %" G_GINT64_FORMAT
                             " or its hash, or a time such as \"2024-03-01 18:00\"",
                             lake_head(lake));
 }
 
-static IngotError *find_commit(Lake *lake, const char *at, int64_t *commit)
+IngotError *lake_find_commit(Lake *lake, const char *at, int64_t *commit)
 {
-    const IngotValue *record = NULL;
-    INGOT_TRY(state_marked(lake, "tags", &record));
-    const IngotValue *tags = ingot_value_get(record, "tags");
+    const IngotValue *tags = NULL;
+    INGOT_TRY(lake_tags(lake, &tags));
     int64_t number = 0;
     bool zoned = false;
     if (ingot_value_get(tags, at)) {
@@ -88,7 +82,7 @@ IngotError *lake_rewind(Lake *lake, const char *at)
     HOLD(&lake->lock);
     int64_t commit = 0;
     const IngotValue *record = NULL;
-    INGOT_TRY(find_commit(lake, at, &commit));
+    INGOT_TRY(lake_find_commit(lake, at, &commit));
     INGOT_TRY(state_record(lake, commit, &record));
     state_set_view(lake, record);
     return NULL;
@@ -101,22 +95,10 @@ static IngotError *no_table(Lake *lake, const char *name)
                                (const char *const *)names, g_strv_length(names));
 }
 
-/* A compaction gives a version a later entry; a tag may have kept only an earlier one. */
-static IngotError *load_version(Lake *lake, const char *key, int64_t commit, IngotTable **table)
+IngotError *lake_version_commit(Lake *lake, const char *name, int64_t version, int64_t *commit)
 {
-    const IngotValue *record = NULL;
-    const IngotValue *vacuum = NULL;
-    INGOT_TRY(state_record(lake, commit, &record));
-    INGOT_TRY(state_marked(lake, "vacuum", &vacuum));
-    commit = ingot_value_get_int(record_listing(record, key), "commit");
-    while (is_vacuumed(ingot_value_get(vacuum, "vacuum"), key, commit)) {
-        INGOT_TRY(state_record(lake, commit, &record));
-        if (ingot_value_boolean(ingot_value_get(record_entry(record, key), "new_version"))) {
-            break;
-        }
-        commit = ingot_value_get_int(record_entry(record, key), "previous");
-    }
-    return state_load_table(lake, key, commit, table);
+    g_autofree char *key = table_key(name);
+    return search_commits(lake, key, version, lake_head(lake), commit);
 }
 
 IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, IngotTable **table)
@@ -138,12 +120,9 @@ IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, In
         return NULL;
     }
     g_autofree char *key = table_key(name);
-    const IngotValue *listing = record_listing(lake->view, key);
-    int64_t commit = ingot_value_get_int(listing, "commit");
-    if (ingot_value_get_int(listing, "version") > version) {
-        INGOT_TRY(search_commits(lake, key, version, commit - 1, &commit));
-    }
-    return load_version(lake, key, commit, table);
+    int64_t commit = 0;
+    INGOT_TRY(lake_version_commit(lake, name, version, &commit));
+    return state_table_at(lake, key, commit, table);
 }
 
 IngotError *lake_table_at(Lake *lake, const char *name, int64_t micros, IngotTable **table)
@@ -196,8 +175,8 @@ IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record)
     const IngotValue *entries = ingot_value_get(stored, "tables");
     for (size_t i = 0; i < ingot_value_count(entries); i++) {
         const char *name = ingot_value_get_text(ingot_value_item(entries, i), "name");
-        bool state = strchr(name, '.') != strrchr(name, '.');
-        IngotValue *version = state ? NULL : describe_version(ingot_value_item(entries, i));
+        IngotValue *version =
+            is_state(name) ? NULL : describe_version(ingot_value_item(entries, i));
         if (version) {
             ingot_value_set(tables, name, version);
         }

@@ -13,13 +13,18 @@ char *table_key(const char *name)
     return g_utf8_strdown(valid, -1);
 }
 
+bool is_state(const char *name)
+{
+    return strchr(name, '.') != strrchr(name, '.');
+}
+
 bool is_state_of(const char *key, const char *owner)
 {
     size_t length = strlen(owner);
     return strncmp(key, owner, length) == 0 && (key[length] == '.' || key[length] == '\0');
 }
 
-static bool is_word(const char *word)
+bool is_name_part(const char *word)
 {
     if (!*word || strlen(word) > NAME_BYTES || !g_utf8_validate(word, -1, NULL)) {
         return false;
@@ -38,7 +43,7 @@ static IngotError *check_words(const char *name, size_t most)
     g_auto(GStrv) words = g_strsplit(name, ".", -1);
     bool valid = g_strv_length(words) >= 2 && g_strv_length(words) <= most;
     for (size_t i = 0; valid && words[i]; i++) {
-        valid = is_word(words[i]);
+        valid = is_name_part(words[i]);
     }
     return valid ? NULL
                  : ingot_error_hint(ingot_error("\"%s\" is not a table name", name),
@@ -54,7 +59,7 @@ IngotError *lake_check_name(const char *name)
 
 IngotError *state_check_writable(const Lake *lake, const char *name)
 {
-    if (lake->lock_file < 0) {
+    if (!lake->writable) {
         return ingot_error("the lake at %s is open for reading only", lake_path(lake));
     }
     return name ? check_words(name, 3) : NULL;
@@ -122,15 +127,19 @@ static Lake *lake_new(const char *path)
 IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
 {
     g_autoptr(Lake) self = lake_new(path);
-    if (access == LAKE_WRITE) {
-        INGOT_TRY(writer_lock(self));
+    self->writable = access == LAKE_WRITE;
+    if (self->writable) {
+        INGOT_TRY(lock_for_writing(self->store, &self->lock_file));
+    } else {
+        self->lock_file = lock_for_reading(self->store);
     }
     int64_t head = 0;
     INGOT_TRY(log_find_head(self->store, &head));
     INGOT_TRY(state_record(self, head, &self->head));
     self->view = self->head;
     self->next_load = MAX(ingot_value_get_int(self->head, "next_load"), 1);
-    if (access == LAKE_WRITE) {
+    lock_narrow(self->lock_file, head);
+    if (self->writable) {
         /* What cannot be resumed is built again. */
         ingot_error_free(saved_read(self, &self->saved));
         INGOT_TRY(commit_killed_run(self));
@@ -174,7 +183,7 @@ static int compare_names(const void *a, const void *b)
 
 static void list_name(GPtrArray *names, const char *name, bool dropped, bool with_states)
 {
-    if (!dropped && (with_states || strchr(name, '.') == strrchr(name, '.'))) {
+    if (!dropped && (with_states || !is_state(name))) {
         g_ptr_array_add(names, g_strdup(name));
     }
 }
@@ -212,23 +221,67 @@ bool is_vacuumed(const IngotValue *vacuum, const char *key, int64_t commit)
     return commit <= ingot_value_get_int(vacuum, "through");
 }
 
-IngotError *state_load_table(Lake *lake, const char *key, int64_t commit, IngotTable **table)
+/* The record that has the table's latest entry as of a commit, or NULL. */
+static IngotError *entry_record(Lake *lake, const char *key, int64_t commit,
+                                const IngotValue **record)
+{
+    INGOT_TRY(state_record(lake, commit, record));
+    return state_record(lake, ingot_value_get_int(record_listing(*record, key), "commit"), record);
+}
+
+IngotError *state_entry(Lake *lake, const char *key, int64_t commit, const IngotValue **entry)
+{
+    const IngotValue *record = NULL;
+    INGOT_TRY(entry_record(lake, key, commit, &record));
+    *entry = record_entry(record, key);
+    return NULL;
+}
+
+/* Compaction and notes give a version more than one entry, and a vacuum may keep any of them. */
+static IngotError *find_kept(Lake *lake, const char *key, const IngotValue *entry, int64_t commit,
+                             const IngotValue **kept)
+{
+    const IngotValue *last = NULL;
+    *kept = entry;
+    if (commit == ingot_value_get_int(record_listing(lake->head, key), "commit")) {
+        return NULL;
+    }
+    INGOT_TRY(state_marked(lake, "vacuum", &last));
+    const IngotValue *vacuum = ingot_value_get(last, "vacuum");
+    if (!is_vacuumed(vacuum, key, commit)) {
+        return NULL;
+    }
+    const IngotValue *commits = ingot_value_get(ingot_value_get(vacuum, "kept"), key);
+    for (size_t i = 0; i < ingot_value_count(commits); i++) {
+        INGOT_TRY(state_entry(lake, key, ingot_value_int(ingot_value_item(commits, i)), kept));
+        if (ingot_value_get_int(*kept, "version") == ingot_value_get_int(entry, "version")) {
+            return NULL;
+        }
+    }
+    return ingot_error_hint(ingot_error("version %s of %s was removed by a vacuum",
+                                        ingot_value_get_text(entry, "version"),
+                                        ingot_value_get_text(entry, "name")),
+                            "a tag, or a longer --keep, holds on to a version");
+}
+
+IngotError *state_table_at(Lake *lake, const char *key, int64_t commit, IngotTable **table)
 {
     HOLD(&lake->lock);
     const IngotValue *record = NULL;
-    const IngotValue *vacuum = NULL;
-    INGOT_TRY(state_record(lake, commit, &record));
+    const IngotValue *kept = NULL;
+    INGOT_TRY(entry_record(lake, key, commit, &record));
     const IngotValue *entry = record_entry(record, key);
-    if (commit != ingot_value_get_int(record_listing(lake->head, key), "commit")) {
-        INGOT_TRY(state_marked(lake, "vacuum", &vacuum));
+    *table = NULL;
+    if (!entry) {
+        return NULL;
     }
-    if (is_vacuumed(ingot_value_get(vacuum, "vacuum"), key, commit)) {
-        return ingot_error_hint(ingot_error("version %s of %s was removed by a vacuum",
-                                            ingot_value_get_text(entry, "version"),
-                                            ingot_value_get_text(entry, "name")),
-                                "a tag, or a longer --keep, holds on to a version");
+    INGOT_TRY(find_kept(lake, key, entry, ingot_value_get_int(record, "commit"), &kept));
+    INGOT_TRY(table_from_entry(lake->store, lake->segments, kept, table));
+    if (kept != entry) {
+        ingot_value_free((*table)->notes);
+        (*table)->notes = ingot_value_copy(ingot_value_get(entry, "notes"));
     }
-    return table_from_entry(lake->store, lake->segments, entry, table);
+    return NULL;
 }
 
 IngotError *state_table(Lake *lake, const char *name, IngotTable **table)
@@ -239,7 +292,7 @@ IngotError *state_table(Lake *lake, const char *name, IngotTable **table)
     found = found ? found : g_hash_table_lookup(lake->committed, key);
     const IngotValue *listing = found ? NULL : record_listing(lake->view, key);
     if (listing) {
-        INGOT_TRY(state_load_table(lake, key, ingot_value_get_int(listing, "commit"), &found));
+        INGOT_TRY(state_table_at(lake, key, lake_head(lake), &found));
         g_hash_table_insert(lake->committed, g_steal_pointer(&key), found);
     }
     *table = ingot_table_ref(found);
@@ -279,6 +332,33 @@ IngotError *lake_set_notes(Lake *lake, const char *name, IngotValue *notes)
     return NULL;
 }
 
+IngotError *lake_compact(Lake *lake, const char *name, bool *rewritten)
+{
+    g_autoptr(IngotTable) table = NULL;
+    INGOT_TRY(state_check_writable(lake, name));
+    INGOT_TRY(lake_table_version(lake, name, INGOT_LATEST, &table));
+    g_autoptr(IngotTable) compacted = table_copy(table);
+    INGOT_TRY(table_compact_fully(compacted, lake->store, rewritten));
+    if (*rewritten) {
+        state_stage(lake, compacted);
+    }
+    return NULL;
+}
+
+void state_stage_dropped(Lake *lake, const IngotTable *table)
+{
+    g_autoptr(IngotTable) dropped = table_copy(table);
+    table_begin_version(dropped, "drop");
+    dropped->numbers.deleted += dropped->numbers.rows;
+    dropped->numbers.last_removal = dropped->numbers.version;
+    dropped->numbers.retired = 0;
+    dropped->dropped = true;
+    table_remove_rows(dropped);
+    g_clear_pointer(&dropped->notes, ingot_value_free);
+    g_clear_pointer(&dropped->index, ingot_value_free);
+    state_stage(lake, dropped);
+}
+
 IngotError *lake_drop(Lake *lake, const char *name)
 {
     HOLD(&lake->lock);
@@ -292,16 +372,7 @@ IngotError *lake_drop(Lake *lake, const char *name)
         }
         g_autoptr(IngotTable) table = NULL;
         INGOT_TRY(lake_table(lake, key, &table));
-        g_autoptr(IngotTable) dropped = table_copy(table);
-        table_begin_version(dropped, "drop");
-        dropped->numbers.deleted += dropped->numbers.rows;
-        dropped->numbers.last_removal = dropped->numbers.version;
-        dropped->numbers.retired = 0;
-        dropped->dropped = true;
-        table_remove_rows(dropped);
-        g_clear_pointer(&dropped->notes, ingot_value_free);
-        g_clear_pointer(&dropped->index, ingot_value_free);
-        state_stage(lake, dropped);
+        state_stage_dropped(lake, table);
     }
     return NULL;
 }

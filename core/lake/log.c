@@ -39,6 +39,16 @@ IngotError *sealed_read(const char *path, IngotValue **document)
     return NULL;
 }
 
+IngotError *sealed_read_optional(const Store *store, const char *name, IngotValue **document)
+{
+    g_autofree char *path = log_file(store, name);
+    bool exists = false;
+    INGOT_TRY(file_exists(path, &exists));
+    g_autoptr(IngotError) error = exists ? sealed_read(path, document) : NULL;
+    INGOT_TRY(error ? file_exists(path, &exists) : NULL); /* the writer may have just removed it */
+    return exists ? g_steal_pointer(&error) : NULL;
+}
+
 char *log_file(const Store *store, const char *name)
 {
     return g_build_filename(store_root(store), LOG_FOLDER, name, NULL);
@@ -110,23 +120,14 @@ IngotError *log_list_head(const Store *store, int64_t *head)
  * was removed. It is set after the commit, so it may lag. */
 IngotError *log_find_head(const Store *store, int64_t *head)
 {
-    g_autofree char *path = log_file(store, LOG_LATEST);
-    bool exists = false;
-    INGOT_TRY(file_exists(path, &exists));
-    if (!exists) {
-        return log_list_head(store, head);
-    }
     g_autoptr(IngotValue) latest = NULL;
-    IngotError *error = sealed_read(path, &latest);
-    if (error) {
-        /* The first name says more, if the damage is there too. */
-        g_autoptr(IngotError) second = error;
-        INGOT_TRY(log_list_head(store, head));
-        INGOT_TRY(*head ? log_read(store, *head, &latest) : NULL);
-        return g_steal_pointer(&second);
+    INGOT_TRY(sealed_read_optional(store, LOG_LATEST, &latest));
+    if (!latest) {
+        return log_list_head(store, head);
     }
     for (*head = ingot_value_get_int(latest, "commit");; ++*head) {
         g_autofree char *next = log_commit_file(store, *head + 1);
+        bool exists = false;
         INGOT_TRY(file_exists(next, &exists));
         if (!exists) {
             return NULL;

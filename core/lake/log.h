@@ -10,6 +10,8 @@
 
 /* A sealed file is a MessagePack map followed by its SHA-256; reading adds that as `hash`. */
 IngotError *sealed_read(const char *path, IngotValue **document);
+/* Of a file in the log's folder; `*document` stays NULL if there is none. */
+IngotError *sealed_read_optional(const Store *store, const char *name, IngotValue **document);
 /* Replaces `name` in the log's folder at one stroke. */
 IngotError *sealed_replace(const Store *store, const char *name, IngotValue *document, bool sync);
 

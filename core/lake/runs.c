@@ -3,45 +3,9 @@
 
 #include "batch/internal.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#define LOCK_FILE "writer.lock"
 #define RUNNING_FILE "running.run"
-
-IngotError *writer_lock(Lake *lake)
-{
-    g_autofree char *folder = store_path(lake->store, LOG_FOLDER);
-    g_autofree char *path = log_file(lake->store, LOCK_FILE);
-    INGOT_TRY(folder_create(folder));
-    lake->lock_file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
-    if (lake->lock_file < 0) {
-        return file_error("write", path);
-    }
-    struct flock whole = {.l_type = F_WRLCK};
-    if (fcntl(lake->lock_file, F_OFD_SETLK, &whole) == 0) {
-        return NULL;
-    }
-    if (errno == EAGAIN || errno == EACCES) {
-        fprintf(stderr, "waiting for another writer to finish with %s\n", lake_path(lake));
-    }
-    return fcntl(lake->lock_file, F_OFD_SETLKW, &whole) == 0 ? NULL : file_error("lock", path);
-}
-
-static bool has_other_writer(const Lake *lake)
-{
-    g_autofree char *path = log_file(lake->store, LOCK_FILE);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
-    }
-    struct flock whole = {.l_type = F_RDLCK};
-    bool locked = fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
-    close(descriptor);
-    return locked;
-}
 
 IngotError *lake_announce(Lake *lake, const IngotValue *about)
 {
@@ -69,7 +33,7 @@ static IngotError *read_announcement(Lake *lake, bool alive, IngotValue **about)
     if (!running) {
         return NULL;
     }
-    alive = alive || (lake->lock_file < 0 && has_other_writer(lake));
+    alive = alive || lock_sees_writer(lake->lock_file);
     g_autofree char *commit = log_commit_file(lake->store, ingot_value_get_int(running, "commit"));
     bool ended = false;
     INGOT_TRY(file_exists(commit, &ended));
@@ -84,7 +48,7 @@ IngotError *lake_announced(Lake *lake, IngotValue **about)
 {
     HOLD(&lake->lock);
     *about = NULL;
-    return lake->view == lake->head ? read_announcement(lake, lake->lock_file >= 0, about) : NULL;
+    return lake->view == lake->head ? read_announcement(lake, lake->writable, about) : NULL;
 }
 
 IngotError *commit_killed_run(Lake *lake)
@@ -101,10 +65,7 @@ static int64_t last_publication(const Lake *lake)
 
 IngotError *saved_read(Lake *lake, IngotValue **saved)
 {
-    g_autofree char *path = log_file(lake->store, SAVED_FILE);
-    bool exists = false;
-    INGOT_TRY(file_exists(path, &exists));
-    INGOT_TRY(exists ? sealed_read(path, saved) : NULL);
+    INGOT_TRY(sealed_read_optional(lake->store, SAVED_FILE, saved));
     if (ingot_value_get_int(*saved, "after") != last_publication(lake)) {
         g_clear_pointer(saved, ingot_value_free);
     }
@@ -114,8 +75,7 @@ IngotError *saved_read(Lake *lake, IngotValue **saved)
 /* The key of the table that a state belongs to, or its own. */
 static char *owner_of(const char *key)
 {
-    const char *dot = strrchr(key, '.');
-    return dot == strchr(key, '.') ? g_strdup(key) : g_strndup(key, (size_t)(dot - key));
+    return is_state(key) ? g_strndup(key, (size_t)(strrchr(key, '.') - key)) : g_strdup(key);
 }
 
 /* What earlier runs saved and this one has not got to is still worth resuming. */

@@ -72,6 +72,7 @@ IngotScan *ingot_scan_new_removed(const IngotTable *older, const IngotTable *new
 {
     IngotScan *scan = ingot_scan_new(older);
     scan->newer = ingot_table_ref(newer);
+    scan->after_version = newer->numbers.retired; /* retired rows still count downstream */
     return scan;
 }
 
@@ -120,7 +121,7 @@ void ingot_scan_add_row_ids(IngotScan *scan)
 
 void ingot_scan_only_added(IngotScan *scan, int64_t after_version, int64_t through_version)
 {
-    scan->after_version = after_version;
+    scan->after_version = MAX(scan->after_version, after_version);
     scan->through_version = through_version;
 }
 

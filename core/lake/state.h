@@ -2,15 +2,18 @@
 #ifndef LAKE_STATE_H
 #define LAKE_STATE_H
 
+#include "lake/locks.h"
 #include "lake/log.h"
 #include "lake/table.h"
+#include "lake/upkeep.h"
 
 #define SAVED_FILE "saved.run"
 
 /* Tables are keyed by their name in lower case. */
 struct Lake {
     Store *store;
-    int lock_file;          /* -1 for a reader */
+    bool writable;
+    int lock_file;          /* may be -1 */
     pthread_mutex_t lock;   /* recursive */
     const IngotValue *head; /* the last record, or NULL */
     const IngotValue *view; /* the one that is read: the head, unless rewound */
@@ -23,6 +26,8 @@ struct Lake {
 };
 
 char *table_key(const char *name);
+bool is_name_part(const char *word);
+bool is_state(const char *name);
 bool is_state_of(const char *key, const char *owner); /* or the owner itself */
 
 /* The record stays in memory until the lake is closed. */
@@ -33,12 +38,14 @@ void state_set_view(Lake *lake, const IngotValue *record);
 const IngotValue *record_listing(const IngotValue *record, const char *key); /* in its catalog */
 const IngotValue *record_entry(const IngotValue *record, const char *key);
 
-/* The table that commit `commit` has an entry for. */
-IngotError *state_load_table(Lake *lake, const char *key, int64_t commit, IngotTable **table);
+/* A table's latest entry as of a commit, and the table that it describes; NULL if it had none. */
+IngotError *state_entry(Lake *lake, const char *key, int64_t commit, const IngotValue **entry);
+IngotError *state_table_at(Lake *lake, const char *key, int64_t commit, IngotTable **table);
 /* As lake_table, and a dropped table too. */
 IngotError *state_table(Lake *lake, const char *name, IngotTable **table);
 IngotError *state_check_writable(const Lake *lake, const char *name);
 void state_stage(Lake *lake, const IngotTable *table);
+void state_stage_dropped(Lake *lake, const IngotTable *table);
 /* Whether `vacuum`, a record's item of that name, has let go of the entry's files. */
 bool is_vacuumed(const IngotValue *vacuum, const char *key, int64_t commit);
 
@@ -49,14 +56,14 @@ IngotError *add_entry_files(const Store *store, const IngotValue *entry, GHashTa
 IngotError *commit_record(Lake *lake, const IngotValue *about, const char *mark, IngotValue *item);
 
 /* runs.c */
-IngotError *writer_lock(Lake *lake);
 IngotError *saved_read(Lake *lake, IngotValue **saved); /* NULL if nothing is saved */
 IngotError *commit_killed_run(Lake *lake);
 void end_announcement(Lake *lake);
 
 /* history.c: the last commit at or before that time, or 0. */
 IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit);
-/* The commit whose hash starts with `prefix`, or 0. */
-IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *commit);
+
+/* tags.c */
+IngotError *suggest_tag(IngotError *error, const char *given, const IngotValue *tags);
 
 #endif

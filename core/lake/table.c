@@ -193,16 +193,31 @@ const IngotValue *lake_table_index(const IngotTable *table)
     return table->index;
 }
 
+static GHashTable *table_segments(const IngotTable *table)
+{
+    GHashTable *segments = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; !table->memory && i < table->parts->len; i++) {
+        g_hash_table_add(segments, table_part(table, i)->segment);
+    }
+    for (size_t i = 0; i < table->deletions->len; i++) {
+        g_hash_table_add(segments, table->deletions->pdata[i]);
+    }
+    return segments;
+}
+
+size_t lake_table_files(const IngotTable *table)
+{
+    g_autoptr(GHashTable) segments = table_segments(table);
+    return g_hash_table_size(segments);
+}
+
 uint64_t lake_table_bytes(const IngotTable *table)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) segments = table_segments(table);
+    g_autoptr(GList) list = g_hash_table_get_keys(segments);
     int64_t bytes = 0;
-    for (size_t i = 0; i < table->parts->len + table->deletions->len; i++) {
-        Segment *segment = i < table->parts->len ? table_part(table, i)->segment
-                                                 : table->deletions->pdata[i - table->parts->len];
-        if (segment && g_hash_table_add(seen, segment)) {
-            bytes += ingot_value_get_int(segment->reference, "size");
-        }
+    for (const GList *item = list; item; item = item->next) {
+        bytes += ingot_value_get_int(((Segment *)item->data)->reference, "size");
     }
     return (uint64_t)bytes;
 }

@@ -32,7 +32,7 @@ typedef struct {
     int64_t deleted;
     int64_t last_removal;
     int64_t next_row_id;
-    int64_t retired; /* rows */
+    int64_t retired; /* the last version whose rows were retired, or 0 */
 } TableNumbers;
 
 /* Only its maker changes one, before it is staged. */

@@ -1,0 +1,53 @@
+/* ingot compact: joins small row groups and drops deleted rows. */
+#include "cli/cli.h"
+#include "lake/upkeep.h"
+
+static IngotError *compact_table(Lake *lake, const char *name, IngotValue *rows, bool *any)
+{
+    g_autoptr(IngotTable) before = NULL;
+    g_autoptr(IngotTable) after = NULL;
+    bool rewritten = false;
+    INGOT_TRY(require_table(lake, name, &before));
+    INGOT_TRY(lake_compact(lake, name, &rewritten));
+    INGOT_TRY(require_table(lake, name, &after));
+    *any |= rewritten;
+    g_autoptr(IngotError) is_state = lake_check_name(name);
+    if (rewritten && !is_state) {
+        IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set_text(row, "table", ingot_table_name(after));
+        ingot_value_set_int(row, "rows", ingot_table_rows(after));
+        ingot_value_set_int(row, "files_before", lake_table_files(before));
+        ingot_value_set_int(row, "files", lake_table_files(after));
+        ingot_value_set_int(row, "bytes_before", lake_table_bytes(before));
+        ingot_value_set_int(row, "bytes", lake_table_bytes(after));
+    }
+    return NULL;
+}
+
+static IngotError *compact_lake(const Call *call)
+{
+    g_autoptr(Lake) lake = NULL;
+    g_autoptr(IngotTable) only = NULL;
+    INGOT_TRY(call_open_lake(call, NULL, LAKE_WRITE, &lake));
+    INGOT_TRY(call->count ? require_table(lake, call->arguments[0], &only) : NULL);
+    g_autofree char *prefix = only ? g_strconcat(ingot_table_name(only), ".", NULL) : g_strdup("");
+    g_autoptr(IngotValue) about = lake_about_new("compact");
+    IngotValue *rows = value_child(about, "compacted", INGOT_VALUE_LIST);
+    g_auto(GStrv) names = lake_table_names(lake, true);
+    bool any = false;
+    for (char **name = names; *name; name++) {
+        g_autofree char *dotted = g_strconcat(*name, ".", NULL);
+        if (g_ascii_strncasecmp(dotted, prefix, strlen(prefix)) == 0) {
+            INGOT_TRY(compact_table(lake, *name, rows, &any));
+        }
+    }
+    INGOT_TRY(any ? lake_commit(lake, about) : NULL);
+    return print_values(
+        call, "table, rows int, files_before int, files int, bytes_before int, bytes int", rows);
+}
+
+COMMAND(compact, .name = "compact", .arguments = "[TABLE]", .most = 1,
+        .summary = "Join small files and drop deleted rows",
+        .help = "Runs do this by themselves where it is due. No result and no version number\n"
+                "changes. The old files stay until `ingot vacuum` removes them.",
+        .writes = true, .run = compact_lake)

@@ -1,0 +1,70 @@
+/* The writer's lock, and the marks that readers leave for a vacuum. */
+#include "lake/locks.h"
+
+#include "lake/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#define LOCK_FILE "writer.lock"
+#define PATIENCE_MICROS (3 * G_USEC_PER_SEC)
+#define POLL_MICROS 10000
+
+/* A `count` of 0 runs to the end. */
+static int lock_bytes(int lock, int command, short type, int64_t first, int64_t count)
+{
+    struct flock bytes = {.l_type = type, .l_start = first, .l_len = count};
+    return fcntl(lock, command, &bytes) == 0 ? bytes.l_type : -1;
+}
+
+IngotError *lock_for_writing(const Store *store, int *lock)
+{
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    g_autofree char *path = log_file(store, LOCK_FILE);
+    INGOT_TRY(folder_create(folder));
+    *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
+    if (*lock < 0) {
+        return file_error("write", path);
+    }
+    if (lock_bytes(*lock, F_OFD_SETLK, F_WRLCK, 0, 1) >= 0) {
+        return NULL;
+    }
+    if (errno == EAGAIN || errno == EACCES) {
+        fprintf(stderr, "waiting for another writer to finish with %s\n", store_root(store));
+    }
+    return lock_bytes(*lock, F_OFD_SETLKW, F_WRLCK, 0, 1) >= 0 ? NULL : file_error("lock", path);
+}
+
+int lock_for_reading(const Store *store)
+{
+    g_autofree char *path = log_file(store, LOCK_FILE);
+    int lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (lock >= 0) {
+        lock_bytes(lock, F_OFD_SETLK, F_RDLCK, 1, 0);
+    }
+    return lock;
+}
+
+void lock_narrow(int lock, int64_t commit)
+{
+    if (lock >= 0 && commit > 1) {
+        lock_bytes(lock, F_OFD_SETLK, F_UNLCK, 1, commit - 1);
+    }
+}
+
+bool lock_sees_writer(int lock)
+{
+    return lock >= 0 && lock_bytes(lock, F_OFD_GETLK, F_RDLCK, 0, 1) == F_WRLCK;
+}
+
+bool lock_outwait_readers(int lock, int64_t commit)
+{
+    for (int waited = 0; waited < PATIENCE_MICROS; waited += POLL_MICROS) {
+        if (commit <= 1 || lock_bytes(lock, F_OFD_GETLK, F_WRLCK, 1, commit - 1) != F_RDLCK) {
+            return true;
+        }
+        g_usleep(POLL_MICROS);
+    }
+    return false;
+}

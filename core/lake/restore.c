@@ -1,0 +1,210 @@
+/* Makes earlier contents the next version, together with all that says how they came about, so the
+ * next run goes on from there. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+/* Such a state hands out numbers that must never be used again. */
+#define KEPT_STATE ".kept_"
+
+static IngotError *count_batch(const IngotBatch *batch, void *count)
+{
+    *(int64_t *)count += (int64_t)ingot_batch_rows(batch);
+    return NULL;
+}
+
+/* The rows of `table` that `other` lacks. */
+static IngotError *count_missing(const IngotTable *table, const IngotTable *other, int64_t *count)
+{
+    g_autoptr(IngotScan) scan = ingot_scan_new_removed(table, other);
+    for (size_t i = 0; i < ingot_schema_count(table->schema); i++) {
+        ingot_scan_skip_column(scan, i);
+    }
+    ingot_scan_skip_origins(scan);
+    *count = 0;
+    return scan_read_all(scan, count_batch, count);
+}
+
+static IngotError *append_batch(const IngotBatch *batch, void *writer)
+{
+    return ingot_writer_append(writer, 0, batch);
+}
+
+/* An id that was deleted never returns, so rows that come back are written as new ones. */
+static IngotError *write_again(Lake *lake, const IngotTable *then, IngotTable **restored)
+{
+    IngotWriter *writer = NULL;
+    INGOT_TRY(lake_writer_new(lake, then->name, then->schema, true, &writer));
+    g_autofree size_t *index = g_new(size_t, ingot_value_count(then->index));
+    for (size_t i = 0; i < ingot_value_count(then->index); i++) {
+        index[i] =
+            ingot_schema_find(then->schema, ingot_value_text(ingot_value_item(then->index, i)));
+    }
+    ingot_writer_index(writer, index, ingot_value_count(then->index));
+    g_autoptr(IngotScan) scan = ingot_scan_new(then);
+    IngotError *error = scan_read_all(scan, append_batch, writer);
+    if (error) {
+        lake_writer_discard(writer);
+        return error;
+    }
+    g_autoptr(IngotTable) written = NULL;
+    INGOT_TRY(lake_writer_finish(writer, "restore", NULL));
+    INGOT_TRY(state_table(lake, then->name, &written));
+    *restored = table_copy(written);
+    return NULL;
+}
+
+/* Rows have only been added since, so the old files make the new version. */
+static IngotError *reuse_files(const IngotTable *then, const IngotTable *now, IngotTable **restored)
+{
+    int64_t removed = 0;
+    INGOT_TRY(count_missing(now, then, &removed));
+    IngotTable *table = *restored = table_copy(then);
+    table->numbers = now->numbers;
+    table_begin_version(table, "restore");
+    table->numbers.rows = then->numbers.rows;
+    table->numbers.deleted = removed;
+    table->numbers.inserted = then->numbers.rows - (now->numbers.rows - removed);
+    if (removed || !ingot_schema_equal(then->schema, now->schema)) {
+        table->numbers.last_removal = table->numbers.version;
+    }
+    return NULL;
+}
+
+static IngotError *restore_rows(Lake *lake, const IngotTable *then, const IngotTable *now,
+                                IngotTable **restored)
+{
+    if (g_strcmp0(then->stamp, now->stamp) == 0) {
+        *restored = table_copy(now);
+        return NULL;
+    }
+    int64_t returning = 0;
+    INGOT_TRY(count_missing(then, now, &returning));
+    /* That count leaves out retired rows. They may return under their ids, since no table
+     * downstream saw them go, unless some had been deleted before. */
+    bool hidden = now->numbers.retired > then->numbers.retired &&
+                  now->numbers.last_removal > then->numbers.version && then->numbers.rows;
+    INGOT_TRY(returning || hidden ? write_again(lake, then, restored)
+                                  : reuse_files(then, now, restored));
+    (*restored)->numbers.retired = then->numbers.retired;
+    g_free((*restored)->stamp);
+    (*restored)->stamp = g_strdup(then->stamp);
+    return NULL;
+}
+
+static bool same_value(const IngotValue *a, const IngotValue *b)
+{
+    g_autoptr(GBytes) left = a ? value_pack(a) : NULL;
+    g_autoptr(GBytes) right = b ? value_pack(b) : NULL;
+    return left && right ? g_bytes_equal(left, right) : left == right;
+}
+
+static IngotError *restore_table(Lake *lake, const char *key, int64_t commit)
+{
+    g_autoptr(IngotTable) then = NULL;
+    g_autoptr(IngotTable) now = NULL;
+    g_autoptr(IngotTable) restored = NULL;
+    INGOT_TRY(state_table(lake, key, &now));
+    if (is_state(key) && g_str_has_prefix(strrchr(key, '.'), KEPT_STATE) && !now->dropped) {
+        return NULL;
+    }
+    INGOT_TRY(state_table_at(lake, key, commit, &then));
+    if (!then || then->dropped) {
+        if (!now->dropped) {
+            state_stage_dropped(lake, now);
+        }
+        return NULL;
+    }
+    INGOT_TRY(restore_rows(lake, then, now, &restored));
+    if (restored->new_version || !same_value(then->notes, now->notes)) {
+        ingot_value_free(restored->notes);
+        restored->notes = ingot_value_copy(then->notes);
+        state_stage(lake, restored);
+    }
+    return NULL;
+}
+
+/* An input whose consumed rows are its latest again has them under a new version number. */
+static IngotError *renumber_input(Lake *lake, const char *name, IngotValue *input)
+{
+    g_autofree char *key = table_key(name);
+    g_autoptr(IngotTable) latest = NULL;
+    const IngotValue *consumed = NULL;
+    int64_t commit = 0;
+    INGOT_TRY(lake_table(lake, name, &latest));
+    if (!latest || !ingot_value_get(input, "version")) {
+        return NULL;
+    }
+    INGOT_TRY(lake_version_commit(lake, name, ingot_value_get_int(input, "version"), &commit));
+    INGOT_TRY(state_entry(lake, key, commit, &consumed));
+    if (g_strcmp0(ingot_value_get_text(consumed, "stamp"), latest->stamp) == 0) {
+        ingot_value_set_int(input, "version", latest->numbers.version);
+    }
+    return NULL;
+}
+
+static IngotError *renumber_inputs(Lake *lake, const char *name)
+{
+    g_autoptr(IngotTable) table = NULL;
+    INGOT_TRY(lake_table(lake, name, &table));
+    if (!table || !ingot_value_count(ingot_value_get(table->notes, "inputs"))) {
+        return NULL;
+    }
+    g_autoptr(IngotValue) notes = ingot_value_copy(table->notes);
+    IngotValue *inputs = value_child(notes, "inputs", INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(inputs); i++) {
+        const char *input = ingot_value_key(inputs, i);
+        INGOT_TRY(renumber_input(lake, input, value_child(inputs, input, INGOT_VALUE_MAP)));
+    }
+    return same_value(notes, table->notes) ? NULL
+                                           : lake_set_notes(lake, name, g_steal_pointer(&notes));
+}
+
+/* The table, and the quarantine that it had then and has now. */
+static IngotError *find_owners(Lake *lake, const char *name, int64_t commit, GPtrArray *owners)
+{
+    g_ptr_array_add(owners, table_key(name));
+    const int64_t commits[] = {commit, lake_head(lake)};
+    for (size_t i = 0; i < G_N_ELEMENTS(commits); i++) {
+        const IngotValue *entry = NULL;
+        INGOT_TRY(state_entry(lake, owners->pdata[0], commits[i], &entry));
+        const char *quarantine =
+            ingot_value_get_text(ingot_value_get(entry, "notes"), "quarantine");
+        if (quarantine) {
+            g_ptr_array_add(owners, table_key(quarantine));
+        }
+    }
+    return NULL;
+}
+
+static bool has_owner(const char *key, const GPtrArray *owners)
+{
+    for (size_t i = 0; i < owners->len; i++) {
+        if (is_state_of(key, owners->pdata[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *changed)
+{
+    HOLD(&lake->lock);
+    INGOT_TRY(state_check_writable(lake, name));
+    g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func(g_free);
+    INGOT_TRY(name ? find_owners(lake, name, commit, owners) : NULL);
+    const IngotValue *catalog = ingot_value_get(lake->head, "catalog");
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t i = 0; i < ingot_value_count(catalog); i++) {
+        const char *key = ingot_value_key(catalog, i);
+        if (!name || has_owner(key, owners)) {
+            INGOT_TRY(restore_table(lake, key, commit));
+            g_ptr_array_add(keys, (char *)key);
+        }
+    }
+    for (size_t i = 0; i < keys->len; i++) {
+        INGOT_TRY(renumber_inputs(lake, keys->pdata[i]));
+    }
+    *changed = g_hash_table_size(lake->staged) > 0;
+    return NULL;
+}

@@ -1,0 +1,84 @@
+/* Takes old loads out of an ingested table, unseen by the tables that were built from them. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+/* Lowers `*version` to what every table that reads this one has consumed. */
+static IngotError *limit_to_consumed(Lake *lake, const IngotTable *table, int64_t *version)
+{
+    g_autofree char *key = table_key(table->name);
+    const IngotValue *catalog = ingot_value_get(lake->head, "catalog");
+    for (size_t i = 0; i < ingot_value_count(catalog); i++) {
+        const IngotValue *entry = NULL;
+        INGOT_TRY(state_entry(lake, ingot_value_key(catalog, i), lake_head(lake), &entry));
+        const IngotValue *inputs = ingot_value_get(ingot_value_get(entry, "notes"), "inputs");
+        for (size_t input = 0; input < ingot_value_count(inputs); input++) {
+            g_autofree char *read = table_key(ingot_value_key(inputs, input));
+            int64_t consumed = ingot_value_get_int(ingot_value_item(inputs, input), "version");
+            if (strcmp(read, key) == 0 && consumed < table->numbers.last_removal) {
+                return ingot_error_hint(ingot_error("%s has still to see the rows that %s lost",
+                                                    ingot_value_get_text(entry, "name"),
+                                                    table->name),
+                                        "run its pipeline first");
+            }
+            *version = strcmp(read, key) == 0 ? MIN(*version, consumed) : *version;
+        }
+    }
+    return NULL;
+}
+
+static IngotError *collect_ids(const IngotBatch *batch, void *ids)
+{
+    size_t own = ingot_schema_count(ingot_batch_schema(batch)) - HIDDEN_COUNT;
+    ids_append(ids, ingot_batch_column(batch, own + HIDDEN_ROW_ID)->values,
+               ingot_batch_rows(batch));
+    return NULL;
+}
+
+/* Versions rise with the rows, so whole parts go, and then the front of at most one. */
+static IngotError *delete_through(IngotTable *table, int64_t version)
+{
+    size_t whole = 0;
+    for (; whole < table->parts->len && table_part(table, whole)->last_version <= version;
+         whole++) {
+        Part *part = table_part(table, whole);
+        table->numbers.rows -= (int64_t)(part->rows - part->deleted);
+        part->deleted = part->rows;
+    }
+    g_auto(Ids) ids = {0};
+    g_autoptr(IngotScan) scan = scan_new_stored(table, whole, MIN(whole + 1, table->parts->len));
+    ingot_scan_only_added(scan, 0, version);
+    INGOT_TRY(scan_read_all(scan, collect_ids, &ids));
+    return table_delete(table, &ids);
+}
+
+IngotError *lake_retire(Lake *lake, const char *name, int64_t micros, bool dry_run, int64_t *rows)
+{
+    HOLD(&lake->lock);
+    g_autoptr(IngotTable) table = NULL;
+    INGOT_TRY(state_check_writable(lake, name));
+    INGOT_TRY(lake_table_version(lake, name, INGOT_LATEST, &table));
+    if (!ingot_value_boolean(ingot_value_get(table->notes, "ingests"))) {
+        return error_usage(ingot_error_hint(ingot_error("no pipeline ingests %s", table->name),
+                                            "only rows that came from outside can be retired"));
+    }
+    g_autofree char *key = table_key(name);
+    int64_t commit = 0;
+    const IngotValue *entry = NULL;
+    INGOT_TRY(commit_at_time(lake, micros, &commit));
+    INGOT_TRY(state_entry(lake, key, commit, &entry));
+    int64_t version = ingot_value_get_int(entry, "version");
+    INGOT_TRY(limit_to_consumed(lake, table, &version));
+    g_autoptr(IngotTable) younger = table_copy(table);
+    table_begin_version(younger, "retire");
+    INGOT_TRY(delete_through(younger, version));
+    *rows = table->numbers.rows - younger->numbers.rows;
+    if (*rows && !dry_run) {
+        bool rewritten = false;
+        younger->numbers.deleted += *rows;
+        younger->numbers.retired = version;
+        INGOT_TRY(table_compact_fully(younger, lake->store, &rewritten));
+        state_stage(lake, younger);
+    }
+    return NULL;
+}

@@ -1,0 +1,204 @@
+/* Checks the hash chain, and every file that a version still needs. */
+#include "lake/state.h"
+
+#include "batch/internal.h"
+
+#include <unistd.h>
+
+/* A data file, and the versions of its table that need it. */
+typedef struct {
+    IngotValue *reference;
+    char *table;
+    int64_t first_version;
+    int64_t last_version;
+} Need;
+
+typedef struct {
+    Store *store;
+    IngotValue *report;
+    IngotValue *vacuum;
+    IngotValue *later; /* the record checked last; the log is walked backwards */
+    GTree *needs;
+} Check;
+
+static void need_free(void *data)
+{
+    Need *need = data;
+    ingot_value_free(need->reference);
+    g_free(need->table);
+    g_free(need);
+}
+
+static void add_fault(Check *check, IngotError *error, const char *affects)
+{
+    IngotValue *faults = value_child(check->report, "faults", INGOT_VALUE_LIST);
+    if (error) {
+        IngotValue *fault = ingot_value_append(faults, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set_text(fault, "fault", ingot_error_message(error));
+        ingot_value_set_text(fault, "affects", affects);
+        ingot_error_free(error);
+    }
+}
+
+static void add_need(Check *check, const IngotValue *reference, const char *table, int64_t version)
+{
+    const char *file = ingot_value_get_text(reference, "file");
+    Need *need = g_tree_lookup(check->needs, file);
+    if (!need) {
+        need = g_new(Need, 1);
+        *need = (Need){ingot_value_copy(reference), g_strdup(table), version, version};
+        g_tree_insert(check->needs, g_strdup(file), need);
+    }
+    need->first_version = MIN(need->first_version, version);
+    need->last_version = MAX(need->last_version, version);
+}
+
+static void add_needs(Check *check, const IngotValue *entry, const char *prefix)
+{
+    g_autofree char *table = g_strconcat(prefix, ingot_value_get_text(entry, "name"), NULL);
+    int64_t version = ingot_value_get_int(entry, "version");
+    g_autoptr(IngotValue) files = NULL;
+    g_autoptr(IngotError) unlisted = entry_files(check->store, entry, &files);
+    if (unlisted) {
+        add_need(check, ingot_value_get(entry, "layout_file"), table, version);
+    }
+    for (size_t i = 0; i < ingot_value_count(files); i++) {
+        add_need(check, ingot_value_item(files, i), table, version);
+    }
+}
+
+/* The versions that a commit made, as far as the catalog of a later one tells. */
+static char *versions_of_commit(const Check *check, int64_t commit)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "commit %" G_GINT64_FORMAT, commit);
+    const IngotValue *catalog = ingot_value_get(check->later, "catalog");
+    for (size_t i = 0; i < ingot_value_count(catalog); i++) {
+        const IngotValue *listing = ingot_value_item(catalog, i);
+        if (ingot_value_get_int(listing, "commit") == commit) {
+            g_string_append_printf(text, "; %s version %s", ingot_value_get_text(listing, "name"),
+                                   ingot_value_get_text(listing, "version"));
+        }
+    }
+    return g_string_free(text, false);
+}
+
+static IngotError *check_link(const Check *check, const IngotValue *record,
+                              const IngotValue *latest)
+{
+    int64_t commit = ingot_value_get_int(record, "commit");
+    const char *hash = ingot_value_get_text(record, "hash");
+    bool broken = ingot_value_get_int(check->later, "commit") == commit + 1 &&
+                  g_strcmp0(ingot_value_get_text(check->later, "previous"), hash) != 0;
+    broken |= ingot_value_get_int(latest, "commit") == commit &&
+              g_strcmp0(ingot_value_get_text(latest, "hash"), hash) != 0;
+    g_autofree char *path = log_commit_file(check->store, commit);
+    return broken ? ingot_error("%s is not the commit that the log goes on from", path) : NULL;
+}
+
+static void check_commit(Check *check, int64_t commit, const IngotValue *latest, const char *wanted)
+{
+    IngotValue *record = NULL;
+    IngotError *error = log_read(check->store, commit, &record);
+    error = error ? error : check_link(check, record, latest);
+    g_autofree char *affects = error ? versions_of_commit(check, commit) : NULL;
+    add_fault(check, error, affects);
+    if (!record) {
+        return;
+    }
+    const char *hash = ingot_value_get_text(record, "hash");
+    if (!check->later) {
+        ingot_value_set_text(check->report, "head", hash);
+    }
+    if (wanted && g_ascii_strncasecmp(hash, wanted, strlen(wanted)) == 0) {
+        ingot_value_set_int(check->report, "found", commit);
+    }
+    if (!check->vacuum) {
+        check->vacuum = ingot_value_copy(ingot_value_get(record, "vacuum"));
+    }
+    const IngotValue *entries = ingot_value_get(record, "tables");
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        if (!is_vacuumed(check->vacuum, ingot_value_key(entries, i), commit)) {
+            add_needs(check, ingot_value_item(entries, i), "");
+        }
+    }
+    ingot_value_free(check->later);
+    check->later = record;
+}
+
+static gboolean check_file(G_GNUC_UNUSED void *file, void *value, void *context)
+{
+    Check *check = context;
+    const Need *need = value;
+    ingot_autofree void *data = NULL;
+    size_t size = 0;
+    g_autofree char *affects =
+        need->first_version == need->last_version
+            ? g_strdup_printf("%s version %" G_GINT64_FORMAT, need->table, need->first_version)
+            : g_strdup_printf("%s versions %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, need->table,
+                              need->first_version, need->last_version);
+    add_fault(check, store_load(check->store, need->reference, &data, &size), affects);
+    ingot_value_set_int(check->report, "bytes",
+                        ingot_value_get_int(check->report, "bytes") + (int64_t)size);
+    return false;
+}
+
+/* NULL if the file is not there, or is at fault. */
+static IngotValue *read_optional(Check *check, const char *name, const char *affects)
+{
+    IngotValue *document = NULL;
+    add_fault(check, sealed_read_optional(check->store, name, &document), affects);
+    return document;
+}
+
+static IngotError *check_lake(Check *check, const char *wanted)
+{
+    g_autoptr(IngotValue) latest = read_optional(check, LOG_LATEST, "opening the lake");
+    g_autoptr(IngotValue) saved = read_optional(check, SAVED_FILE, "what a failed run staged");
+    int64_t head = 0;
+    INGOT_TRY(log_list_head(check->store, &head));
+    head = MAX(head, ingot_value_get_int(latest, "commit"));
+    if (head == 0) {
+        return ingot_error("%s holds no commit", store_root(check->store));
+    }
+    for (int64_t commit = head; commit > 0; commit--) {
+        check_commit(check, commit, latest, wanted);
+        const IngotValue *last = ingot_value_get(check->later, "last");
+        if (commit == head &&
+            ingot_value_get_int(saved, "after") != ingot_value_get_int(last, "tables")) {
+            g_clear_pointer(&saved, ingot_value_free);
+        }
+    }
+    const IngotValue *staged = ingot_value_get(saved, "tables");
+    for (size_t i = 0; i < ingot_value_count(staged); i++) {
+        add_needs(check, ingot_value_item(staged, i), "staged ");
+    }
+    g_tree_foreach(check->needs, check_file, check);
+    ingot_value_set_int(check->report, "commits", head);
+    ingot_value_set_int(check->report, "files", g_tree_nnodes(check->needs));
+    return NULL;
+}
+
+static int compare_files(const void *a, const void *b, G_GNUC_UNUSED void *context)
+{
+    return strcmp(a, b);
+}
+
+IngotError *lake_verify(const char *path, const char *hash, IngotValue **report)
+{
+    *report = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_int(*report, "bytes", 0);
+    Check check = {.store = store_new(path),
+                   .report = *report,
+                   .needs = g_tree_new_full(compare_files, NULL, g_free, need_free)};
+    int lock = lock_for_reading(check.store);
+    IngotError *error = check_lake(&check, hash);
+    if (lock >= 0) {
+        close(lock);
+    }
+    g_tree_unref(check.needs);
+    ingot_value_free(check.vacuum);
+    ingot_value_free(check.later);
+    store_free(check.store);
+    return error;
+}
