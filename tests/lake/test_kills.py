@@ -21,8 +21,8 @@ strange = []
 
 def read():
     # Each query is one statement, so it sees one commit.
-    query = """SELECT (SELECT sum(amount) FROM silver.payments) = (SELECT sum(total) FROM gold.accounts)
-               AS agree"""
+    query = """SELECT (SELECT sum(amount) FROM silver.payments)
+                    = (SELECT sum(total) FROM gold.accounts) AS agree"""
     while not finished.wait(0.02):
         done = attempt("sql", query)
         if done.stdout.split() != ["agree", "true"]:
