@@ -47,6 +47,8 @@ IngotValue *encode_column(Encoder *encoder, Pieces pieces);
 /* For the text encoder. `values` is overwritten. */
 IngotValue *encode_text(Encoder *encoder, Pieces pieces);
 IngotValue *encode_integers(Encoder *encoder, const char *buffer, int64_t *values, size_t count);
+/* For values that run from 0 to `kinds` - 1. */
+IngotValue *encode_codes(Encoder *encoder, int64_t *codes, size_t count, size_t kinds);
 IngotValue *encode_bytes(Encoder *encoder, const char *buffer, const void *bytes, size_t count);
 /* Adds `valid` to the description if a row is NULL. */
 void encode_validity(Encoder *encoder, const IngotColumn *flat, IngotValue *description);

@@ -67,6 +67,16 @@ static void add_chunk(Encoder *encoder, const char *buffer, Chunk contents)
     g_ptr_array_add(encoder->chunks, chunk);
 }
 
+/* Stores the low `*filled` bits, and steps over the bytes that they complete. */
+static inline uint8_t *store_bits(uint8_t *out, uint64_t pending, unsigned *filled)
+{
+    uint64_t word = GUINT64_TO_BE(pending << (64 - *filled));
+    memcpy(out, &word, sizeof word);
+    out += *filled / 8;
+    *filled %= 8;
+    return out;
+}
+
 /* Highest bit first, which is the layout of HDF5's N-bit filter, with its spare last byte. */
 static Chunk pack(const int64_t *values, size_t count, int64_t base, int bits)
 {
@@ -77,23 +87,21 @@ static Chunk pack(const int64_t *values, size_t count, int64_t base, int bits)
     uint64_t pending = 0;
     unsigned filled = 0;
     size_t i = 0;
-    for (; 2 * bits <= MAX_PACKED_BITS && i + 2 <= count; i += 2) {
-        uint64_t pair = ((uint64_t)values[i] - (uint64_t)base) << bits |
-                        ((uint64_t)values[i + 1] - (uint64_t)base);
-        pending = pending << 2 * bits | pair;
-        filled += 2 * (unsigned)bits;
-        uint64_t word = GUINT64_TO_BE(pending << (64 - filled));
-        memcpy(out, &word, sizeof word);
-        out += filled / 8;
-        filled %= 8;
+    /* Several values are joined first, as each store has to wait for the one before. */
+    size_t joined = MAX_PACKED_BITS / (size_t)bits;
+    for (; joined > 1 && i + joined <= count; i += joined) {
+        uint64_t run = 0;
+        for (size_t next = i; next < i + joined; next++) {
+            run = run << bits | ((uint64_t)values[next] - (uint64_t)base);
+        }
+        pending = pending << joined * (size_t)bits | run;
+        filled += (unsigned)joined * (unsigned)bits;
+        out = store_bits(out, pending, &filled);
     }
     for (; i < count; i++) {
         pending = pending << (bits - 1) << 1 | ((uint64_t)values[i] - (uint64_t)base);
         filled += (unsigned)bits;
-        uint64_t word = GUINT64_TO_BE(pending << (64 - filled));
-        memcpy(out, &word, sizeof word);
-        out += filled / 8;
-        filled %= 8;
+        out = store_bits(out, pending, &filled);
     }
     return chunk;
 }
@@ -212,6 +220,11 @@ static IngotValue *encode_within(Encoder *encoder, const char *buffer, int64_t *
 IngotValue *encode_integers(Encoder *encoder, const char *buffer, int64_t *values, size_t count)
 {
     return encode_within(encoder, buffer, values, count, bounds_of(values, count));
+}
+
+IngotValue *encode_codes(Encoder *encoder, int64_t *codes, size_t count, size_t kinds)
+{
+    return encode_within(encoder, "codes", codes, count, (Bounds){0, (int64_t)kinds - 1});
 }
 
 IngotValue *encode_bytes(Encoder *encoder, const char *buffer, const void *bytes, size_t count)

@@ -191,7 +191,7 @@ IngotValue *encode_text(Encoder *encoder, Pieces pieces)
     texts = texts ? texts : code_pieces(pieces, rows / 3, codes);
     IngotValue *description = ingot_value_new(INGOT_VALUE_MAP);
     if (texts) {
-        ingot_value_set(description, "codes", encode_integers(encoder, "codes", codes, rows));
+        ingot_value_set(description, "codes", encode_codes(encoder, codes, rows, texts->rows));
     } else {
         g_autoptr(IngotColumn) joined = ingot_column_concat(pieces.columns, pieces.count);
         texts = ingot_column_flatten(joined);

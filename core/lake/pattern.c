@@ -8,6 +8,7 @@
 #define INLINED static inline __attribute__((always_inline))
 
 #define NO_BYTE 0x80 /* a shuffle gives zero for it */
+#define BLOCK_ROWS 256
 #define SLOT_BITS 12
 #define MAX_TEMPLATES 2048
 
@@ -124,23 +125,32 @@ static uint16_t null_shape(Splitter *splitter, size_t row)
     return splitter->null_slot;
 }
 
+static inline bool has_outline(const Shape *shape, const Outline *outline, size_t length)
+{
+    const uint64_t *known = shape->outline.words;
+    const uint64_t *words = outline->words;
+    return !((known[0] ^ words[0]) | (known[1] ^ words[1]) | (known[2] ^ words[2]) |
+             (known[3] ^ words[3]) | (shape->length ^ length));
+}
+
+/* `likely` is a shape to try before the table, or 0. */
 INLINED uint16_t find_shape(Splitter *splitter, const char *text, size_t length, size_t row,
-                            OutlineKernel outline_of)
+                            uint16_t likely, OutlineKernel outline_of)
 {
     if (G_UNLIKELY(length > PATTERN_BYTES)) {
         return add_shape(splitter, text, length, row);
     }
     Outline outline;
     outline_of(text, length, &outline);
+    if (likely && has_outline(&splitter->shapes[likely - 1], &outline, length)) {
+        return likely;
+    }
     const uint64_t *words = outline.words;
     uint64_t hash = (words[0] + words[2] * 31) * UINT64_C(0x9E3779B97F4A7C15) +
                     (words[1] + words[3] * 31) * UINT64_C(0xC2B2AE3D27D4EB4F);
     size_t slot = hash >> (64 - SLOT_BITS);
     for (; splitter->slots[slot]; slot = (slot + 1) % (1 << SLOT_BITS)) {
-        const Shape *shape = &splitter->shapes[splitter->slots[slot] - 1];
-        const uint64_t *known = shape->outline.words;
-        if (G_LIKELY(!((known[0] ^ words[0]) | (known[1] ^ words[1]) | (known[2] ^ words[2]) |
-                       (known[3] ^ words[3]) | (shape->length ^ length)))) {
+        if (G_LIKELY(has_outline(&splitter->shapes[splitter->slots[slot] - 1], &outline, length))) {
             return splitter->slots[slot];
         }
     }
@@ -151,32 +161,50 @@ INLINED uint16_t find_shape(Splitter *splitter, const char *text, size_t length,
     return added;
 }
 
-INLINED bool split_rows(Splitter *splitter, const IngotColumn *piece, int64_t *codes,
-                        int64_t *numbers, OutlineKernel outline_of, NumberKernel number_of)
+/* The shape that nearly all of these rows have, or 0: a guess that often fails only costs time. */
+static uint16_t common_shape(const Splitter *splitter, const int64_t *codes, size_t count)
 {
-    const IngotColumn *flat = piece->form == INGOT_FLAT ? piece : piece->dictionary;
+    const Shape *shape = &splitter->shapes[codes[0]];
+    size_t others = 0;
+    for (size_t row = 0; row < count; row += 8) {
+        others += codes[row] != codes[0];
+    }
+    return others < 2 && !shape->literal && !shape->null ? (uint16_t)(codes[0] + 1) : 0;
+}
+
+/* Shapes and numbers are found in separate loops, whose short chains the processor can overlap. */
+INLINED bool split_rows(Splitter *splitter, const IngotColumn *flat, int64_t *restrict codes,
+                        int64_t *restrict numbers, OutlineKernel outline_of, NumberKernel number_of)
+{
     const uint32_t *offsets = flat->offsets;
     const uint8_t *validity = flat->validity;
     const char *bytes = flat->values;
-    for (size_t row = 0, rows = piece->rows; row < rows; row++) {
-        size_t cell = row;
-        ingot_column_locate(piece, &cell);
-        const char *text = bytes + offsets[cell];
-        uint16_t found =
-            G_UNLIKELY(validity && !ingot_bit(validity, cell))
-                ? null_shape(splitter, row)
-                : find_shape(splitter, text, offsets[cell + 1] - offsets[cell], row, outline_of);
-        if (G_UNLIKELY(!found)) {
-            return false;
+    Shape *shapes = splitter->shapes;
+    uint16_t likely = 0;
+    for (size_t first = 0, end = 0; first < flat->rows; first = end) {
+        end = MIN(first + BLOCK_ROWS, flat->rows);
+        for (size_t row = first; row < end; row++) {
+            uint16_t found =
+                G_UNLIKELY(validity && !ingot_bit(validity, row))
+                    ? null_shape(splitter, row)
+                    : find_shape(splitter, bytes + offsets[row], offsets[row + 1] - offsets[row],
+                                 row, likely, outline_of);
+            if (G_UNLIKELY(!found)) {
+                return false;
+            }
+            codes[row] = found - 1;
         }
-        Shape *shape = &splitter->shapes[found - 1];
-        int64_t number = number_of(shape, text);
-        if (G_UNLIKELY(number < shape->least || number > shape->greatest)) {
-            shape->least = MIN(shape->least, number);
-            shape->greatest = MAX(shape->greatest, number);
+        for (size_t row = first; row < end; row++) {
+            numbers[row] = number_of(&shapes[codes[row]], bytes + offsets[row]);
         }
-        codes[row] = found - 1;
-        numbers[row] = number;
+        for (size_t row = first; row < end; row++) {
+            Shape *shape = &shapes[codes[row]];
+            if (G_UNLIKELY(numbers[row] < shape->least || numbers[row] > shape->greatest)) {
+                shape->least = MIN(shape->least, numbers[row]);
+                shape->greatest = MAX(shape->greatest, numbers[row]);
+            }
+        }
+        likely = common_shape(splitter, codes + first, end - first);
     }
     return true;
 }
@@ -289,8 +317,15 @@ IngotColumn *pattern_split(Pieces pieces, bool portable, int64_t *codes, int64_t
 {
     ingot_autofree Shape *shapes = ingot_alloc(MIN(pieces.rows, MAX_TEMPLATES) * sizeof(Shape));
     Splitter splitter = {.shapes = shapes};
+    g_autoptr(GPtrArray) flats = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
     for (size_t i = 0; i < pieces.count; i++) {
-        if (!split_piece(&splitter, pieces.columns[i], portable, codes + splitter.rows,
+        const IngotColumn *values = pieces.columns[i]->dictionary;
+        if (values && values->offsets[values->rows] > 2 * PATTERN_BYTES * values->rows) {
+            return NULL; /* too long to be worth expanding */
+        }
+        /* Literal shapes point into the flat text until the end. */
+        g_ptr_array_add(flats, ingot_column_flatten(pieces.columns[i]));
+        if (!split_piece(&splitter, flats->pdata[i], portable, codes + splitter.rows,
                          numbers + splitter.rows)) {
             return NULL;
         }

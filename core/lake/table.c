@@ -2,6 +2,7 @@
 #include "lake/table.h"
 
 #include "batch/internal.h"
+#include "lake/upkeep.h"
 
 static void part_clear(void *part)
 {

@@ -128,10 +128,18 @@ static size_t count_nulls(const IngotColumn *column)
         return ingot_column_is_null(column, 0) ? column->rows : 0;
     }
     size_t nulls = 0;
-    if ((column->form == INGOT_FLAT ? column : column->dictionary)->validity) {
-        for (size_t row = 0; row < column->rows; row++) {
-            nulls += ingot_column_is_null(column, row);
-        }
+    size_t row = 0;
+    bool flat = column->form == INGOT_FLAT;
+    if (!(flat ? column : column->dictionary)->validity) {
+        return 0;
+    }
+    for (; flat && row + 64 <= column->rows; row += 64) {
+        uint64_t valid;
+        memcpy(&valid, column->validity + row / 8, sizeof valid);
+        nulls += (size_t)__builtin_popcountll(~valid);
+    }
+    for (; row < column->rows; row++) {
+        nulls += ingot_column_is_null(column, row);
     }
     return nulls;
 }
