@@ -125,5 +125,5 @@ for turn in range(ROUNDS):
     play(turn * 2, 1000, 200, ["k", "j"], VALUES)
     play(turn * 2 + 1, 300, 50, [], VALUES)
 if "INGOT_MEMORY" in os.environ:  # more groups than a worker may hold
-    calls = ["count(DISTINCT word)", "sum(money)", "max(word)", "median(money)"]
+    calls = ["count(DISTINCT word)", "sum(money)", "max(word)", "median(money)", "percentile(wide, 0.95)"]
     play(-1, 40_000, 30_000, ["k"], calls)

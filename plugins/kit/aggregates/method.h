@@ -9,6 +9,8 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
+__extension__ typedef unsigned __int128 Unsigned;
+
 /* As for ingot_accumulator_update. */
 typedef struct {
     const IngotAggregate *aggregate;

@@ -1,8 +1,6 @@
 /* Counts, sums, averages and spreads. */
 #include "method.h"
 
-__extension__ typedef unsigned __int128 Unsigned;
-
 static inline void count_step(void *restrict state, G_GNUC_UNUSED const void *restrict values,
                               G_GNUC_UNUSED size_t row)
 {
