@@ -36,6 +36,10 @@ IngotError *value_check_keys(const IngotValue *map, const char *what, const char
 
 /* A map's item to change, which is added as an empty `kind` if it is missing. */
 IngotValue *value_child(IngotValue *map, const char *key, IngotValueKind kind);
+/* `rows` is a list of maps, and `columns` picks and types their keys: "name, rows int, share
+ * decimal(5,2), time timestamp". The default type is string, for which a list is joined by commas
+ * and a map is JSON. A timestamp may be given in microseconds. A missing key is NULL. */
+IngotBatch *batch_from_values(const char *columns, const IngotValue *rows);
 GBytes *value_pack(const IngotValue *value); /* as MessagePack */
 IngotError *value_unpack(const void *data, size_t size, IngotValue **value);
 char *value_to_json(const IngotValue *value);

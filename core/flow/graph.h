@@ -11,7 +11,7 @@
 
 typedef struct {
     void *context;
-    /* Replaces each `${name}` in an option's text. */
+    /* Replaces each `${name}` in an option's text; NULL leaves them. */
     IngotError *(*fill)(void *context, const IngotValue *text, char **filled);
 } GraphHost;
 
@@ -24,7 +24,6 @@ typedef struct {
     int64_t origin_base; /* for sources that ingest */
     IngotVisit visit;    /* gets the last stage's batches, in order; may be NULL */
     void *visit_context;
-    const atomic_bool *abandoned;     /* ends the run when set; may be NULL */
     atomic_uint_least64_t *rows_read; /* grows as sources emit; may be NULL */
 } GraphRun;
 

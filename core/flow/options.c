@@ -44,7 +44,7 @@ static IngotError *fill_text(const IngotValue *given, bool is_sql, const GraphHo
                              IngotValue **filled)
 {
     const char *text = ingot_value_text(given);
-    const char *mark = text && host ? strstr(text, "${") : NULL;
+    const char *mark = text && host && host->fill ? strstr(text, "${") : NULL;
     if (!mark) {
         *filled = ingot_value_copy(given);
         return NULL;

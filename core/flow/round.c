@@ -33,14 +33,6 @@ IngotError *graph_check_interrupt(void)
     return interrupted ? error_in_stage(ingot_error("interrupted"), "") : NULL;
 }
 
-IngotError *graph_check_running(const Graph *graph)
-{
-    if (graph->settings.abandoned && *graph->settings.abandoned) {
-        return ingot_error("stopped, as another table failed");
-    }
-    return graph_check_interrupt();
-}
-
 static IngotError *dispatch(IngotWork *work, Call call, size_t *number)
 {
     const IngotPlugin *descriptor = &work->node->plugin->descriptor;
@@ -146,7 +138,7 @@ static bool run_task(size_t index, void *context)
     Task task = {.graph = launch->graph, .round = round, .index = index};
     g_autoptr(IngotError) error = launch->body(&task, launch->context);
     IngotError *late = task.waiting.length ? take_turn(&task, !error) : NULL;
-    error = error ? error : late ? late : graph_check_running(launch->graph);
+    error = error ? error : late ? late : graph_check_interrupt();
 
     pthread_mutex_lock(&round->lock);
     if (error && index < round->failed) {

@@ -85,6 +85,5 @@ void work_number_rows(IngotWork *work, IngotBatch *batch);
 typedef IngotError *(*TaskBody)(Task *task, void *context);
 
 IngotError *round_run(Graph *graph, size_t count, bool parallel, TaskBody body, void *context);
-IngotError *graph_check_running(const Graph *graph);
 
 #endif

@@ -80,7 +80,7 @@ int64_t ingot_work_origin_base(const IngotWork *work)
 
 bool ingot_work_cancelled(const IngotWork *work)
 {
-    g_autoptr(IngotError) ended = graph_check_running(work->node->graph);
+    g_autoptr(IngotError) ended = graph_check_interrupt();
     return ended || work->node->run->satisfied ||
            (work->task && work->task->round->failed < work->task->index);
 }
@@ -172,7 +172,7 @@ IngotError *ingot_emit(IngotWork *work, IngotBatch *batch)
     IngotNode *node = work->node;
     const GraphRun *settings = &node->graph->settings;
     INGOT_TRY(check_emitted(work, emitted));
-    INGOT_TRY(graph_check_running(node->graph));
+    INGOT_TRY(graph_check_interrupt());
     size_t rows = ingot_batch_rows(emitted);
     if (rows == 0) {
         return NULL;

@@ -18,9 +18,9 @@ void pipeline_free(Pipeline *pipeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
 
 const char *pipeline_name(const Pipeline *pipeline);
-const char *pipeline_lake(const Pipeline *pipeline); /* its `lake`, or NULL */
+const char *pipeline_lake(const Pipeline *pipeline);   /* its `lake`, or NULL */
 PluginSet *pipeline_plugins(const Pipeline *pipeline); /* borrowed */
-/* The file with `include` and `for_each` expanded and parameters filled in. */
+/* The file with `include` and `for_each` expanded. */
 const IngotValue *pipeline_document(const Pipeline *pipeline);
 /* Replaces a table's stages, for tests that give its rows. `stages` is consumed. */
 IngotError *pipeline_replace_stages(Pipeline *pipeline, const char *table, IngotValue *stages);
@@ -38,6 +38,8 @@ typedef struct {
     const char *const *select; /* each ends with NULL, or is NULL */
     const char *const *rebuild;
     bool force;
+    int64_t now;    /* the clock for current_date and load stamps; 0 is the real one */
+    bool rehearsal; /* on a scratch lake: nothing outside it is written, and no alert is sent */
     /* Called one at a time, and may be NULL: `report` with a table's entry of the summary when it
      * starts and ends, and `progress` some times a second with the rows that it has read. */
     void (*report)(const IngotValue *table, void *context);
@@ -48,6 +50,10 @@ typedef struct {
 /* Binds every table and check, and reads no row. `*plan` has `tables`, in the order of a run, each
  * with `name`, `inputs`, `columns` (name: type) and `stages`; and `checks`, their names. */
 IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan);
+
+/* The output schema of a table's first `stage_count` stages. */
+IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *table,
+                                  size_t stage_count, IngotSchema **schema);
 
 /* Runs it as one commit. `*summary`, the commit's `about`, is set whenever the run began, also
  * with an error. Times are microseconds.
@@ -68,6 +74,7 @@ void pipeline_clear_interrupt(void);
 typedef struct {
     Tuning tuning;
     Pipeline *pipeline;  /* for its parameters, plugins and time zone; may be NULL */
+    PluginSet *plugins;  /* where there is no pipeline; may be NULL */
     bool allow_ingested; /* a correction may change a table that a pipeline ingests */
     /* `begin`, which may be NULL, gets the result's schema; `visit` its batches, in order. */
     IngotError *(*begin)(const IngotSchema *schema, void *context);

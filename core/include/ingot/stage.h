@@ -78,6 +78,8 @@ enum {
     /* What becomes of a row of the first input depends on no other row of it. */
     INGOT_ROW_BY_ROW = 1 << 7,
     INGOT_UNITES = 1 << 8, /* the rows of every input pass to the output, with their origins */
+    /* A sink that keeps what its input has since replaced, so that a recompute could lose rows. */
+    INGOT_KEEPS_HISTORY = 1 << 9,
 };
 
 /* The runtime calls, in this order:

@@ -1,0 +1,165 @@
+/* Binding a list of stages into a graph, running it, and what its stages put on record. */
+#include "pipeline/session.h"
+
+static void input_free(Input *input)
+{
+    ingot_table_unref(input->table);
+    g_free(input->name);
+    g_free(input);
+}
+
+static IngotError *fill(void *context, const IngotValue *text, char **filled)
+{
+    return parameters_fill(((Build *)context)->session->pipeline, text, filled);
+}
+
+Build *build_new(Session *session, Table *table, bool planning, Pass pass)
+{
+    Build *build = g_new0(Build, 1);
+    build->session = session;
+    build->table = table;
+    build->planning = planning;
+    build->pass = pass;
+    build->graph = graph_new(session->plugins, (GraphHost){build, fill});
+    build->inputs = g_ptr_array_new_with_free_func((GDestroyNotify)input_free);
+    build->outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
+    build->date_readers = g_ptr_array_new();
+    build->clock_readers = g_ptr_array_new();
+    build->used = ingot_value_new(INGOT_VALUE_MAP);
+    build->records = ingot_value_new(INGOT_VALUE_MAP);
+    build->texts = g_string_chunk_new(256);
+    pthread_mutex_init(&build->lock, NULL);
+    return build;
+}
+
+void build_free(Build *build)
+{
+    if (!build) {
+        return;
+    }
+    graph_free(build->graph);
+    g_ptr_array_unref(build->outputs);
+    g_ptr_array_unref(build->inputs);
+    g_ptr_array_unref(build->date_readers);
+    g_ptr_array_unref(build->clock_readers);
+    ingot_value_free(build->used);
+    ingot_value_free(build->records);
+    g_string_chunk_free(build->texts);
+    if (build->watched) {
+        g_string_free(build->watched, TRUE);
+    }
+    pthread_mutex_destroy(&build->lock);
+    g_free(build->operation);
+    g_free(build);
+}
+
+Build *build_of(const IngotBind *bind)
+{
+    return bind->node->graph->host.context;
+}
+
+Build *build_of_work(const IngotWork *work)
+{
+    return build_of(&work_node(work)->bind);
+}
+
+bool build_has(const Build *build, uint32_t flag)
+{
+    for (size_t i = 0; i < build->graph->order->len; i++) {
+        if (((const IngotNode *)build->graph->order->pdata[i])->flags & flag) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A source that fails once its options are read has met a missing or wrong file. */
+static bool failed_in_source(const Graph *graph)
+{
+    const IngotNode *last = graph->nodes->len ? graph->nodes->pdata[graph->nodes->len - 1] : NULL;
+    return last && last != graph->last && last->flags & INGOT_INGESTS && last->options;
+}
+
+IngotError *build_bind(Build *build, const IngotValue *stages, size_t count)
+{
+    for (size_t i = 0; i < MIN(count, ingot_value_count(stages)); i++) {
+        IngotError *error = graph_append(build->graph, ingot_value_item(stages, i));
+        if (error) {
+            build->outside_fault |= failed_in_source(build->graph);
+            return build->outside_fault ? error : error_usage(error);
+        }
+    }
+    if (!build->graph->last) {
+        return error_usage(ingot_error("there are no stages"));
+    }
+    graph_prepare(build->graph);
+    return NULL;
+}
+
+IngotError *build_run(Build *build, IngotVisit visit, void *context)
+{
+    Session *session = build->session;
+    Table *table = build->table;
+    GraphRun settings = {
+        .pool = session->pool,
+        .batch_rows = session->tuning.batch_rows,
+        .wire = session->tuning.wire,
+        .timeline = session->timeline,
+        .label = table ? table->name : "query",
+        .origin_base = table ? table->load << INGOT_ORIGIN_BITS : 0,
+        .visit = visit,
+        .visit_context = context,
+        .rows_read = table ? &table->rows_read : NULL,
+    };
+    INGOT_TRY(build_open_writers(build));
+    return graph_run(build->graph, &settings);
+}
+
+IngotError *collect_batch(const IngotBatch *batch, void *batches)
+{
+    g_ptr_array_add(batches, ingot_batch_ref(batch));
+    return NULL;
+}
+
+IngotError *build_collect(Build *build, IngotBatch **rows)
+{
+    g_autoptr(GPtrArray) batches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_ptr_array_add(batches, ingot_batch_new(build->graph->last->output, 0));
+    INGOT_TRY(build_run(build, collect_batch, batches));
+    *rows = ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len);
+    return NULL;
+}
+
+IngotValue *sql_stages(const char *option, const IngotValue *text)
+{
+    IngotValue *stages = ingot_value_new(INGOT_VALUE_LIST);
+    IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
+    IngotValue *options = value_child(stage, "sql", INGOT_VALUE_MAP);
+    ingot_value_set(options, option, ingot_value_copy(text));
+    if (value_file(text) && strcmp(option, "check") == 0) {
+        value_copy_place(options, text);
+    }
+    return stages;
+}
+
+void build_record(Build *build, const char *list, IngotValue *item)
+{
+    pthread_mutex_lock(&build->lock);
+    ingot_value_append(value_child(build->records, list, INGOT_VALUE_LIST), item);
+    pthread_mutex_unlock(&build->lock);
+}
+
+void ingot_work_record(IngotWork *work, const char *list, IngotValue *item)
+{
+    build_record(build_of_work(work), list, item);
+}
+
+void ingot_work_notice(IngotWork *work, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ingot_work_record(work, "notices", ingot_value_new_text(text));
+}

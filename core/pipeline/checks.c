@@ -1,0 +1,146 @@
+/* A pipeline's `checks`: conditions on the staged tables that must hold before they are published.
+ */
+#include "pipeline/session.h"
+
+enum {
+    COMMITS_SEARCHED = 16
+}; /* for this pipeline's last run */
+
+static IngotError *plan_check(Session *session, const IngotValue *given, Check *check)
+{
+    static const char *const KEYS[] = {"condition", "action", NULL};
+    const IngotValue *condition = given;
+    if (ingot_value_kind(given) == INGOT_VALUE_MAP) {
+        INGOT_TRY(value_check_keys(given, "check key", KEYS));
+        condition = ingot_value_get(given, "condition");
+        const char *action = ingot_value_get_text(given, "action");
+        check->warns = action && g_ascii_strcasecmp(action, "warn") == 0;
+        if (action && !check->warns && g_ascii_strcasecmp(action, "fail") != 0) {
+            return ingot_error_hint(ingot_error("unknown action \"%s\"", action),
+                                    "choose from fail, warn");
+        }
+    }
+    if (!ingot_value_text(condition)) {
+        return ingot_error_hint(ingot_error("the check \"%s\" has no condition", check->name),
+                                "write one, such as (SELECT count(*) FROM gold.daily) > 0");
+    }
+    check->stages = sql_stages("check", condition);
+    check->plan = build_new(session, NULL, true, (Pass){0});
+    return build_bind(check->plan, check->stages, SIZE_MAX);
+}
+
+IngotError *checks_plan(Session *session)
+{
+    const IngotValue *checks = ingot_value_get(session->pipeline->document, "checks");
+    g_array_set_size(session->checks, (guint)ingot_value_count(checks));
+    for (size_t i = 0; i < ingot_value_count(checks); i++) {
+        Check *check = &g_array_index(session->checks, Check, i);
+        const IngotValue *given = ingot_value_item(checks, i);
+        check->name = ingot_value_key(checks, i);
+        INGOT_TRY(error_usage(error_at_key(plan_check(session, given, check), given)));
+    }
+    return NULL;
+}
+
+static IngotError *find_last_results(const Session *session, IngotValue **results)
+{
+    int64_t head = lake_head(session->lake);
+    for (int64_t commit = head; commit > MAX(head - COMMITS_SEARCHED, 0) && !*results; commit--) {
+        g_autoptr(IngotValue) record = NULL;
+        INGOT_TRY(lake_read_commit(session->lake, commit, &record));
+        const IngotValue *about = ingot_value_get(record, "about");
+        if (g_strcmp0(ingot_value_get_text(about, "pipeline"), session->pipeline->name) == 0) {
+            *results = ingot_value_copy(ingot_value_get(about, "checks"));
+        }
+    }
+    return NULL;
+}
+
+static bool reads_out_of_date(const Check *check)
+{
+    for (size_t i = 0; i < check->plan->inputs->len; i++) {
+        const Input *input = check->plan->inputs->pdata[i];
+        const Table *producer = plan_producer(check->plan->session, input->name);
+        if (producer && producer->out_of_date) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static IngotError *evaluate(Session *session, const Check *check, IngotValue *result, bool *passed)
+{
+    g_autoptr(Build) build = build_new(session, NULL, false, (Pass){0});
+    g_autoptr(IngotBatch) row = NULL;
+    build->outside_fault = true;
+    INGOT_TRY(build_bind(build, check->stages, SIZE_MAX));
+    INGOT_TRY(build_collect(build, &row));
+    const IngotColumn *truth = ingot_batch_coded(row, 0);
+    *passed = truth->rows == 1 && !ingot_column_is_null(truth, 0) && ingot_column_int(truth, 0);
+    IngotValue *values = value_child(result, "values", INGOT_VALUE_LIST);
+    for (size_t i = 1; truth->rows && i < ingot_schema_count(ingot_batch_schema(row)); i++) {
+        g_autofree char *text = cell_to_string(ingot_batch_coded(row, i), 0);
+        ingot_value_append(values, ingot_value_new_text(text));
+    }
+    return NULL;
+}
+
+/* A check whose tables are as they were in the last run has that run's result. */
+static IngotError *run_check(Session *session, const Check *check, const IngotValue *last,
+                             IngotValue *result)
+{
+    ingot_value_set_text(result, "name", check->name);
+    ingot_value_set_text(result, "status", "SKIPPED");
+    if (reads_out_of_date(check)) {
+        return NULL;
+    }
+    g_autoptr(IngotValue) notes = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(fingerprint_inputs(check->plan, notes));
+    const char *fingerprint = ingot_value_get_text(notes, "fingerprint");
+    const IngotValue *same = NULL;
+    for (size_t i = 0; !session->force && i < ingot_value_count(last); i++) {
+        const IngotValue *earlier = ingot_value_item(last, i);
+        same =
+            g_strcmp0(ingot_value_get_text(earlier, "fingerprint"), fingerprint) ? same : earlier;
+    }
+    bool passed = g_strcmp0(ingot_value_get_text(same, "status"), "PASS") == 0;
+    if (same) {
+        ingot_value_set(result, "values", ingot_value_copy(ingot_value_get(same, "values")));
+    } else {
+        INGOT_TRY(evaluate(session, check, result, &passed));
+    }
+    ingot_value_set_text(result, "status", passed ? "PASS" : check->warns ? "WARN" : "FAIL");
+    ingot_value_set_text(result, "fingerprint", fingerprint);
+    return NULL;
+}
+
+static IngotError *failure_of(const Session *session, const IngotValue *result)
+{
+    const char *name = ingot_value_get_text(result, "name");
+    const IngotValue *values = ingot_value_get(result, "values");
+    g_autoptr(GString) compared = g_string_new(NULL);
+    for (size_t i = 0; i < ingot_value_count(values); i++) {
+        const char *text = ingot_value_text(ingot_value_item(values, i));
+        g_string_append_printf(compared, "%s%s", i ? ", " : " on ", text ? text : "NULL");
+    }
+    IngotError *error =
+        ingot_error("the check \"%s\" failed%s, so nothing was published", name, compared->str);
+    ingot_error_hint(error, "`ingot sql --staged` queries what this run would have published");
+    return error_at_key(
+        error, ingot_value_get(ingot_value_get(session->pipeline->document, "checks"), name));
+}
+
+IngotError *checks_run(Session *session, IngotValue *results)
+{
+    g_autoptr(IngotValue) last = NULL;
+    g_autoptr(IngotError) failure = NULL;
+    INGOT_TRY(session->checks->len ? find_last_results(session, &last) : NULL);
+    for (size_t i = 0; i < session->checks->len; i++) {
+        IngotValue *result = ingot_value_append(results, ingot_value_new(INGOT_VALUE_MAP));
+        INGOT_TRY(run_check(session, &g_array_index(session->checks, Check, i), last, result));
+        if (!failure && strcmp(ingot_value_get_text(result, "status"), "FAIL") == 0) {
+            failure = failure_of(session, result);
+        }
+    }
+    return g_steal_pointer(&failure);
+}

@@ -1,0 +1,316 @@
+/* Fingerprints: whether a table is skipped, takes its inputs' new rows, or is recomputed. */
+#include "pipeline/session.h"
+
+/* What a table is built from now, beside what it was built from. */
+typedef struct {
+    Table *table;
+    const Build *plan;
+    Decision *decision;
+    const IngotValue *before; /* the stored notes */
+    bool irreproducible;      /* after this run, its inputs could not give its rows again */
+} Comparison;
+
+void decision_clear(Decision *decision)
+{
+    ingot_table_unref(decision->stored);
+    ingot_value_free(decision->notes);
+}
+
+static bool is_incremental(const Input *input)
+{
+    return input->reading == READS_NEW || input->reading == READS_CHANGES;
+}
+
+static bool reads_new(const Build *plan)
+{
+    for (size_t i = 0; i < plan->inputs->len; i++) {
+        if (is_incremental(plan->inputs->pdata[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Such a table adds to itself from whole inputs, as a daily snapshot does. */
+static bool accumulates(const Build *plan)
+{
+    return plan->target && plan->mode == INGOT_TARGET_ADDS && !reads_new(plan);
+}
+
+/* Whether a node is part of a stage that only judges rows, such as a rule's subquery. */
+static bool serves_rule(const Build *plan, const IngotNode *node)
+{
+    for (size_t i = 0; i < plan->graph->order->len; i++) {
+        const IngotNode *other = plan->graph->order->pdata[i];
+        if (other->written == node->written && other->flags & INGOT_REJECTS &&
+            !(other->flags & INGOT_SINK)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool any_reader(const Build *plan, const GPtrArray *readers, bool in_rule)
+{
+    for (size_t i = 0; i < readers->len; i++) {
+        if (serves_rule(plan, readers->pdata[i]) == in_rule) {
+            return true;
+        }
+    }
+    return false;
+}
+
+IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes)
+{
+    Session *session = plan->session;
+    IngotValue *inputs = value_child(notes, "inputs", INGOT_VALUE_MAP);
+    g_autoptr(IngotValue) all = ingot_value_new(INGOT_VALUE_LIST);
+    for (size_t i = 0; i < plan->inputs->len; i++) {
+        const Input *input = plan->inputs->pdata[i];
+        g_autoptr(IngotTable) latest = NULL;
+        if (control_is_table(input->name)) {
+            continue;
+        }
+        if (input->reading != READS_VERSION) {
+            INGOT_TRY(lake_table(session->lake, input->name, &latest));
+        }
+        const IngotTable *table = latest ? latest : input->table;
+        ingot_value_append(all, ingot_value_new_text(lake_table_stamp(table)));
+        if (latest || !ingot_value_get(inputs, input->name)) {
+            IngotValue *entry = value_child(inputs, input->name, INGOT_VALUE_MAP);
+            ingot_value_set_int(entry, "version", ingot_table_version(table));
+            ingot_value_set_text(entry, "stamp", lake_table_stamp(table));
+        }
+    }
+    /* Where stored rows stay, the time is a load stamp unless a rule reads it. */
+    bool keeps_rows = plan->target && (plan->mode == INGOT_TARGET_ADDS || reads_new(plan) ||
+                                       build_has(plan, INGOT_INGESTS));
+    if (plan->date_readers->len || any_reader(plan, plan->clock_readers, true)) {
+        ingot_value_set_int(notes, "today", session_today(session));
+    }
+    bool unknowable = plan->reads_control_tables || (plan->clock_readers->len && !keeps_rows) ||
+                      (build_has(plan, INGOT_INGESTS) && !plan->watched);
+    ingot_value_append(all, ingot_value_new_text(unknowable ? session->run_id : NULL));
+    ingot_value_append(all, ingot_value_new_text(plan->watched ? plan->watched->str : NULL));
+    ingot_value_append(all, ingot_value_copy(ingot_value_get(notes, "today")));
+    ingot_value_append(all, graph_definition(plan->graph));
+    ingot_value_append(all, ingot_value_copy(plan->used));
+    ingot_value_append(all, ingot_value_copy(ingot_value_get(notes, "definition")));
+    g_autofree char *fingerprint = value_digest(all);
+    ingot_value_set_text(notes, "fingerprint", fingerprint);
+    return NULL;
+}
+
+static char *definition_digest(const Table *table)
+{
+    static const char *const KEYS[] = {"grain", "quarantine", "conserve"};
+    g_autoptr(IngotValue) definition = graph_definition(table->plan->graph);
+    IngotValue *used = ingot_value_set(definition, "used", ingot_value_copy(table->plan->used));
+    if (accumulates(table->plan) && !table->plan->graph->last->unique) {
+        ingot_value_set(used, "parameters", NULL); /* a new date is the next snapshot */
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        ingot_value_set(definition, KEYS[i],
+                        ingot_value_copy(ingot_value_get(table->definition, KEYS[i])));
+    }
+    return value_digest(definition);
+}
+
+static bool differs(const IngotValue *before, const IngotValue *now, const char *key)
+{
+    return g_strcmp0(ingot_value_get_text(before, key), ingot_value_get_text(now, key)) != 0;
+}
+
+/* Whether the table was recomputed or restored since: its rows are then no news, but a new past. */
+static IngotError *was_rewritten(Lake *lake, const char *name, int64_t since, bool *rewritten)
+{
+    g_autoptr(IngotValue) versions = NULL;
+    INGOT_TRY(lake_history(lake, name, &versions));
+    for (size_t i = 0; i < ingot_value_count(versions); i++) {
+        const IngotValue *version = ingot_value_item(versions, i);
+        const char *operation = ingot_value_get_text(version, "operation");
+        *rewritten |= ingot_value_get_int(version, "version") > since &&
+                      (!g_strcmp0(operation, "recompute") || !g_strcmp0(operation, "restore"));
+    }
+    return NULL;
+}
+
+static IngotError *compare_stream(Comparison *comparison, const Input *input,
+                                  const IngotTable *latest, const IngotValue *consumed)
+{
+    int64_t version = ingot_value_get_int(consumed, "version");
+    if (lake_table_last_removal(latest) <= version && ingot_table_version(latest) >= version) {
+        return NULL;
+    }
+    bool rewritten = false;
+    bool applies =
+        input->reading == READS_CHANGES || build_has(comparison->plan, INGOT_KEEPS_HISTORY);
+    if (input->reading == READS_NEW && applies) {
+        rewritten = ingot_value_int(table_note(latest, "recomputed")) > version;
+        INGOT_TRY(was_rewritten(comparison->plan->session->lake, input->name, version, &rewritten));
+    }
+    if (applies && !rewritten) {
+        comparison->irreproducible = true;
+    } else {
+        comparison->decision->why = "an input that it reads with rows: new has lost rows";
+    }
+    return NULL;
+}
+
+static IngotError *compare_input(Comparison *comparison, const Input *input)
+{
+    Decision *decision = comparison->decision;
+    const IngotValue *consumed =
+        ingot_value_get(ingot_value_get(comparison->before, "inputs"), input->name);
+    const IngotValue *now =
+        ingot_value_get(ingot_value_get(decision->notes, "inputs"), input->name);
+    g_autoptr(IngotTable) latest = NULL;
+    if (input->reading == READS_VERSION || !differs(consumed, now, "stamp")) {
+        return NULL;
+    }
+    INGOT_TRY(catalog_latest(comparison->plan->session, input->name, &latest));
+    if (is_incremental(input)) {
+        return compare_stream(comparison, input, latest, consumed);
+    }
+    if (!decision->reads_new) {
+        comparison->irreproducible |=
+            accumulates(comparison->plan) &&
+            lake_table_last_removal(latest) > ingot_value_get_int(consumed, "version");
+    } else if (serves_rule(comparison->plan, input->reader)) {
+        decision->judge_again = true;
+    } else if (!ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"))) {
+        decision->why = "a table that it reads whole has changed";
+    }
+    return NULL;
+}
+
+static IngotError *compare_inputs(Comparison *comparison)
+{
+    const Build *plan = comparison->plan;
+    Decision *decision = comparison->decision;
+    for (size_t i = 0; i < plan->inputs->len; i++) {
+        INGOT_TRY(compare_input(comparison, plan->inputs->pdata[i]));
+    }
+    comparison->irreproducible |= accumulates(plan) && !plan->graph->last->unique;
+    if (decision->reads_new && differs(comparison->before, decision->notes, "today")) {
+        decision->judge_again = true;
+        if (any_reader(plan, plan->date_readers, false)) {
+            decision->why = "it depends on today's date";
+        }
+    }
+    return NULL;
+}
+
+/* Rejected rows are found again by their origins, which only an ingested table holds once each. */
+static IngotError *settle_judging(Comparison *comparison)
+{
+    Decision *decision = comparison->decision;
+    Lake *lake = comparison->plan->session->lake;
+    g_autoptr(IngotTable) quarantine = NULL;
+    INGOT_TRY(lake_table(lake, comparison->table->quarantine, &quarantine));
+    decision->judge_again &= quarantine && ingot_table_rows(quarantine) > 0;
+    for (size_t i = 0; decision->judge_again && i < comparison->plan->inputs->len; i++) {
+        const Input *input = comparison->plan->inputs->pdata[i];
+        g_autoptr(IngotTable) latest = NULL;
+        INGOT_TRY(is_incremental(input) ? lake_table(lake, input->name, &latest) : NULL);
+        if (latest && !ingot_value_boolean(table_note(latest, "ingests"))) {
+            decision->why = "its rejected rows are to be judged again";
+        }
+    }
+    return NULL;
+}
+
+static IngotError *refuse_retired(const Comparison *comparison)
+{
+    const Table *table = comparison->table;
+    for (size_t i = 0; i < table->plan->inputs->len; i++) {
+        const Input *input = table->plan->inputs->pdata[i];
+        g_autoptr(IngotTable) latest = NULL;
+        if (input->reading == READS_VERSION || control_is_table(input->name)) {
+            continue;
+        }
+        INGOT_TRY(catalog_latest(table->session, input->name, &latest));
+        bool needs_all = comparison->decision->fresh || input->reading == READS_ALL;
+        if (needs_all && lake_table_has_retired(latest) && !table->rebuild &&
+            comparison->decision->stored) {
+            return ingot_error_hint(
+                ingot_error("%s cannot be recomputed: old rows of %s were retired", table->name,
+                            input->name),
+                "to build it from the rows that are left, pass --rebuild %s", table->name);
+        }
+    }
+    return NULL;
+}
+
+static IngotError *refuse_loss(const Comparison *comparison)
+{
+    const IngotValue *before = comparison->before;
+    const char *name = comparison->table->name;
+    const char *loss = NULL;
+    if (!ingot_value_get(before, "fingerprint")) {
+        loss = "it was made by hand";
+    } else if (ingot_value_boolean(ingot_value_get(before, "corrected"))) {
+        loss = "it was corrected by hand";
+    } else if (ingot_value_boolean(ingot_value_get(before, "ingests"))) {
+        loss = "it holds ingested rows";
+    } else if (ingot_value_boolean(ingot_value_get(before, "irreproducible"))) {
+        loss = "it holds history that its inputs no longer have";
+    }
+    if (!loss) {
+        return NULL;
+    }
+    return ingot_error_hint(
+        ingot_error("%s would be recomputed, as %s, but %s", name, comparison->decision->why, loss),
+        "to throw that away, pass --rebuild %s; its old versions stay", name);
+}
+
+static IngotError *choose(Comparison *comparison)
+{
+    const Table *table = comparison->table;
+    Decision *decision = comparison->decision;
+    bool forced = table->session->force && table->selected;
+    if (!decision->stored || table->rebuild) {
+        decision->fresh = true;
+        return NULL;
+    }
+    decision->up_to_date = !forced && !differs(comparison->before, decision->notes, "fingerprint");
+    bool was_ingested = ingot_value_boolean(ingot_value_get(comparison->before, "ingests"));
+    if (decision->up_to_date || !table->selected || (table->ingests && was_ingested)) {
+        return NULL;
+    }
+    if (forced || differs(comparison->before, decision->notes, "definition")) {
+        decision->why = forced ? "--force asks" : "its definition changed";
+    } else {
+        INGOT_TRY(compare_inputs(comparison));
+        INGOT_TRY(settle_judging(comparison));
+    }
+    decision->fresh = decision->why != NULL;
+    return decision->fresh ? refuse_loss(comparison) : NULL;
+}
+
+IngotError *decide(Table *table, Decision *decision)
+{
+    const Build *plan = table->plan;
+    INGOT_TRY(lake_table(table->session->lake, table->name, &decision->stored));
+    g_autofree char *definition = definition_digest(table);
+    decision->notes = ingot_value_new(INGOT_VALUE_MAP);
+    decision->reads_new = reads_new(plan);
+    ingot_value_set_text(decision->notes, "definition", definition);
+    INGOT_TRY(fingerprint_inputs(plan, decision->notes));
+
+    Comparison comparison = {table, plan, decision,
+                             decision->stored ? lake_table_notes(decision->stored) : NULL, false};
+    INGOT_TRY(choose(&comparison));
+    if (table->selected && !decision->up_to_date) {
+        INGOT_TRY(refuse_retired(&comparison));
+    }
+    bool keeps_rows = !decision->fresh && plan->mode == INGOT_TARGET_ADDS;
+    const IngotValue *kept = keeps_rows ? comparison.before : NULL;
+    ingot_value_set(decision->notes, "corrected",
+                    ingot_value_copy(ingot_value_get(kept, "corrected")));
+    ingot_value_set(
+        decision->notes, "irreproducible",
+        ingot_value_new_boolean((keeps_rows && comparison.irreproducible) ||
+                                ingot_value_boolean(ingot_value_get(kept, "irreproducible"))));
+    return NULL;
+}

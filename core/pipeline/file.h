@@ -1,0 +1,45 @@
+/* A loaded pipeline file, for the files of this folder. */
+#ifndef PIPELINE_FILE_H
+#define PIPELINE_FILE_H
+
+#include "batch/internal.h"
+#include "pipeline/pipeline.h"
+
+/* Aliases and for_each may not make a file of more values than this. */
+#define MOST_VALUES 1000000
+
+struct Pipeline {
+    char *path;
+    char *name;
+    char *lake;
+    char *time_zone;
+    char *environment;
+    IngotValue *document;
+    IngotValue *texts;      /* of the file and those that it includes, by name */
+    IngotValue *parameters; /* each one's value as text */
+    GHashTable *typed;      /* and as a one-row column */
+    PluginSet *plugins;
+};
+
+IngotError *yaml_read_with_text(const char *path, IngotValue **document, char **text);
+size_t value_weight(const IngotValue *value); /* its values, with long texts counting for more */
+
+/* Reads the file, with those that it includes merged in. */
+IngotError *include_read(Pipeline *pipeline);
+IngotError *parameters_resolve(Pipeline *pipeline, const char *const *settings);
+/* Replaces each `${name}`; `$${` stays as `${`. */
+IngotError *parameters_fill(const Pipeline *pipeline, const IngotValue *text, char **filled);
+IngotError *parameter_unknown(const Pipeline *pipeline, const char *name);
+/* Carries out `for_each` and `switch`. */
+IngotError *template_expand(Pipeline *pipeline);
+
+/* Fails unless users may give a table that name. */
+IngotError *check_table_name(const char *name);
+
+/* Adds a copy of each item of `from` to the map `into`; a name that is there already fails. */
+IngotError *merge_entries(IngotValue *into, const IngotValue *from, const char *what);
+IngotError *suggest_key(IngotError *error, const char *given, const IngotValue *map);
+/* Fails unless the value is of that kind, or null. */
+IngotError *require_kind(const IngotValue *value, IngotValueKind kind, const char *what);
+
+#endif

@@ -1,0 +1,94 @@
+/* A table's `grain`: columns that are unique together, and never NULL. */
+#include "pipeline/session.h"
+
+IngotError *grain_bind(const Table *table, const Build *build, GArray **columns)
+{
+    const IngotValue *grain = ingot_value_get(table->definition, "grain");
+    size_t count = ingot_value_text(grain) ? 1 : ingot_value_count(grain);
+    *columns = g_array_new(FALSE, FALSE, sizeof(size_t));
+    INGOT_TRY(ingot_value_text(grain) ? NULL : require_kind(grain, INGOT_VALUE_LIST, "grain"));
+    for (size_t i = 0; i < count; i++) {
+        const IngotValue *name = ingot_value_text(grain) ? grain : ingot_value_item(grain, i);
+        size_t column = 0;
+        IngotError *error =
+            ingot_schema_require(build->graph->last->output,
+                                 ingot_value_text(name) ? ingot_value_text(name) : "", &column);
+        INGOT_TRY(ingot_error_at(error_in_stage(error, "grain"), name, 0));
+        g_array_append_val(*columns, column);
+    }
+    return NULL;
+}
+
+static char *quote_name(const char *name)
+{
+    g_autoptr(GString) escaped = g_string_new(name);
+    g_string_replace(escaped, "`", "``", 0);
+    return g_strdup_printf("`%s`", escaped->str);
+}
+
+/* NULL when the sink already vouches for the grain. */
+static char *offender_query(const Table *table, const IngotNode *sink, const GArray *columns)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) any_null = g_string_new(NULL);
+    for (size_t i = 0; i < columns->len; i++) {
+        size_t column = g_array_index(columns, size_t, i);
+        g_autofree char *name = quote_name(ingot_schema_name(sink->output, column));
+        g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+        if (!g_array_index(sink->columns, OutputColumn, column).not_null) {
+            g_string_append_printf(any_null, "%s%s IS NULL", any_null->len ? " OR " : "", name);
+        }
+    }
+    g_autofree char *quoted = quote_name(table->name);
+    g_autoptr(GString) from = g_string_new(quoted);
+    g_string_replace(from, ".", "`.`", 0);
+    if (node_is_unique(sink, (const size_t *)columns->data, columns->len)) {
+        return any_null->len ? g_strdup_printf("SELECT %s, 1 FROM %s WHERE %s LIMIT 1", names->str,
+                                               from->str, any_null->str)
+                             : NULL;
+    }
+    return g_strdup_printf("SELECT %s, count(*) FROM %s GROUP BY %s HAVING count(*) > 1%s%s "
+                           "ORDER BY %s LIMIT 1",
+                           names->str, from->str, names->str, any_null->len ? " OR " : "",
+                           any_null->str, names->str);
+}
+
+static IngotError *grain_error(const Table *table, const IngotBatch *offender, size_t width)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    bool has_null = false;
+    for (size_t i = 0; i < width; i++) {
+        g_autofree char *value = cell_to_string(ingot_batch_coded(offender, i), 0);
+        g_string_append_printf(key, "%s%s = %s", i ? ", " : "",
+                               ingot_schema_name(ingot_batch_schema(offender), i),
+                               value ? value : "NULL");
+        has_null |= !value;
+    }
+    g_autofree char *rows = cell_to_string(ingot_batch_coded(offender, width), 0);
+    IngotError *error =
+        has_null ? ingot_error("%s breaks its grain: a row has %s", table->name, key->str)
+                 : ingot_error("%s breaks its grain: %s rows have %s", table->name, rows, key->str);
+    ingot_error_hint(error, has_null ? "reject such rows with expect, or correct the grain"
+                                     : "add dedupe or merge on these columns, check the joins, or "
+                                       "correct the grain");
+    return error_at_key(error, ingot_value_get(table->definition, "grain"));
+}
+
+IngotError *grain_check(const Table *table, const Build *build)
+{
+    g_autoptr(GArray) columns = NULL;
+    INGOT_TRY(grain_bind(table, build, &columns));
+    g_autofree char *query =
+        columns->len ? offender_query(table, build->graph->last, columns) : NULL;
+    if (!query) {
+        return NULL;
+    }
+    g_autoptr(IngotValue) text = ingot_value_new_text(query);
+    g_autoptr(IngotValue) stages = sql_stages("query", text);
+    g_autoptr(Build) search = build_new(table->session, NULL, false, (Pass){0});
+    g_autoptr(IngotBatch) offender = NULL;
+    search->graph->host.fill = NULL;
+    INGOT_TRY(build_bind(search, stages, SIZE_MAX));
+    INGOT_TRY(build_collect(search, &offender));
+    return ingot_batch_rows(offender) ? grain_error(table, offender, columns->len) : NULL;
+}

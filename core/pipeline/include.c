@@ -1,0 +1,114 @@
+/* `include`: the top-level keys of other files, merged into the pipeline's. */
+#include "pipeline/file.h"
+
+static const char *const TOP_LEVEL[] = {
+    "pipeline",  "description", "params",     "environments", "lake",
+    "time_zone", "plugins",     "include",    "lists",        "for_each",
+    "tables",    "checks",      "on_failure", "report",       NULL,
+};
+
+IngotError *suggest_key(IngotError *error, const char *given, const IngotValue *map)
+{
+    g_autofree const char **keys = g_new(const char *, ingot_value_count(map));
+    for (size_t i = 0; i < ingot_value_count(map); i++) {
+        keys[i] = ingot_value_key(map, i);
+    }
+    return ingot_error_suggest(error, given, keys, ingot_value_count(map));
+}
+
+IngotError *require_kind(const IngotValue *value, IngotValueKind kind, const char *what)
+{
+    if (ingot_value_kind(value) == kind || ingot_value_kind(value) == INGOT_VALUE_NULL) {
+        return NULL;
+    }
+    const char *shape = kind == INGOT_VALUE_MAP    ? "a map"
+                        : kind == INGOT_VALUE_LIST ? "a list"
+                                                   : "one value";
+    const char *hint = kind == INGOT_VALUE_MAP    ? "write `name: value` lines below it"
+                       : kind == INGOT_VALUE_LIST ? "start each item with `- `"
+                                                  : "put text that has \": \" in quotes";
+    return error_at_key(ingot_error_hint(ingot_error("%s must be %s", what, shape), "%s", hint),
+                        value);
+}
+
+IngotError *merge_entries(IngotValue *into, const IngotValue *from, const char *what)
+{
+    INGOT_TRY(require_kind(from, INGOT_VALUE_MAP, what));
+    for (size_t i = 0; i < ingot_value_count(from); i++) {
+        const char *key = ingot_value_key(from, i);
+        if (ingot_value_get(into, key)) {
+            IngotError *error = ingot_error("\"%s\" is given twice in %s", key, what);
+            return error_at_key(ingot_error_hint(error, "remove or rename one of them"),
+                                ingot_value_item(from, i));
+        }
+        ingot_value_set(into, key, ingot_value_copy(ingot_value_item(from, i)));
+    }
+    return NULL;
+}
+
+static IngotError *merge_key(IngotValue *document, const char *key, const IngotValue *value)
+{
+    IngotValue *present = (IngotValue *)ingot_value_get(document, key);
+    if (ingot_value_kind(present) == INGOT_VALUE_NULL) {
+        ingot_value_set(document, key, ingot_value_copy(value));
+        return NULL;
+    }
+    if (ingot_value_kind(present) == INGOT_VALUE_MAP) {
+        return merge_entries(present, value, key);
+    }
+    if (ingot_value_kind(present) != INGOT_VALUE_LIST || strcmp(key, "on_failure") == 0) {
+        IngotError *error = ingot_error("\"%s\" is given in another file too", key);
+        return error_at_key(ingot_error_hint(error, "keep one of them"), value);
+    }
+    INGOT_TRY(require_kind(value, INGOT_VALUE_LIST, key));
+    for (size_t i = 0; i < ingot_value_count(value); i++) {
+        ingot_value_append(present, ingot_value_copy(ingot_value_item(value, i)));
+    }
+    return NULL;
+}
+
+static IngotError *read_file(Pipeline *pipeline, const char *path, GHashTable *seen);
+
+static IngotError *read_included(Pipeline *pipeline, const char *path, const IngotValue *name,
+                                 GHashTable *seen)
+{
+    INGOT_TRY(require_kind(name, INGOT_VALUE_TEXT, "an included file"));
+    const char *text = ingot_value_text(name) ? ingot_value_text(name) : "";
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *included = g_path_is_absolute(text) || strcmp(folder, ".") == 0
+                                    ? g_strdup(text)
+                                    : g_build_filename(folder, text, NULL);
+    return ingot_error_at(read_file(pipeline, included, seen), name, 0);
+}
+
+static IngotError *read_file(Pipeline *pipeline, const char *path, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, g_canonicalize_filename(path, NULL))) {
+        return ingot_error_hint(ingot_error("%s is included twice", path), "include it once");
+    }
+    g_autoptr(IngotValue) file = NULL;
+    g_autofree char *text = NULL;
+    INGOT_TRY(yaml_read_with_text(path, &file, &text));
+    INGOT_TRY(value_check_keys(file, "top-level key", TOP_LEVEL));
+    ingot_value_set_text(pipeline->texts, path, text);
+    for (size_t i = 0; i < ingot_value_count(file); i++) {
+        const IngotValue *value = ingot_value_item(file, i);
+        if (strcmp(ingot_value_key(file, i), "include") != 0) {
+            INGOT_TRY(merge_key(pipeline->document, ingot_value_key(file, i), value));
+            continue;
+        }
+        if (ingot_value_text(value)) {
+            INGOT_TRY(read_included(pipeline, path, value, seen));
+        }
+        for (size_t j = 0; j < ingot_value_count(value); j++) {
+            INGOT_TRY(read_included(pipeline, path, ingot_value_item(value, j), seen));
+        }
+    }
+    return NULL;
+}
+
+IngotError *include_read(Pipeline *pipeline)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return read_file(pipeline, pipeline->path, seen);
+}

@@ -1,0 +1,172 @@
+/* Loading a pipeline file, and checking its shape. */
+#include "pipeline/file.h"
+
+void pipeline_free(Pipeline *pipeline)
+{
+    if (!pipeline) {
+        return;
+    }
+    plugin_set_free(pipeline->plugins);
+    g_hash_table_unref(pipeline->typed);
+    ingot_value_free(pipeline->parameters);
+    ingot_value_free(pipeline->texts);
+    ingot_value_free(pipeline->document);
+    g_free(pipeline->environment);
+    g_free(pipeline->time_zone);
+    g_free(pipeline->lake);
+    g_free(pipeline->name);
+    g_free(pipeline->path);
+    g_free(pipeline);
+}
+
+IngotError *check_table_name(const char *name)
+{
+    INGOT_TRY(lake_check_name(name));
+    if (strchr(name, '.') != strrchr(name, '.') || !g_ascii_strncasecmp(name, "metadata.", 9)) {
+        return ingot_error_hint(ingot_error("the name \"%s\" is reserved", name),
+                                "name a table layer.table, in any layer but metadata");
+    }
+    return NULL;
+}
+
+static IngotError *check_table(const char *name, const IngotValue *table)
+{
+    static const char *const KEYS[] = {"stages",       "description", "grain", "quarantine",
+                                       "max_rejected", "conserve",    NULL};
+    const IngotValue *stages = ingot_value_get(table, "stages");
+    const IngotValue *quarantine = ingot_value_get(table, "quarantine");
+    INGOT_TRY(check_table_name(name));
+    INGOT_TRY(value_check_keys(table, "table key", KEYS));
+    INGOT_TRY(require_kind(stages, INGOT_VALUE_LIST, "stages"));
+    INGOT_TRY(require_kind(quarantine, INGOT_VALUE_TEXT, "quarantine"));
+    if (ingot_value_text(quarantine)) {
+        INGOT_TRY(ingot_error_at(check_table_name(ingot_value_text(quarantine)), quarantine, 0));
+    }
+    if (ingot_value_count(stages) == 0) {
+        return ingot_error_hint(ingot_error("%s has no stages", name),
+                                "list them under `stages`, from a source to a sink");
+    }
+    return NULL;
+}
+
+static IngotError *check_tables(const Pipeline *pipeline)
+{
+    const IngotValue *tables = ingot_value_get(pipeline->document, "tables");
+    if (ingot_value_count(tables) == 0) {
+        IngotError *error = ingot_error("the pipeline has no tables");
+        return error_place(ingot_error_hint(error, "define them under `tables`"), pipeline->path, 1,
+                           1, NULL);
+    }
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        const IngotValue *table = ingot_value_item(tables, i);
+        INGOT_TRY(error_at_key(check_table(ingot_value_key(tables, i), table), table));
+    }
+    return NULL;
+}
+
+static IngotError *read_setting(const Pipeline *pipeline, const IngotValue *value, const char *what,
+                                bool is_path, char **setting)
+{
+    g_autofree char *filled = NULL;
+    INGOT_TRY(require_kind(value, INGOT_VALUE_TEXT, what));
+    if (ingot_value_text(value)) {
+        INGOT_TRY(parameters_fill(pipeline, value, &filled));
+        *setting = is_path ? value_path(value, filled) : g_steal_pointer(&filled);
+    }
+    return NULL;
+}
+
+static IngotError *read_plugin_folders(Pipeline *pipeline)
+{
+    const IngotValue *given = ingot_value_get(pipeline->document, "plugins");
+    size_t count = ingot_value_text(given) ? 1 : ingot_value_count(given);
+    g_auto(GStrv) folders = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const IngotValue *folder = ingot_value_text(given) ? given : ingot_value_item(given, i);
+        INGOT_TRY(read_setting(pipeline, folder, "a plugin folder", true, &folders[i]));
+    }
+    pipeline->plugins = plugin_set_new((const char *const *)folders);
+    return NULL;
+}
+
+static IngotError *read_settings(Pipeline *pipeline)
+{
+    const IngotValue *document = pipeline->document;
+    const IngotValue *zone = ingot_value_get(document, "time_zone");
+    INGOT_TRY(read_setting(pipeline, ingot_value_get(document, "pipeline"), "the pipeline's name",
+                           false, &pipeline->name));
+    INGOT_TRY(
+        read_setting(pipeline, ingot_value_get(document, "lake"), "lake", true, &pipeline->lake));
+    INGOT_TRY(read_setting(pipeline, zone, "time_zone", false, &pipeline->time_zone));
+    pipeline->name = pipeline->name ? pipeline->name : g_path_get_basename(pipeline->path);
+    g_autoptr(GTimeZone) known =
+        pipeline->time_zone ? g_time_zone_new_identifier(pipeline->time_zone) : NULL;
+    if (pipeline->time_zone && !known) {
+        IngotError *error = ingot_error("unknown time zone \"%s\"", pipeline->time_zone);
+        ingot_error_hint(error, "write a name such as Europe/Berlin, or an offset such as +02:00");
+        return ingot_error_at(error, zone, 0);
+    }
+    return read_plugin_folders(pipeline);
+}
+
+static IngotError *load(Pipeline *pipeline, const char *const *settings)
+{
+    INGOT_TRY(include_read(pipeline));
+    INGOT_TRY(parameters_resolve(pipeline, settings));
+    INGOT_TRY(template_expand(pipeline));
+    INGOT_TRY(read_settings(pipeline));
+    return check_tables(pipeline);
+}
+
+IngotError *pipeline_load(const char *path, const char *const *settings, const char *environment,
+                          Pipeline **pipeline)
+{
+    g_autoptr(Pipeline) loaded = g_new0(Pipeline, 1);
+    loaded->path = g_file_test(path, G_FILE_TEST_IS_DIR)
+                       ? g_build_filename(path, "pipeline.yaml", NULL)
+                       : g_strdup(path);
+    loaded->environment = g_strdup(environment);
+    loaded->document = ingot_value_new(INGOT_VALUE_MAP);
+    loaded->texts = ingot_value_new(INGOT_VALUE_MAP);
+    loaded->parameters = ingot_value_new(INGOT_VALUE_MAP);
+    loaded->typed =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_column_unref);
+    INGOT_TRY(error_usage(load(loaded, settings)));
+    *pipeline = g_steal_pointer(&loaded);
+    return NULL;
+}
+
+const char *pipeline_name(const Pipeline *pipeline)
+{
+    return pipeline->name;
+}
+
+const char *pipeline_lake(const Pipeline *pipeline)
+{
+    return pipeline->lake;
+}
+
+PluginSet *pipeline_plugins(const Pipeline *pipeline)
+{
+    return pipeline->plugins;
+}
+
+const IngotValue *pipeline_document(const Pipeline *pipeline)
+{
+    return pipeline->document;
+}
+
+IngotError *pipeline_replace_stages(Pipeline *pipeline, const char *table, IngotValue *stages)
+{
+    g_autoptr(IngotValue) consumed = stages;
+    const IngotValue *tables = ingot_value_get(pipeline->document, "tables");
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        if (g_ascii_strcasecmp(ingot_value_key(tables, i), table) == 0) {
+            ingot_value_set((IngotValue *)ingot_value_item(tables, i), "stages",
+                            g_steal_pointer(&consumed));
+            return NULL;
+        }
+    }
+    return error_usage(
+        suggest_key(ingot_error("the pipeline has no table \"%s\"", table), table, tables));
+}

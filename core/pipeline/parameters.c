@@ -1,0 +1,162 @@
+/* Typed parameters: their defaults, then the environment's values, then --set. */
+#include "pipeline/file.h"
+
+IngotError *parameter_unknown(const Pipeline *pipeline, const char *name)
+{
+    IngotError *error = ingot_error("unknown parameter \"%s\"", name);
+    suggest_key(error, name, pipeline ? ingot_value_get(pipeline->document, "params") : NULL);
+    return ingot_error_hint(error, pipeline ? "declare it under `params`"
+                                            : "name the pipeline that declares it with --pipeline");
+}
+
+static IngotError * override(const Pipeline *pipeline, IngotValue *given, const char *name,
+                             const IngotValue *value)
+{
+    if (!ingot_value_get(ingot_value_get(pipeline->document, "params"), name)) {
+        return error_at_key(parameter_unknown(pipeline, name), value);
+    }
+    ingot_value_set(given, name, ingot_value_copy(value));
+    return NULL;
+}
+
+/* A parameter named `environment` and --env are one choice. */
+static IngotError *apply_environment(Pipeline *pipeline, IngotValue *given)
+{
+    const IngotValue *all = ingot_value_get(pipeline->document, "environments");
+    const IngotValue *declared =
+        ingot_value_get(ingot_value_get(pipeline->document, "params"), "environment");
+    const IngotValue *chosen = ingot_value_get(all, pipeline->environment);
+    INGOT_TRY(require_kind(all, INGOT_VALUE_MAP, "environments"));
+    INGOT_TRY(require_kind(chosen, INGOT_VALUE_MAP, "an environment"));
+    if (pipeline->environment && !chosen && (all || !declared)) {
+        IngotError *error = ingot_error("unknown environment \"%s\"", pipeline->environment);
+        suggest_key(error, pipeline->environment, all);
+        return ingot_error_hint(error, "declare it under `environments`");
+    }
+    if (pipeline->environment && declared) {
+        ingot_value_set_text(given, "environment", pipeline->environment);
+    }
+    for (size_t i = 0; i < ingot_value_count(chosen); i++) {
+        INGOT_TRY(
+            override(pipeline, given, ingot_value_key(chosen, i), ingot_value_item(chosen, i)));
+    }
+    return NULL;
+}
+
+static IngotError *apply_settings(const Pipeline *pipeline, const char *const *settings,
+                                  IngotValue *given)
+{
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
+        if (g_strv_length(parts) != 2) {
+            return ingot_error_hint(ingot_error("--set %s has no value", *settings),
+                                    "write --set NAME=VALUE");
+        }
+        g_autoptr(IngotValue) value = ingot_value_new_text(parts[1]);
+        INGOT_TRY(override(pipeline, given, parts[0], value));
+    }
+    return NULL;
+}
+
+static IngotError *check_choice(const char *name, const IngotValue *choices, const char *text)
+{
+    INGOT_TRY(require_kind(choices, INGOT_VALUE_LIST, "choices"));
+    g_autofree const char **names = g_new0(const char *, ingot_value_count(choices) + 1);
+    for (size_t i = 0; i < ingot_value_count(choices); i++) {
+        const char *choice = ingot_value_text(ingot_value_item(choices, i));
+        names[i] = choice ? choice : "";
+    }
+    if (!names[0] || g_strv_contains(names, text)) {
+        return NULL;
+    }
+    return ingot_error_suggest(ingot_error("the parameter %s cannot be \"%s\"", name, text), text,
+                               names, ingot_value_count(choices));
+}
+
+static IngotError *parse_type(const IngotValue *declared, const char *text, IngotType *type)
+{
+    const char *name = ingot_value_text(declared);
+    if (!name || g_ascii_strcasecmp(name, "path") == 0) {
+        *type = ingot_type(INGOT_STRING);
+    } else if (g_ascii_strcasecmp(name, "decimal") == 0) {
+        const char *point = strchr(text, '.');
+        size_t digits = CLAMP(strlen(text), 1, INGOT_MAX_PRECISION);
+        *type = ingot_type_decimal((int)digits, point ? (int)MIN(strlen(point + 1), digits) : 0);
+    } else {
+        return ingot_error_at(ingot_type_parse(name, type), declared, 0);
+    }
+    return NULL;
+}
+
+static IngotError *resolve(Pipeline *pipeline, const char *name, const IngotValue *declaration,
+                           const IngotValue *value)
+{
+    static const char *const KEYS[] = {"type", "default", "choices", "description", NULL};
+    bool is_map = ingot_value_kind(declaration) == INGOT_VALUE_MAP;
+    INGOT_TRY(is_map ? value_check_keys(declaration, "parameter key", KEYS) : NULL);
+    value = value ? value : is_map ? ingot_value_get(declaration, "default") : declaration;
+    INGOT_TRY(require_kind(value, INGOT_VALUE_TEXT, "a parameter's value"));
+    const char *text = ingot_value_text(value);
+    if (!text) {
+        return ingot_error_hint(ingot_error("the parameter %s has no value", name),
+                                "pass --set %s=VALUE, or give it a default", name);
+    }
+    INGOT_TRY(check_choice(name, ingot_value_get(declaration, "choices"), text));
+    IngotType type;
+    INGOT_TRY(parse_type(ingot_value_get(declaration, "type"), text, &type));
+    const char *type_name = ingot_value_get_text(declaration, "type");
+    bool is_path = type_name && g_ascii_strcasecmp(type_name, "path") == 0;
+    g_autofree char *resolved = is_path ? value_path(value, text) : g_strdup(text);
+    g_autoptr(IngotBuilder) builder = ingot_builder_new(type);
+    if (!ingot_builder_parse(builder, resolved, strlen(resolved))) {
+        IngotError *error = ingot_error("the parameter %s is of type %s, and \"%s\" is not", name,
+                                        type_name ? type_name : "string", text);
+        ingot_error_hint(error, "write plain values, such as 2024-12-31, 1234.50 or true");
+        return ingot_error_at(error, value, 0);
+    }
+    ingot_value_set_text(pipeline->parameters, name, resolved);
+    g_hash_table_insert(pipeline->typed, g_strdup(name),
+                        ingot_builder_finish(g_steal_pointer(&builder)));
+    return NULL;
+}
+
+IngotError *parameters_resolve(Pipeline *pipeline, const char *const *settings)
+{
+    const IngotValue *declared = ingot_value_get(pipeline->document, "params");
+    g_autoptr(IngotValue) given = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(require_kind(declared, INGOT_VALUE_MAP, "params"));
+    INGOT_TRY(apply_environment(pipeline, given));
+    INGOT_TRY(apply_settings(pipeline, settings, given));
+    for (size_t i = 0; i < ingot_value_count(declared); i++) {
+        const char *name = ingot_value_key(declared, i);
+        const IngotValue *declaration = ingot_value_item(declared, i);
+        INGOT_TRY(error_at_key(resolve(pipeline, name, declaration, ingot_value_get(given, name)),
+                               declaration));
+    }
+    return NULL;
+}
+
+IngotError *parameters_fill(const Pipeline *pipeline, const IngotValue *text, char **filled)
+{
+    g_autoptr(GString) result = g_string_new(NULL);
+    const char *start = ingot_value_text(text) ? ingot_value_text(text) : "";
+    const char *at = start;
+    for (const char *mark; (mark = strstr(at, "${"));) {
+        g_string_append_len(result, at, mark - at);
+        if (mark > at && mark[-1] == '$') {
+            at = mark + 1;
+            continue;
+        }
+        g_autofree char *name = g_strndup(mark + 2, strcspn(mark + 2, "}"));
+        const char *value = pipeline ? ingot_value_get_text(pipeline->parameters, name) : NULL;
+        at = mark + 2 + strlen(name);
+        if (!value || *at++ != '}') {
+            IngotError *error =
+                value ? ingot_error("\"${\" has no \"}\"") : parameter_unknown(pipeline, name);
+            return ingot_error_at(error, text, (size_t)(mark - start));
+        }
+        g_string_append(result, value);
+    }
+    *filled = g_strconcat(result->str, at, NULL);
+    return NULL;
+}

@@ -1,0 +1,230 @@
+/* Binding every table before any row moves, which also finds their order. */
+#include "pipeline/session.h"
+
+enum {
+    LONGEST_UPSTREAM = 500
+}; /* binding recurses through it */
+
+static char *make_batch_id(const Session *session, const char *table)
+{
+    const IngotColumn *given = g_hash_table_lookup(session->pipeline->typed, "processing_date");
+    bool dated = given && given->type.id == INGOT_DATE;
+    int year;
+    int month;
+    int day;
+    ingot_date_to_civil(dated ? (int32_t)ingot_column_int(given, 0) : session_today(session), &year,
+                        &month, &day);
+    return g_strdup_printf("%.*s-%04d%02d%02d", (int)strcspn(table, "."), table, year, month, day);
+}
+
+static IngotError *claim_name(Table *table, const char *name)
+{
+    g_autofree char *folded = g_ascii_strdown(name, -1);
+    const Table *other = g_hash_table_lookup(table->session->producers, folded);
+    if (other) {
+        IngotError *error = ingot_error("%s is also written by %s", name, other->name);
+        ingot_error_hint(error, "give each table and each quarantine a name of its own");
+        return error_usage(error_at_key(error, table->definition));
+    }
+    g_hash_table_insert(table->session->producers, g_steal_pointer(&folded), table);
+    return NULL;
+}
+
+static IngotError *add_tables(Session *session)
+{
+    const IngotValue *tables = ingot_value_get(session->pipeline->document, "tables");
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        Table *table = g_new0(Table, 1);
+        g_ptr_array_add(session->tables, table);
+        table->session = session;
+        table->name = ingot_value_key(tables, i);
+        table->definition = ingot_value_item(tables, i);
+        const char *quarantine = ingot_value_get_text(table->definition, "quarantine");
+        table->quarantine =
+            quarantine ? g_strdup(quarantine) : g_strconcat(table->name, "_quarantine", NULL);
+        table->batch_id = make_batch_id(session, table->name);
+        table->upstream = g_ptr_array_new();
+        table->publishers = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
+        for (const char *const *name = session->rebuild; name && *name; name++) {
+            table->rebuild |= g_ascii_strcasecmp(*name, table->name) == 0;
+        }
+        INGOT_TRY(claim_name(table, table->name));
+        INGOT_TRY(claim_name(table, table->quarantine));
+    }
+    return NULL;
+}
+
+/* A sink declares its companions only when it binds, but names them among its options. */
+static bool sink_mentions(const Table *table, const char *name)
+{
+    const IngotValue *stages = ingot_value_get(table->definition, "stages");
+    const IngotValue *sink = ingot_value_item(stages, ingot_value_count(stages) - 1);
+    const IngotValue *options = ingot_value_item(sink, 0);
+    for (size_t i = 0; ingot_value_count(stages) > 1 && i < ingot_value_count(options); i++) {
+        const char *text = ingot_value_text(ingot_value_item(options, i));
+        if (text && g_ascii_strcasecmp(text, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Table *plan_producer(const Session *session, const char *name)
+{
+    g_autofree char *folded = g_ascii_strdown(name, -1);
+    Table *producer = g_hash_table_lookup(session->producers, folded);
+    for (size_t i = 0; !producer && i < session->tables->len; i++) {
+        producer =
+            sink_mentions(session->tables->pdata[i], name) ? session->tables->pdata[i] : NULL;
+    }
+    return producer;
+}
+
+const IngotSchema *plan_schema(const Table *producer, const char *name)
+{
+    for (size_t i = 0; i < producer->plan->outputs->len; i++) {
+        const Output *output = producer->plan->outputs->pdata[i];
+        if (g_ascii_strcasecmp(output->name, name) == 0) {
+            return output->schema;
+        }
+    }
+    return g_ascii_strcasecmp(producer->quarantine, name) ? NULL : producer->quarantine_schema;
+}
+
+static IngotError *cycle_error(const Table *table)
+{
+    const GPtrArray *binding = table->session->binding;
+    g_autoptr(GString) cycle = g_string_new(NULL);
+    for (size_t i = 0; i < binding->len; i++) {
+        if (cycle->len || binding->pdata[i] == table) {
+            g_string_append_printf(cycle, "%s reads ", ((Table *)binding->pdata[i])->name);
+        }
+    }
+    return error_usage(
+        ingot_error_hint(ingot_error("the tables form a cycle: %s%s", cycle->str, table->name),
+                         "a table cannot depend on itself; move the shared part to a new table"));
+}
+
+static IngotError *check_plan(const Table *table, const Build *plan)
+{
+    const IngotNode *last = plan->graph->last;
+    if (!(last->flags & INGOT_SINK) || plan->graph->explain) {
+        IngotError *error = ingot_error("the stages of %s do not end in a sink", table->name);
+        return node_error(last, ingot_error_hint(error, "add append, overwrite, merge or scd"));
+    }
+    g_autoptr(GArray) grain = NULL;
+    INGOT_TRY(grain_bind(table, plan, &grain));
+    return quarantine_check_share(table, 0, 0, plan->graph);
+}
+
+/* A derived table is planned as if it were new, as its definition alone must give its schema. */
+static IngotError *bind_plan(Table *table)
+{
+    Session *session = table->session;
+    g_autoptr(IngotTable) stored = NULL;
+    INGOT_TRY(lake_table(session->lake, table->name, &stored));
+    bool fresh = table->rebuild || !ingot_value_boolean(table_note(stored, "ingests"));
+    const IngotValue *stages = ingot_value_get(table->definition, "stages");
+    g_autoptr(Build) plan = build_new(session, table, true, (Pass){.fresh = fresh, .first = fresh});
+    INGOT_TRY(build_bind(plan, stages, SIZE_MAX));
+    INGOT_TRY(error_usage(check_plan(table, plan)));
+    table->ingests = build_has(plan, INGOT_INGESTS);
+    table->quarantine_schema = quarantine_schema(plan->graph);
+    table->plan = g_steal_pointer(&plan);
+    return NULL;
+}
+
+IngotError *plan_table(Table *table)
+{
+    Session *session = table->session;
+    if (table->plan) {
+        return NULL;
+    }
+    if (table->is_binding) {
+        return cycle_error(table);
+    }
+    if (session->binding->len == LONGEST_UPSTREAM) {
+        return error_usage(ingot_error_hint(
+            ingot_error("over %d tables read one another in a chain", LONGEST_UPSTREAM),
+            "define each table after those that it reads"));
+    }
+    table->is_binding = true;
+    g_ptr_array_add(session->binding, table);
+    IngotError *error = bind_plan(table);
+    g_ptr_array_remove_index(session->binding, session->binding->len - 1);
+    table->is_binding = false;
+    table->failed = error != NULL;
+    if (!error) {
+        g_ptr_array_add(session->order, table);
+    }
+    return error;
+}
+
+IngotError *plan_pipeline(Session *session)
+{
+    g_auto(GStrv) alert = NULL;
+    INGOT_TRY(error_usage(alert_command(session->pipeline, &alert)));
+    INGOT_TRY(add_tables(session));
+    for (size_t i = 0; i < session->tables->len; i++) {
+        INGOT_TRY(plan_table(session->tables->pdata[i]));
+    }
+    return checks_plan(session);
+}
+
+static void describe_table(const Table *table, IngotValue *entry)
+{
+    ingot_value_set_text(entry, "name", table->name);
+    IngotValue *inputs = value_child(entry, "inputs", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < table->upstream->len; i++) {
+        ingot_value_append(inputs,
+                           ingot_value_new_text(((Table *)table->upstream->pdata[i])->name));
+    }
+    IngotValue *columns = value_child(entry, "columns", INGOT_VALUE_MAP);
+    const IngotSchema *schema = table->plan->graph->last->output;
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        ingot_value_set_text(columns, ingot_schema_name(schema, i),
+                             ingot_type_name(ingot_schema_type(schema, i)));
+    }
+    IngotValue *stages = value_child(entry, "stages", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < table->plan->graph->nodes->len; i++) {
+        const IngotNode *node = table->plan->graph->nodes->pdata[i];
+        if (node->written == node) {
+            ingot_value_append(stages, ingot_value_new_text(node->plugin->descriptor.name));
+        }
+    }
+}
+
+IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan)
+{
+    g_autoptr(Session) session = session_new(pipeline, lake, NULL);
+    INGOT_TRY(plan_pipeline(session));
+    *plan = ingot_value_new(INGOT_VALUE_MAP);
+    IngotValue *tables = value_child(*plan, "tables", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < session->order->len; i++) {
+        describe_table(session->order->pdata[i],
+                       ingot_value_append(tables, ingot_value_new(INGOT_VALUE_MAP)));
+    }
+    IngotValue *checks = value_child(*plan, "checks", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < session->checks->len; i++) {
+        ingot_value_append(checks,
+                           ingot_value_new_text(g_array_index(session->checks, Check, i).name));
+    }
+    return NULL;
+}
+
+IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *table,
+                                  size_t stage_count, IngotSchema **schema)
+{
+    g_autoptr(Session) session = session_new(pipeline, lake, NULL);
+    INGOT_TRY(add_tables(session));
+    Table *found = plan_producer(session, table);
+    if (!found) {
+        IngotError *error = ingot_error("the pipeline has no table \"%s\"", table);
+        return error_usage(
+            suggest_key(error, table, ingot_value_get(pipeline->document, "tables")));
+    }
+    g_autoptr(Build) build = build_new(session, found, true, (Pass){.fresh = true, .first = true});
+    INGOT_TRY(build_bind(build, ingot_value_get(found->definition, "stages"), stage_count));
+    *schema = ingot_schema_ref(build->graph->last->output);
+    return NULL;
+}

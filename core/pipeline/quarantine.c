@@ -1,0 +1,224 @@
+/* A table's quarantine: each rejected record as it was read, and why. */
+#include "pipeline/session.h"
+
+#include <inttypes.h>
+
+enum {
+    FEWEST_TO_FAIL = 10
+};
+
+/* In the order of a node's rejected rows, then those that are the same for all of them. */
+static const char *const ADDED[] = {"_rejection_reason", "_failed_rules",    "_raw_record",
+                                    "_rejected_by",      "_rejected_run_id", "_rejected_at"};
+enum {
+    ADDED_STAGE = REJECTED_EXTRA_COLUMNS,
+    ADDED_RUN,
+    ADDED_TIME
+};
+
+static bool is_added(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(ADDED); i++) {
+        if (g_ascii_strcasecmp(name, ADDED[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Records from two points of one table may give a name two types, or repeat it. */
+static char *name_in(const IngotSchema *schema, const IngotSchema *record, size_t column)
+{
+    const char *name = ingot_schema_name(record, column);
+    size_t found = ingot_schema_find(schema, name);
+    bool clashes =
+        is_added(name) || ingot_schema_find(record, name) != column ||
+        (found != INGOT_NO_COLUMN &&
+         !ingot_type_equal(ingot_schema_type(schema, found), ingot_schema_type(record, column)));
+    return clashes ? g_strdup_printf("%s_%zu_%s", name, column + 1,
+                                     ingot_type_name(ingot_schema_type(record, column)))
+                   : g_strdup(name);
+}
+
+IngotSchema *quarantine_schema(const Graph *graph)
+{
+    IngotSchema *schema = NULL;
+    bool has_raw = false;
+    for (size_t i = 0; i < graph->order->len; i++) {
+        const IngotNode *node = graph->order->pdata[i];
+        if (!node->record) {
+            continue;
+        }
+        schema = schema ? schema : ingot_schema_new();
+        has_raw |= node->record == node;
+        for (size_t j = 0; j < ingot_schema_count(node->record->output); j++) {
+            g_autofree char *name = name_in(schema, node->record->output, j);
+            if (ingot_schema_find(schema, name) == INGOT_NO_COLUMN) {
+                ingot_schema_add(schema, name, ingot_schema_type(node->record->output, j));
+            }
+        }
+    }
+    for (size_t i = 0; schema && i < G_N_ELEMENTS(ADDED); i++) {
+        if (i != REJECTED_RAW || has_raw) {
+            ingot_schema_add(schema, ADDED[i],
+                             ingot_type(i == ADDED_TIME ? INGOT_TIMESTAMP : INGOT_STRING));
+        }
+    }
+    return schema;
+}
+
+static IngotError *write_rejected(const Build *build, const IngotNode *node,
+                                  const IngotSchema *schema, IngotWriter *writer, uint64_t task)
+{
+    const IngotSchema *record = node->record->output;
+    size_t width = ingot_schema_count(record);
+    g_autoptr(IngotSchema) named = ingot_schema_new();
+    for (size_t i = 0; i < width; i++) {
+        g_autofree char *name = name_in(schema, record, i);
+        ingot_schema_add(named, name, ingot_schema_type(record, i));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(ADDED); i++) {
+        ingot_schema_add(named, ADDED[i],
+                         ingot_type(i == ADDED_TIME ? INGOT_TIMESTAMP : INGOT_STRING));
+    }
+    IngotSpool *spool = node_rejected(node);
+    ingot_spool_sort(spool);
+    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+        g_autoptr(IngotBatch) rejected = NULL;
+        INGOT_TRY(ingot_spool_take(spool, i, &rejected));
+        g_autoptr(IngotBatch) batch = ingot_batch_extend(rejected, named);
+        size_t rows = ingot_batch_rows(batch);
+        ingot_batch_set(batch, width + ADDED_STAGE,
+                        column_of_text(node->written->plugin->descriptor.name, rows));
+        ingot_batch_set(batch, width + ADDED_RUN, column_of_text(build->session->run_id, rows));
+        ingot_batch_set(batch, width + ADDED_TIME,
+                        column_of_int(ingot_type(INGOT_TIMESTAMP), build->session->now, rows));
+        g_autoptr(IngotBatch) conformed = NULL;
+        INGOT_TRY(ingot_batch_conform(batch, ingot_writer_schema(writer), &conformed));
+        INGOT_TRY(ingot_writer_append(writer, task << INGOT_SEQUENCE_BITS | i, conformed));
+    }
+    return NULL;
+}
+
+IngotError *quarantine_write(Build *build, bool replace)
+{
+    Lake *lake = build->session->lake;
+    const Graph *graph = build->graph;
+    g_autoptr(IngotTable) stored = NULL;
+    INGOT_TRY(lake_table(lake, build->table->quarantine, &stored));
+    g_autoptr(IngotSchema) given = quarantine_schema(graph);
+    if (!given && !(stored && replace)) {
+        return NULL;
+    }
+    given = given ? given : ingot_schema_ref(ingot_table_schema(stored));
+    if (stored && ingot_table_rows(stored) == 0) {
+        replace = !ingot_schema_equal(ingot_table_schema(stored), given);
+    }
+    g_autoptr(IngotSchema) schema = NULL;
+    INGOT_TRY(schema_evolve(replace ? NULL : stored, given, NULL, &schema));
+    IngotWriter *writer = NULL;
+    INGOT_TRY(lake_writer_new(lake, build->table->quarantine, schema, replace, &writer));
+    for (size_t i = 0; i < graph->order->len; i++) {
+        const IngotNode *node = graph->order->pdata[i];
+        IngotError *error =
+            node_rejected(node) ? write_rejected(build, node, given, writer, i) : NULL;
+        if (error) {
+            lake_writer_discard(writer);
+            return error;
+        }
+    }
+    bool changed = false;
+    return lake_writer_finish(writer, "quarantine", &changed);
+}
+
+static IngotError *add_origins(const IngotBatch *batch, void *origins)
+{
+    const IngotColumn *column = ingot_batch_origins(batch);
+    if (column) {
+        g_array_append_vals(origins, column->values, (guint)column->rows);
+    }
+    return NULL;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+IngotError *quarantine_origins(const Table *table, GArray **origins)
+{
+    g_autoptr(IngotTable) stored = NULL;
+    INGOT_TRY(catalog_latest(table->session, table->quarantine, &stored));
+    g_autoptr(IngotScan) scan = ingot_scan_new(stored);
+    for (size_t i = 0; i < ingot_schema_count(ingot_table_schema(stored)); i++) {
+        ingot_scan_skip_column(scan, i);
+    }
+    size_t parts = 0;
+    INGOT_TRY(ingot_scan_open(scan, &parts));
+    GArray *found = *origins = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (size_t part = 0; part < parts; part++) {
+        INGOT_TRY(ingot_scan_read(scan, part, UINT16_MAX, add_origins, found));
+    }
+    g_array_sort(found, by_number);
+    int64_t *values = (int64_t *)found->data;
+    guint distinct = 0;
+    for (size_t i = 0; i < found->len; i++) {
+        values[distinct] = values[i];
+        distinct += distinct == 0 || values[i] != values[distinct - 1];
+    }
+    g_array_set_size(found, distinct);
+    return NULL;
+}
+
+/* `max_rejected` is a count, a percentage, or a fraction such as 0.05. */
+static IngotError *most_rejected(const Table *table, uint64_t read, uint64_t *most)
+{
+    const IngotValue *given = ingot_value_get(table->definition, "max_rejected");
+    *most = MAX(read / 2, FEWEST_TO_FAIL - 1);
+    if (ingot_value_kind(given) == INGOT_VALUE_NULL) {
+        return NULL;
+    }
+    g_autofree char *text = NULL;
+    INGOT_TRY(parameters_fill(table->session->pipeline, given, &text));
+    bool percent = g_str_has_suffix(text, "%");
+    bool share = percent || strchr(text, '.');
+    IngotWide whole = ingot_power_of_ten(percent ? 8 : 6);
+    IngotWide limit = 0;
+    if (!ingot_parse_decimal(text, strlen(text) - percent, ingot_type_decimal(18, 6), &limit) ||
+        limit < 0 || (share && limit > whole)) {
+        IngotError *error = ingot_error("max_rejected cannot be \"%s\"", text);
+        return ingot_error_at(ingot_error_hint(error, "write a count, or a share such as 5%%"),
+                              given, 0);
+    }
+    *most = (uint64_t)(limit * (share ? read : 1) / whole);
+    return NULL;
+}
+
+IngotError *quarantine_check_share(const Table *table, uint64_t read, uint64_t rejected,
+                                   const Graph *graph)
+{
+    uint64_t most = 0;
+    INGOT_TRY(most_rejected(table, read, &most));
+    if (rejected <= most) {
+        return NULL;
+    }
+    const char *commonest = "";
+    int64_t most_rows = 0;
+    for (size_t i = 0; i < graph->order->len; i++) {
+        const IngotValue *rules = node_rules(graph->order->pdata[i]);
+        for (size_t j = 0; j < ingot_value_count(rules); j++) {
+            const IngotValue *rule = ingot_value_item(rules, j);
+            if (ingot_value_get_int(rule, "rows") > most_rows &&
+                g_strcmp0(ingot_value_get_text(rule, "action"), "warn") != 0) {
+                most_rows = ingot_value_get_int(rule, "rows");
+                commonest = ingot_value_key(rules, j);
+            }
+        }
+    }
+    IngotError *error = ingot_error("%s rejected %" PRIu64 " of a load's %" PRIu64 " rows, %" PRId64
+                                    " of them as %s",
+                                    table->name, rejected, read, most_rows, commonest);
+    return ingot_error_hint(error, "check that the file and the rules are the right ones, or set "
+                                   "the table's max_rejected");
+}

@@ -1,0 +1,142 @@
+/* A statement: stages that give rows, or that correct one table as one commit. */
+#include "pipeline/session.h"
+
+static IngotError *deliver(const QueryOptions *options, IngotBatch *batch)
+{
+    g_autoptr(IngotBatch) consumed = batch;
+    INGOT_TRY(options->begin ? options->begin(ingot_batch_schema(batch), options->context) : NULL);
+    return options->visit ? options->visit(batch, options->context) : NULL;
+}
+
+static IngotError *bind_statement(Session *session, const IngotValue *stages, Build **build)
+{
+    *build = build_new(session, NULL, false, (Pass){0});
+    (*build)->graph->host.fill = NULL;
+    return build_bind(*build, stages, SIZE_MAX);
+}
+
+static IngotError *mark_corrected(Lake *lake, const char *name, const IngotTable *before)
+{
+    if (!table_note(before, "fingerprint")) {
+        return NULL;
+    }
+    IngotValue *notes = ingot_value_copy(lake_table_notes(before));
+    ingot_value_set(notes, "corrected", ingot_value_new_boolean(true));
+    return lake_set_notes(lake, name, notes);
+}
+
+static IngotError *commit_correction(Build *build, const IngotValue *stages, IngotValue *result)
+{
+    Lake *lake = build->session->lake;
+    const char *name = build->target->name;
+    g_autoptr(IngotValue) about = session_about(build->session, "statement");
+    g_autoptr(IngotTable) before = NULL;
+    g_autoptr(IngotTable) after = NULL;
+    bool changed = false;
+    INGOT_TRY(lake_table(lake, name, &before));
+    INGOT_TRY(build_run(build, NULL, NULL));
+    INGOT_TRY(build_finish_writers(build, true, &changed));
+    INGOT_TRY(lake_table(lake, name, &after));
+    LakeCounts counts = after && changed ? lake_table_counts(after) : (LakeCounts){0};
+    ingot_value_set_text(result, "table", name);
+    ingot_value_set(result, "version",
+                    after ? ingot_value_new_int(ingot_table_version(after)) : NULL);
+    ingot_value_set_int(result, "inserted", counts.inserted);
+    ingot_value_set_int(result, "updated", counts.updated);
+    ingot_value_set_int(result, "deleted",
+                        after ? counts.deleted : (int64_t)ingot_table_rows(before));
+    if (!changed) {
+        return NULL;
+    }
+    INGOT_TRY(after ? mark_corrected(lake, name, before) : NULL);
+    const IngotValue *sql = ingot_value_get(ingot_value_item(stages, 0), "sql");
+    ingot_value_set(about, "statement",
+                    ingot_value_copy(sql ? ingot_value_get(sql, "query") : stages));
+    ingot_value_set_text(about, "status", "SUCCESS");
+    ingot_value_set_int(about, "ended", g_get_real_time());
+    return lake_commit(lake, about);
+}
+
+/* The statement is bound again once this is the only writer, as the lake may have moved on. */
+static IngotError *correct(Session *session, const IngotValue *stages, const QueryOptions *options)
+{
+    g_autoptr(Lake) lake = NULL;
+    INGOT_TRY(lake_open(lake_path(session->lake), LAKE_WRITE, &lake));
+    session->lake = lake;
+    g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
+    g_autoptr(Build) build = NULL;
+    INGOT_TRY(bind_statement(session, stages, &build));
+    IngotValue *result = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+    INGOT_TRY(build->target ? commit_correction(build, stages, result) : NULL);
+    return deliver(
+        options,
+        batch_from_values("table, version int, inserted int, updated int, deleted int", rows));
+}
+
+static IngotError *run_statement(Session *session, const IngotValue *stages,
+                                 const QueryOptions *options)
+{
+    g_autoptr(Build) build = NULL;
+    INGOT_TRY(bind_statement(session, stages, &build));
+    Graph *graph = build->graph;
+    if (graph->explain) {
+        if (graph->analyze && build->target) {
+            return error_usage(ingot_error_hint(ingot_error("EXPLAIN ANALYZE would change a table"),
+                                                "use EXPLAIN, or analyze its query alone"));
+        }
+        INGOT_TRY(graph->analyze ? build_run(build, NULL, NULL) : NULL);
+        return deliver(options, graph_describe(graph));
+    }
+    if (build->target) {
+        g_clear_pointer(&build, build_free);
+        return correct(session, stages, options);
+    }
+    INGOT_TRY(options->begin ? options->begin(graph->last->output, options->context) : NULL);
+    IngotError *error = build_run(build, options->visit, options->context);
+    g_autoptr(IngotError) unpublished = graph_publish(graph, !error);
+    return error ? error : g_steal_pointer(&unpublished);
+}
+
+IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *options)
+{
+    g_autoptr(PluginSet) own = options->pipeline || options->plugins ? NULL : plugin_set_new(NULL);
+    g_autoptr(Session) session = session_new(options->pipeline, lake, &options->tuning);
+    if (!session->plugins) {
+        session->plugins = own ? own : options->plugins;
+    }
+    session->allow_ingested = options->allow_ingested;
+    session->pool = pool_new(options->tuning.threads);
+    INGOT_TRY(timeline_open(options->tuning.trace, &session->timeline));
+    IngotError *error = run_statement(session, stages, options);
+    g_autoptr(IngotError) untraced = timeline_close(session->timeline);
+    return error ? error : g_steal_pointer(&untraced);
+}
+
+IngotError *query_run_sql(Lake *lake, const char *statement, const QueryOptions *options)
+{
+    g_autoptr(ValueSource) source = value_source_new("statement", statement, true);
+    g_autoptr(IngotValue) text = ingot_value_new_text(statement);
+    value_set_place(text, source, 0, 0);
+    g_autoptr(IngotValue) stages = sql_stages("query", text);
+    return query_run(lake, stages, options);
+}
+
+static IngotError *start_collecting(const IngotSchema *schema, void *batches)
+{
+    g_ptr_array_add(batches, ingot_batch_new(schema, 0));
+    return NULL;
+}
+
+IngotError *query_collect(Lake *lake, const char *statement, const QueryOptions *options,
+                          IngotBatch **rows)
+{
+    g_autoptr(GPtrArray) batches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    QueryOptions collecting = options ? *options : (QueryOptions){0};
+    collecting.begin = start_collecting;
+    collecting.visit = collect_batch;
+    collecting.context = batches;
+    INGOT_TRY(query_run_sql(lake, statement, &collecting));
+    *rows = ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len);
+    return NULL;
+}

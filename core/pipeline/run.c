@@ -1,0 +1,297 @@
+/* A run: plan, build each table once those that it reads are built, check, commit. */
+#include "pipeline/session.h"
+
+#include <time.h>
+
+enum {
+    PROGRESS_NANOS = 100 * 1000 * 1000
+};
+
+typedef struct Run {
+    Session *session;
+    const RunOptions *options;
+    IngotValue *summary;
+    pthread_mutex_t lock; /* for the summary, the callbacks and the tables' `waiting_for` */
+    pthread_cond_t ended;
+    bool building;
+} Run;
+
+void pipeline_interrupt(void)
+{
+    graph_interrupt(true);
+}
+
+void pipeline_clear_interrupt(void)
+{
+    graph_interrupt(false);
+}
+
+/* With the lock held: the summary gets a copy, as the table's thread goes on changing its own. */
+static void show_entry(Run *run, const Table *table)
+{
+    guint place = 0;
+    g_ptr_array_find(run->session->order, table, &place);
+    IngotValue *shown =
+        (IngotValue *)ingot_value_item(ingot_value_get(run->summary, "tables"), place);
+    for (size_t i = 0; i < ingot_value_count(table->entry); i++) {
+        ingot_value_set(shown, ingot_value_key(table->entry, i),
+                        ingot_value_copy(ingot_value_item(table->entry, i)));
+    }
+    if (run->options->report) {
+        run->options->report(shown, run->options->context);
+    }
+}
+
+static void table_started(Table *table)
+{
+    Run *run = table->session->run;
+    ingot_value_set_text(table->entry, "status", "RUNNING");
+    pthread_mutex_lock(&run->lock);
+    show_entry(run, table);
+    /* Readers only lose sight of the run if this fails, and the commit will fail likewise. */
+    ingot_error_free(lake_announce(run->session->lake, run->summary));
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void table_job(void *context)
+{
+    Table *table = context;
+    Run *run = table->session->run;
+    int64_t start = timeline_now();
+    ingot_value_set_int(table->entry, "started", g_get_real_time());
+    table->error = graph_check_interrupt();
+    table->error = table->error ? table->error : table_run(table, table_started);
+    ingot_value_set_int(table->entry, "ended", g_get_real_time());
+    timeline_add(table->session->timeline, table->name, "table", start);
+    if (table->error) {
+        ingot_value_set_text(table->entry, "status", "FAILED");
+        ingot_value_set_text(table->entry, "error", ingot_error_text(table->error));
+    }
+    pthread_mutex_lock(&run->lock);
+    show_entry(run, table);
+    for (size_t i = 0; !table->error && i < run->session->order->len; i++) {
+        Table *reader = run->session->order->pdata[i];
+        if (g_ptr_array_find(reader->upstream, table, NULL) && --reader->waiting_for == 0) {
+            pool_submit(run->session->pool, table_job, reader);
+        }
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void *show_progress(void *context)
+{
+    Run *run = context;
+    pthread_mutex_lock(&run->lock);
+    while (run->building) {
+        int64_t nanos = g_get_real_time() * 1000 + PROGRESS_NANOS;
+        pthread_cond_timedwait(&run->ended, &run->lock,
+                               &(struct timespec){nanos / 1000000000, nanos % 1000000000});
+        for (size_t i = 0; i < run->session->order->len; i++) {
+            Table *table = run->session->order->pdata[i];
+            run->options->progress(table->name, table->rows_read, run->options->context);
+        }
+    }
+    pthread_mutex_unlock(&run->lock);
+    return NULL;
+}
+
+/* Tables that do not depend on a failed one are still built, for the next run to resume from. */
+static IngotError *build_tables(Run *run)
+{
+    const GPtrArray *order = run->session->order;
+    pthread_t ticker;
+    run->building = true;
+    bool ticking = run->options->progress && pthread_create(&ticker, NULL, show_progress, run) == 0;
+    pthread_mutex_lock(&run->lock);
+    for (size_t i = 0; i < order->len; i++) {
+        Table *table = order->pdata[i];
+        table->waiting_for = table->upstream->len;
+        if (table->waiting_for == 0) {
+            pool_submit(run->session->pool, table_job, table);
+        }
+    }
+    pthread_mutex_unlock(&run->lock);
+    pool_drain(run->session->pool);
+    pthread_mutex_lock(&run->lock);
+    run->building = false;
+    pthread_cond_signal(&run->ended);
+    pthread_mutex_unlock(&run->lock);
+    if (ticking) {
+        pthread_join(ticker, NULL);
+    }
+    for (size_t i = 0; i < order->len; i++) {
+        INGOT_TRY(g_steal_pointer(&((Table *)order->pdata[i])->error));
+    }
+    return NULL;
+}
+
+static IngotValue *new_entry(const Table *table)
+{
+    IngotValue *entry = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(entry, "name", table->name);
+    ingot_value_set_text(entry, "status", table->failed ? "FAILED" : "SKIPPED");
+    ingot_value_set_text(entry, "batch_id", table->batch_id);
+    ingot_value_set_text(entry, "load_type", table->plan ? table->plan->operation : NULL);
+    IngotValue *sources = value_child(entry, "sources", INGOT_VALUE_LIST);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; table->plan && i < table->plan->graph->order->len; i++) {
+        const IngotNode *node = table->plan->graph->order->pdata[i];
+        const char *source =
+            node->flags & INGOT_INGESTS ? node->plugin->descriptor.name : node->source;
+        if (source && g_hash_table_add(seen, (char *)source)) {
+            ingot_value_append(sources, ingot_value_new_text(source));
+        }
+    }
+    return entry;
+}
+
+static void start_summary(Run *run)
+{
+    const Session *session = run->session;
+    const Pipeline *pipeline = session->pipeline;
+    run->summary = session_about(session, "run");
+    ingot_value_set_text(run->summary, "pipeline", pipeline->name);
+    ingot_value_set_text(run->summary, "environment", pipeline->environment);
+    IngotValue *parameters = value_child(run->summary, "parameters", INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(pipeline->parameters); i++) {
+        const char *name = ingot_value_key(pipeline->parameters, i);
+        g_autofree char *shown =
+            without_credentials(ingot_value_get_text(pipeline->parameters, name));
+        ingot_value_set_text(parameters, name, shown);
+    }
+    value_child(run->summary, "tables", INGOT_VALUE_LIST);
+    value_child(run->summary, "checks", INGOT_VALUE_LIST);
+}
+
+static IngotError *plan(Run *run, Pipeline *pipeline, Lake *lake)
+{
+    g_clear_pointer(&run->summary, ingot_value_free);
+    session_free(run->session);
+    Session *session = run->session = session_new(pipeline, lake, &run->options->tuning);
+    session->run = run;
+    session->force = run->options->force;
+    session->rebuild = run->options->rebuild;
+    session->now = run->options->now ? run->options->now : session->now;
+    start_summary(run);
+    IngotError *error = plan_pipeline(session);
+    error = error ? error : select_tables(session, run->options);
+    const GPtrArray *tables = error ? session->tables : session->order;
+    for (size_t i = 0; i < tables->len; i++) {
+        Table *table = tables->pdata[i];
+        table->entry = new_entry(table);
+        ingot_value_append(value_child(run->summary, "tables", INGOT_VALUE_LIST),
+                           ingot_value_copy(table->entry));
+    }
+    return error;
+}
+
+static IngotError *execute(Run *run)
+{
+    Session *session = run->session;
+    /* Numbered here, not as they start, so that arrival does not depend on the threads. */
+    for (size_t i = 0; i < session->order->len; i++) {
+        Table *table = session->order->pdata[i];
+        table->load = table->ingests ? lake_reserve_loads(session->lake, 1) : 0;
+    }
+    session->pool = pool_new(session->tuning.threads);
+    spool_set_folder(lake_path(session->lake));
+    IngotError *error = build_tables(run);
+    if (!error) {
+        error = checks_run(session, value_child(run->summary, "checks", INGOT_VALUE_LIST));
+    }
+    spool_set_folder(NULL);
+    return error ? error : graph_check_interrupt();
+}
+
+static void end_summary(Run *run, IngotError *error)
+{
+    ingot_value_set_text(run->summary, "status", error ? "FAILED" : "SUCCESS");
+    ingot_value_set_int(run->summary, "ended", g_get_real_time());
+    ingot_value_set_text(run->summary, "error", error ? ingot_error_text(error) : NULL);
+}
+
+/* The commit holds the pipeline's text too, unless the run had nothing to do. */
+static IngotError *record(Run *run, IngotError *error)
+{
+    const Pipeline *pipeline = run->session->pipeline;
+    end_summary(run, error);
+    g_autoptr(IngotValue) about = ingot_value_copy(run->summary);
+    const IngotValue *tables = ingot_value_get(about, "tables");
+    for (size_t i = 0; i < ingot_value_count(tables) && !ingot_value_get(about, "text"); i++) {
+        if (strcmp(ingot_value_get_text(ingot_value_item(tables, i), "status"), "SKIPPED") != 0) {
+            ingot_value_set(about, "text", ingot_value_copy(pipeline->texts));
+            ingot_value_set(about, "report",
+                            ingot_value_copy(ingot_value_get(pipeline->document, "report")));
+        }
+    }
+    if (error) {
+        ingot_error_free(lake_commit_failure(run->session->lake, about));
+        return error;
+    }
+    int64_t start = timeline_now();
+    error = lake_commit(run->session->lake, about);
+    timeline_add(run->session->timeline, "commit", "lake", start);
+    end_summary(run, error);
+    return error;
+}
+
+static IngotError *publish(const Run *run, bool committed)
+{
+    IngotError *first = NULL;
+    for (size_t i = 0; i < run->session->order->len; i++) {
+        const GPtrArray *builds = ((Table *)run->session->order->pdata[i])->publishers;
+        for (size_t j = 0; j < builds->len; j++) {
+            g_autoptr(IngotError) error =
+                graph_publish(((Build *)builds->pdata[j])->graph, committed);
+            first = first ? first : g_steal_pointer(&error);
+        }
+    }
+    return ingot_error_prefix(first, committed ? "the lake is committed, but" : "after the run");
+}
+
+static IngotError *run_in(Run *run, Pipeline *pipeline, const char *path, Lake **lake)
+{
+    /* A pipeline that cannot start leaves no new lake behind. */
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        INGOT_TRY(lake_open(path, LAKE_READ, lake));
+        INGOT_TRY(plan(run, pipeline, *lake));
+        g_clear_pointer(&run->session, session_free);
+        g_clear_pointer(lake, lake_close);
+    }
+    INGOT_TRY(lake_open(path, LAKE_WRITE, lake));
+    IngotError *error = plan(run, pipeline, *lake);
+    if (error) {
+        return error_is_usage(error) ? error : record(run, error);
+    }
+    INGOT_TRY(timeline_open(run->options->tuning.trace, &run->session->timeline));
+    error = record(run, execute(run));
+    g_autoptr(IngotError) unpublished = publish(run, !error && !run->options->rehearsal);
+    g_autoptr(IngotError) untraced = timeline_close(run->session->timeline);
+    return error ? error : unpublished ? g_steal_pointer(&unpublished) : g_steal_pointer(&untraced);
+}
+
+IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions *options,
+                         IngotValue **summary)
+{
+    Run run = {.options = options};
+    pthread_mutex_init(&run.lock, NULL);
+    pthread_cond_init(&run.ended, NULL);
+    Lake *opened = NULL;
+    IngotError *error = run_in(&run, pipeline, lake, &opened);
+    bool began = run.session && run.session->pool;
+    if (!run.summary) {
+        run.session = session_new(pipeline, NULL, NULL);
+        start_summary(&run);
+    }
+    session_free(run.session);
+    g_clear_pointer(&opened, lake_close);
+    if (error && !options->rehearsal) {
+        end_summary(&run, error);
+        alert_send(pipeline, run.summary);
+    }
+    *summary = began ? g_steal_pointer(&run.summary) : NULL;
+    ingot_value_free(run.summary);
+    pthread_cond_destroy(&run.ended);
+    pthread_mutex_destroy(&run.lock);
+    return error;
+}

@@ -1,0 +1,75 @@
+/* --select: a table or a layer, with `+` before it for upstream and after it for downstream. */
+#include "pipeline/session.h"
+
+static bool is_named(const Table *table, const char *name)
+{
+    size_t layer = strcspn(table->name, ".");
+    return g_ascii_strcasecmp(table->name, name) == 0 ||
+           ((strlen(name) == layer || g_strcmp0(name + MIN(layer, strlen(name)), ".*") == 0) &&
+            g_ascii_strncasecmp(table->name, name, layer) == 0);
+}
+
+static IngotError *unknown_name(const Session *session, const char *flag, const char *name)
+{
+    IngotError *error = ingot_error("%s: the pipeline has no table or layer \"%s\"", flag, name);
+    return error_usage(
+        suggest_key(error, name, ingot_value_get(session->pipeline->document, "tables")));
+}
+
+/* Adds to `chosen` every table that one in it reads, or that reads one. */
+static void spread(const GPtrArray *order, GHashTable *chosen, bool upstream)
+{
+    for (size_t step = 0; step < order->len; step++) {
+        Table *table = order->pdata[upstream ? order->len - 1 - step : step];
+        for (size_t i = 0; i < table->upstream->len; i++) {
+            Table *input = table->upstream->pdata[i];
+            if (g_hash_table_contains(chosen, upstream ? table : input)) {
+                g_hash_table_add(chosen, upstream ? input : table);
+            }
+        }
+    }
+}
+
+static IngotError *select_one(Session *session, const char *selector, bool upstream)
+{
+    const GPtrArray *order = session->order;
+    g_autofree char *name = g_strstrip(g_strdelimit(g_strdup(selector), "+", ' '));
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < order->len; i++) {
+        if (is_named(order->pdata[i], name)) {
+            g_hash_table_add(chosen, order->pdata[i]);
+        }
+    }
+    if (g_hash_table_size(chosen) == 0) {
+        return unknown_name(session, "--select", name);
+    }
+    if (upstream ? g_str_has_prefix(selector, "+") : g_str_has_suffix(selector, "+")) {
+        spread(order, chosen, upstream);
+    }
+    for (size_t i = 0; i < order->len; i++) {
+        ((Table *)order->pdata[i])->selected |= g_hash_table_contains(chosen, order->pdata[i]);
+    }
+    return NULL;
+}
+
+IngotError *select_tables(Session *session, const RunOptions *options)
+{
+    for (const char *const *name = options->rebuild; name && *name; name++) {
+        const Table *table = plan_producer(session, *name);
+        if (!table || !table->rebuild) {
+            return unknown_name(session, "--rebuild", *name);
+        }
+    }
+    for (size_t i = 0; i < session->order->len; i++) {
+        Table *table = session->order->pdata[i];
+        table->selected = !options->select || !options->select[0] || table->rebuild;
+    }
+    for (const char *const *given = options->select; given && *given; given++) {
+        g_auto(GStrv) selectors = g_strsplit(*given, ",", -1);
+        for (char **selector = selectors; *selector; selector++) {
+            INGOT_TRY(select_one(session, *selector, true));
+            INGOT_TRY(select_one(session, *selector, false));
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,225 @@
+/* The state of a run, a check or a statement, for the files of this folder. */
+#ifndef PIPELINE_SESSION_H
+#define PIPELINE_SESSION_H
+
+#include "flow/graph.h"
+#include "pipeline/file.h"
+
+#include <pthread.h>
+
+typedef struct Session Session;
+typedef struct Table Table;
+
+typedef enum {
+    READS_ALL,
+    READS_NEW,
+    READS_CHANGES,
+    READS_VERSION
+} Reading;
+
+/* A table that some stage reads. */
+typedef struct {
+    char *name;
+    Reading reading;
+    const IngotNode *reader;
+    IngotTable *table;
+} Input;
+
+/* A table that a sink writes: its target, a companion, or a stage's state. */
+typedef struct {
+    char *name;
+    IngotSchema *schema;
+    bool replaces;
+    bool is_state;
+    IngotWriter *writer;
+} Output;
+
+/* Which rows `rows: new` gives in one pass over a table's stages. */
+typedef struct {
+    bool fresh;                 /* nothing that is stored counts */
+    bool first;                 /* the first pass since that was decided, which empties the table */
+    const IngotValue *consumed; /* the `inputs` of the stored notes */
+    int64_t after;              /* with `through` above 0: these versions of the one such input */
+    int64_t through;
+    const GArray *origins; /* rejected rows to judge again, or NULL */
+} Pass;
+
+/* One binding of a table's, a check's or a statement's stages. */
+typedef struct {
+    Session *session;
+    Table *table; /* NULL unless it builds a pipeline's table */
+    bool planning;
+    Pass pass;
+    Graph *graph;
+    GPtrArray *inputs;
+    GPtrArray *outputs;
+    Output *target; /* one of `outputs`, or NULL */
+    IngotTargetMode mode;
+    char *operation;
+    IngotValue *used; /* parameters, the time zone, keys and functions: part of the definition */
+    GString *watched; /* NULL unless a source described what it holds */
+    GPtrArray *date_readers;  /* nodes that asked for today's date */
+    GPtrArray *clock_readers; /* and for the time */
+    bool reads_control_tables;
+    bool outside_fault; /* a binding error came from data, not from the pipeline file */
+    pthread_mutex_t lock;
+    IngotValue *records; /* lists that stages added: notices, files, watermarks */
+    GStringChunk *texts;
+} Build;
+
+struct Table {
+    Session *session;
+    const char *name;
+    const IngotValue *definition;
+    char *quarantine;
+    char *batch_id;
+    bool is_binding;
+    Build *plan;
+    IngotSchema *quarantine_schema; /* NULL when no stage rejects */
+    GPtrArray *upstream;
+    bool ingests;
+    int64_t load;
+    bool selected;
+    bool rebuild;
+    bool
+        out_of_date; /* it is not selected, or reads such a table, and a full run would change it */
+    bool failed;
+    size_t waiting_for;
+    atomic_uint_least64_t rows_read;
+    GPtrArray *publishers; /* builds with stages that act once the run is committed */
+    IngotValue *entry;     /* in the summary; its own thread's until it is reported */
+    IngotError *error;
+};
+
+typedef struct {
+    const char *name;
+    bool warns;
+    IngotValue *stages;
+    Build *plan;
+} Check;
+
+struct Session {
+    Pipeline *pipeline; /* may be NULL in a statement */
+    PluginSet *plugins;
+    Lake *lake;
+    Tuning tuning;
+    Pool *pool;
+    Timeline *timeline;
+    char *run_id;
+    int64_t now;
+    bool force;
+    const char *const *rebuild;
+    bool allow_ingested;
+    struct Run *run;       /* NULL unless it is one */
+    GPtrArray *tables;     /* as written */
+    GPtrArray *order;      /* each after those that it reads */
+    GPtrArray *binding;    /* those being bound, outermost first */
+    GHashTable *producers; /* lower-case name of a table or its quarantine */
+    GArray *checks;
+    pthread_mutex_t lock;
+    IngotValue *digests; /* of secrets, which are slow to make */
+};
+
+/* session.c */
+Session *session_new(Pipeline *pipeline, Lake *lake, const Tuning *tuning);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+const char *session_time_zone(const Session *session);
+int32_t session_today(const Session *session);
+/* The start of a commit's `about`. */
+IngotValue *session_about(const Session *session, const char *kind);
+char *value_digest(const IngotValue *value);
+/* `text` without the user, password and query of a URL in it, where tokens are kept. */
+char *without_credentials(const char *text);
+
+/* build.c */
+Build *build_new(Session *session, Table *table, bool planning, Pass pass);
+void build_free(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
+IngotError *build_bind(Build *build, const IngotValue *stages, size_t count);
+IngotError *build_run(Build *build, IngotVisit visit, void *context);
+IngotError *build_collect(Build *build, IngotBatch **rows);
+IngotError *collect_batch(const IngotBatch *batch, void *batches); /* into a GPtrArray */
+Build *build_of(const IngotBind *bind);
+Build *build_of_work(const IngotWork *work);
+void build_record(Build *build, const char *list, IngotValue *item);
+bool build_has(const Build *build, uint32_t flag); /* some stage that runs has it */
+/* One `sql` stage with `text` as that option. */
+IngotValue *sql_stages(const char *option, const IngotValue *text);
+
+/* catalog.c */
+IngotError *catalog_latest(Session *session, const char *name, IngotTable **table);
+const IngotValue *table_note(const IngotTable *table, const char *key); /* `table` may be NULL */
+
+/* target.c */
+void output_free(Output *output);
+/* `stored`, which may be NULL, with the columns of `given` added or widened; those changes go to
+ * the build's notices if `build` is not NULL. */
+IngotError *schema_evolve(const IngotTable *stored, const IngotSchema *given, Build *build,
+                          IngotSchema **evolved);
+IngotError *build_open_writers(Build *build);
+/* Stages what the build wrote; with `keep_target` false, only its states. */
+IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed);
+
+/* plan.c */
+IngotError *plan_pipeline(Session *session);
+IngotError *plan_table(Table *table);
+Table *plan_producer(const Session *session, const char *name); /* NULL: no table of the pipeline */
+const IngotSchema *plan_schema(const Table *producer, const char *name);
+
+/* select.c */
+IngotError *select_tables(Session *session, const RunOptions *options);
+
+/* decide.c */
+typedef struct {
+    IngotTable *stored;
+    IngotValue *notes; /* those that the table will have */
+    bool up_to_date;
+    bool fresh;
+    bool judge_again;
+    bool reads_new;  /* some input is read with rows: new or changes */
+    const char *why; /* it is recomputed */
+} Decision;
+
+IngotError *decide(Table *table, Decision *decision);
+void decision_clear(Decision *decision);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
+/* What a build's results depend on now, besides its definition. */
+IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes);
+
+/* notes.c */
+void notes_describe(const Table *table, const Build *build, IngotValue *notes);
+
+/* quarantine.c */
+IngotSchema *quarantine_schema(const Graph *graph);
+IngotError *quarantine_write(Build *build, bool replace);
+/* The sorted origins of the rows in a table's quarantine. */
+IngotError *quarantine_origins(const Table *table, GArray **origins);
+IngotError *quarantine_check_share(const Table *table, uint64_t read, uint64_t rejected,
+                                   const Graph *graph);
+
+/* grain.c */
+IngotError *grain_bind(const Table *table, const Build *build, GArray **columns);
+IngotError *grain_check(const Table *table, const Build *build);
+
+/* table.c */
+IngotError *table_run(Table *table, void (*on_start)(Table *table));
+
+/* tally.c */
+/* The rows that a build's sources read, and that it rejected. */
+void tally_rows(const Build *build, uint64_t *read, uint64_t *rejected);
+void tally_add(IngotValue *entry, const Build *build);
+
+/* checks.c */
+IngotError *checks_plan(Session *session);
+IngotError *checks_run(Session *session, IngotValue *results);
+
+/* control.c */
+bool control_is_table(const char *name);
+IngotError *control_table(Lake *lake, const char *name, IngotTable **table);
+
+/* alert.c */
+IngotError *alert_command(const Pipeline *pipeline, GStrv *arguments);
+void alert_send(const Pipeline *pipeline, const IngotValue *summary);
+
+#endif

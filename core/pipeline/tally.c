@@ -1,0 +1,116 @@
+/* A table's entry in the run's summary, added up over its passes. */
+#include "pipeline/session.h"
+
+static void add_to(IngotValue *map, const char *key, uint64_t amount)
+{
+    ingot_value_set_int(map, key, ingot_value_get_int(map, key) + (int64_t)amount);
+}
+
+/* A table's own rows are those of its first source, or of all that a union takes. Tables that are
+ * only joined or looked up show in the stages' counts. */
+static void add_path(const IngotNode *node, Ledger *sum, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, (void *)node)) {
+        return;
+    }
+    Ledger ledger = node_ledger(node);
+    bool is_source = true;
+    for (size_t port = 0; port < node->inputs->len; port++) {
+        if (node_input(node, port) && (is_source || node->flags & INGOT_UNITES)) {
+            is_source = false;
+            add_path(node_input(node, port), sum, seen);
+        }
+    }
+    sum->in += is_source ? ledger.out + ledger.quarantined : 0;
+    sum->quarantined += ledger.quarantined;
+    for (size_t fate = 0; fate < G_N_ELEMENTS(sum->fates); fate++) {
+        sum->fates[fate] += ledger.fates[fate];
+    }
+}
+
+static Ledger table_ledger(const Build *build)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Ledger sum = {0};
+    add_path(build->graph->last, &sum, seen);
+    return sum;
+}
+
+void tally_rows(const Build *build, uint64_t *read, uint64_t *rejected)
+{
+    Ledger ledger = table_ledger(build);
+    *read = ledger.in;
+    *rejected = ledger.quarantined;
+}
+
+static void add_stages(IngotValue *entry, const Graph *graph)
+{
+    g_autoptr(IngotValue) stages = graph_ledger(graph);
+    IngotValue *sums = value_child(entry, "stages", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < ingot_value_count(stages); i++) {
+        const IngotValue *stage = ingot_value_item(stages, i);
+        IngotValue *sum = (IngotValue *)ingot_value_item(sums, i);
+        if (g_strcmp0(ingot_value_get_text(sum, "stage"), ingot_value_get_text(stage, "stage"))) {
+            ingot_value_append(sums, ingot_value_copy(stage));
+            continue;
+        }
+        for (size_t j = 0; j < ingot_value_count(stage); j++) {
+            const char *key = ingot_value_key(stage, j);
+            if (strcmp(key, "stage") != 0 && strcmp(key, "depth") != 0) {
+                add_to(sum, key, (uint64_t)ingot_value_get_int(stage, key));
+            }
+        }
+    }
+}
+
+static IngotValue *find_rule(IngotValue *rules, const char *stage, const char *name)
+{
+    for (size_t i = 0; i < ingot_value_count(rules); i++) {
+        const IngotValue *rule = ingot_value_item(rules, i);
+        if (strcmp(ingot_value_get_text(rule, "name"), name) == 0 &&
+            strcmp(ingot_value_get_text(rule, "stage"), stage) == 0) {
+            return (IngotValue *)rule;
+        }
+    }
+    IngotValue *rule = ingot_value_append(rules, ingot_value_new(INGOT_VALUE_MAP));
+    ingot_value_set_text(rule, "name", name);
+    ingot_value_set_text(rule, "stage", stage);
+    return rule;
+}
+
+static void add_rules(IngotValue *entry, const IngotNode *node)
+{
+    const IngotValue *counted = node_rules(node);
+    for (size_t i = 0; i < ingot_value_count(counted); i++) {
+        const IngotValue *count = ingot_value_item(counted, i);
+        IngotValue *rule =
+            find_rule(value_child(entry, "rules", INGOT_VALUE_LIST),
+                      node->written->plugin->descriptor.name, ingot_value_key(counted, i));
+        add_to(rule, "rows", (uint64_t)ingot_value_get_int(count, "rows"));
+        if (ingot_value_get(count, "action")) {
+            ingot_value_set_text(rule, "action", ingot_value_get_text(count, "action"));
+        }
+    }
+}
+
+void tally_add(IngotValue *entry, const Build *build)
+{
+    Ledger ledger = table_ledger(build);
+    add_to(entry, "read", ledger.in);
+    add_to(entry, "written", ledger.fates[INGOT_WRITTEN]);
+    add_to(entry, "quarantined", ledger.quarantined);
+    add_to(entry, "superseded", ledger.fates[INGOT_SUPERSEDED]);
+    add_to(entry, "filtered", ledger.fates[INGOT_FILTERED]);
+    add_stages(entry, build->graph);
+    for (size_t i = 0; i < build->graph->order->len; i++) {
+        add_rules(entry, build->graph->order->pdata[i]);
+    }
+    for (size_t i = 0; i < ingot_value_count(build->records); i++) {
+        const IngotValue *items = ingot_value_item(build->records, i);
+        IngotValue *list = value_child(entry, ingot_value_key(build->records, i), INGOT_VALUE_LIST);
+        for (size_t j = 0;
+             ingot_value_kind(list) == INGOT_VALUE_LIST && j < ingot_value_count(items); j++) {
+            ingot_value_append(list, ingot_value_copy(ingot_value_item(items, j)));
+        }
+    }
+}

@@ -1,0 +1,283 @@
+/* The tables that stages write, and how their schemas may change. */
+#include "pipeline/session.h"
+
+void output_free(Output *output)
+{
+    g_clear_pointer(&output->writer, lake_writer_discard);
+    ingot_schema_unref(output->schema);
+    g_free(output->name);
+    g_free(output);
+}
+
+G_GNUC_PRINTF(2, 3) static void notify(Build *build, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (build) {
+        build_record(build, "notices", ingot_value_new_text(text));
+    }
+}
+
+IngotError *schema_evolve(const IngotTable *stored, const IngotSchema *given, Build *build,
+                          IngotSchema **evolved)
+{
+    const IngotSchema *old = stored ? ingot_table_schema(stored) : given;
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    for (size_t i = 0; i < ingot_schema_count(old); i++) {
+        const char *name = ingot_schema_name(old, i);
+        size_t match = ingot_schema_find(given, name);
+        IngotType was = ingot_schema_type(old, i);
+        IngotType type = match == INGOT_NO_COLUMN ? was : ingot_schema_type(given, match);
+        IngotType wider;
+        if (!ingot_type_widen(was, type, &wider)) {
+            IngotError *error =
+                ingot_error("column \"%s\" of %s is %s, and the new rows have %s", name,
+                            ingot_table_name(stored), ingot_type_name(was), ingot_type_name(type));
+            return ingot_error_hint(error,
+                                    "cast it to %s, give it another name, or start the table "
+                                    "anew with --rebuild %s",
+                                    ingot_type_name(was), ingot_table_name(stored));
+        }
+        if (!ingot_type_equal(was, wider)) {
+            notify(build, "column %s widened from %s to %s", name, ingot_type_name(was),
+                   ingot_type_name(wider));
+        }
+        ingot_schema_add(schema, name, wider);
+    }
+    for (size_t i = 0; i < ingot_schema_count(given); i++) {
+        const char *name = ingot_schema_name(given, i);
+        if (ingot_schema_find(old, name) == INGOT_NO_COLUMN) {
+            ingot_schema_add(schema, name, ingot_schema_type(given, i));
+            notify(build, "column %s added; it is NULL in older rows", name);
+        }
+    }
+    *evolved = g_steal_pointer(&schema);
+    return NULL;
+}
+
+static IngotError *check_names(const IngotSchema *schema)
+{
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        if (ingot_schema_find(schema, ingot_schema_name(schema, i)) != i) {
+            return ingot_error_hint(
+                ingot_error("two columns are named \"%s\"", ingot_schema_name(schema, i)),
+                "rename one with AS, or leave it out");
+        }
+    }
+    return ingot_schema_count(schema) ? NULL : ingot_error("a table needs at least one column");
+}
+
+static Output *find_output(const Build *build, const char *name)
+{
+    for (size_t i = 0; i < build->outputs->len; i++) {
+        Output *output = build->outputs->pdata[i];
+        if (g_ascii_strcasecmp(output->name, name) == 0) {
+            return output;
+        }
+    }
+    return NULL;
+}
+
+static IngotError *add_output(Build *build, const char *name, const IngotSchema *schema,
+                              bool replaces, bool is_state, Output **added)
+{
+    g_autoptr(IngotTable) stored = NULL;
+    Output output = {.replaces = replaces, .is_state = is_state};
+    INGOT_TRY(check_names(schema));
+    if (find_output(build, name)) {
+        return ingot_error_hint(ingot_error("%s is written twice", name), "choose another name");
+    }
+    INGOT_TRY(replaces ? NULL : lake_table(build->session->lake, name, &stored));
+    INGOT_TRY(schema_evolve(stored, schema, is_state ? NULL : build, &output.schema));
+    output.name = g_strdup(name);
+    *added = g_memdup2(&output, sizeof output);
+    g_ptr_array_add(build->outputs, *added);
+    return NULL;
+}
+
+static IngotError *check_target(const Build *build, const char *name)
+{
+    const Session *session = build->session;
+    if (name && session->tables->len > 0) {
+        return ingot_error_hint(ingot_error("a pipeline writes only its own tables, not %s", name),
+                                "make corrections with `ingot sql`");
+    }
+    if (!name) {
+        return build->table ? NULL : ingot_error("it has no table to write");
+    }
+    INGOT_TRY(check_table_name(name));
+    g_autoptr(IngotTable) stored = NULL;
+    INGOT_TRY(lake_table(session->lake, name, &stored));
+    if (ingot_value_boolean(table_note(stored, "ingests")) && !session->allow_ingested) {
+        return ingot_error_hint(
+            ingot_error("%s holds records as they arrived: it is the audit trail", name),
+            "correct a table downstream of it, or pass --allow-ingested");
+    }
+    return NULL;
+}
+
+IngotError *ingot_bind_target(IngotBind *bind, const char *name, const char *operation,
+                              IngotTargetMode mode, const IngotSchema *schema)
+{
+    Build *build = build_of(bind);
+    INGOT_TRY(check_target(build, name));
+    name = name ? name : build->table->name;
+    g_autoptr(IngotTable) dropped = NULL;
+    if (mode == INGOT_TARGET_DROPS) {
+        INGOT_TRY(catalog_latest(build->session, name, &dropped));
+        schema = ingot_table_schema(dropped);
+    }
+    bool replaces = mode != INGOT_TARGET_ADDS || build->pass.first;
+    INGOT_TRY(add_output(build, name, schema, replaces, false, &build->target));
+    build->mode = mode;
+    build->operation = g_strdup(operation);
+    const IngotSchema *stored = build->target->schema;
+    const IngotSchema *input = ingot_bind_input(bind, 0);
+    for (size_t i = 0; i < ingot_schema_count(stored); i++) {
+        const char *column = ingot_schema_name(stored, i);
+        size_t output = ingot_bind_add(bind, column, ingot_schema_type(stored, i));
+        if (input && ingot_schema_find(input, column) != INGOT_NO_COLUMN) {
+            ingot_bind_depend(bind, output, 0, ingot_schema_find(input, column));
+        }
+    }
+    return NULL;
+}
+
+IngotError *ingot_bind_companion(IngotBind *bind, const char *name, const IngotSchema *schema)
+{
+    Build *build = build_of(bind);
+    Output *output = NULL;
+    INGOT_TRY(check_table_name(name));
+    Table *producer = plan_producer(build->session, name);
+    if (producer && (producer != build->table || !g_ascii_strcasecmp(name, producer->quarantine))) {
+        return ingot_error_hint(ingot_error("%s is written twice", name), "choose another name");
+    }
+    return add_output(build, name, schema, build->pass.first, false, &output);
+}
+
+static IngotError *find_stored(IngotBind *bind, const char *name, const IngotTable **table)
+{
+    IngotTable *found = NULL;
+    IngotError *error = lake_table(build_of(bind)->session->lake, name, &found);
+    *table = ingot_bind_keep(bind, found, (GDestroyNotify)ingot_table_unref);
+    return error;
+}
+
+const IngotTable *ingot_bind_stored(IngotBind *bind)
+{
+    const Build *build = build_of(bind);
+    const IngotTable *table = NULL;
+    if (build->table && !build->pass.first) {
+        /* Damage is reported when the sink declares the table. */
+        ingot_error_free(find_stored(bind, build->table->name, &table));
+    }
+    return table;
+}
+
+static bool is_emptied(const Build *build, const char *state)
+{
+    return build->pass.first && !g_str_has_prefix(state, "kept_");
+}
+
+IngotError *ingot_bind_state(IngotBind *bind, const char *name, const IngotTable **state)
+{
+    const Build *build = build_of(bind);
+    *state = NULL;
+    if (!build->table || is_emptied(build, name)) {
+        return NULL;
+    }
+    g_autofree char *full_name = g_strjoin(".", build->table->name, name, NULL);
+    return find_stored(bind, full_name, state);
+}
+
+static IngotError *open_writer(const Build *build, Output *output)
+{
+    return output->writer ? NULL
+                          : lake_writer_new(build->session->lake, output->name, output->schema,
+                                            output->replaces, &output->writer);
+}
+
+IngotError *build_open_writers(Build *build)
+{
+    for (size_t i = 0; i < build->outputs->len && build->mode != INGOT_TARGET_DROPS; i++) {
+        INGOT_TRY(open_writer(build, build->outputs->pdata[i]));
+    }
+    return NULL;
+}
+
+IngotWriter *ingot_work_writer(IngotWork *work)
+{
+    const Build *build = build_of_work(work);
+    return build->target ? build->target->writer : NULL;
+}
+
+IngotError *ingot_work_companion(IngotWork *work, const char *name, IngotWriter **writer)
+{
+    Build *build = build_of_work(work);
+    pthread_mutex_lock(&build->lock);
+    const Output *output = find_output(build, name);
+    pthread_mutex_unlock(&build->lock);
+    *writer = output ? output->writer : NULL;
+    return output ? NULL : ingot_error("%s was not declared with ingot_bind_companion", name);
+}
+
+IngotError *ingot_work_state(IngotWork *work, const char *name, const IngotSchema *schema,
+                             IngotWriter **writer)
+{
+    Build *build = build_of_work(work);
+    *writer = NULL;
+    if (!build->table) {
+        return NULL;
+    }
+    g_autofree char *full_name = g_strjoin(".", build->table->name, name, NULL);
+    pthread_mutex_lock(&build->lock);
+    Output *output = find_output(build, full_name);
+    IngotError *error =
+        output ? NULL
+               : add_output(build, full_name, schema, is_emptied(build, name), true, &output);
+    error = error ? error : open_writer(build, output);
+    *writer = error ? NULL : output->writer;
+    pthread_mutex_unlock(&build->lock);
+    return error;
+}
+
+static IngotError *empty_unwritten_states(Build *build)
+{
+    Lake *lake = build->session->lake;
+    g_auto(GStrv) names = lake_table_names(lake, true);
+    g_autofree char *prefix = g_strconcat(build->table->name, ".", NULL);
+    for (char **name = names; *name; name++) {
+        g_autoptr(IngotTable) state = NULL;
+        Output *output = NULL;
+        if (g_ascii_strncasecmp(*name, prefix, strlen(prefix)) == 0 &&
+            is_emptied(build, *name + strlen(prefix)) && !find_output(build, *name)) {
+            INGOT_TRY(lake_table(lake, *name, &state));
+            INGOT_TRY(add_output(build, *name, ingot_table_schema(state), true, true, &output));
+            INGOT_TRY(open_writer(build, output));
+        }
+    }
+    return NULL;
+}
+
+IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed)
+{
+    if (build->mode == INGOT_TARGET_DROPS) {
+        *changed = true;
+        return lake_drop(build->session->lake, build->target->name);
+    }
+    INGOT_TRY(build->pass.first ? empty_unwritten_states(build) : NULL);
+    for (size_t i = 0; i < build->outputs->len; i++) {
+        Output *output = build->outputs->pdata[i];
+        bool output_changed = false;
+        if (output->is_state || keep_target) {
+            INGOT_TRY(lake_writer_finish(g_steal_pointer(&output->writer),
+                                         build->operation ? build->operation : "state",
+                                         &output_changed));
+        }
+        g_clear_pointer(&output->writer, lake_writer_discard);
+        *changed |= output_changed && !output->is_state;
+    }
+    return NULL;
+}
