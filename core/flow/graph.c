@@ -133,7 +133,7 @@ static IngotError *check_ports(const IngotNode *node)
         return ingot_error_hint(ingot_error("a source must be the first of a table's stages"),
                                 "give it a table of its own, and read or join that");
     }
-    if (!descriptor->inputs && !node_input(node, 0)) {
+    if (!descriptor->inputs && descriptor->process && !node_input(node, 0)) {
         return ingot_error_hint(ingot_error("it has no rows to work on"),
                                 "start the stages with a source, such as read or read_csv");
     }

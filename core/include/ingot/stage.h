@@ -103,7 +103,9 @@ typedef struct {
     const char *help;    /* Markdown, for the reference */
     const char *example; /* lines of a table's `stages` */
     const IngotOption *options;
-    const char *inputs; /* port names: "left,right". NULL is one port, "input"; "" is a source */
+    /* Port names, "left,right", which may be left unconnected. NULL is one port, "input", that
+     * must be connected if the stage has `process`; "" is a source. */
+    const char *inputs;
     uint32_t flags;
     /* The runtime allocates these, zeroed: the plan, the state that workers share, and each
      * worker's own. */
