@@ -43,8 +43,21 @@ include sources.am
 # libingot finds the stages in the folder `ingot` beside itself, so the build tree gets one too.
 all-local: lib/libingot.la
 	@ln -sfn ../../stages/.libs lib/.libs/ingot
+	@mkdir -p stages/.libs && ln -sf $(abs_srcdir)/plugins/bench.yaml stages/.libs/
 
 list-sources:
 	cd $(srcdir) && sh build-aux/list-sources
 
 .PHONY: list-sources
+
+installcheck-local:
+	sh $(srcdir)/tests/installed.sh $(prefix)
+
+# clang-tidy on every C file; `make -j` runs them side by side.
+TIDY_TARGETS = $(addsuffix .tidy,$(filter %.c,$(LISTED_FILES)))
+tidy: $(TIDY_TARGETS)
+$(TIDY_TARGETS): %.tidy: $(BUILT_SOURCES)
+	@out=$$(clang-tidy --quiet $(srcdir)/$* -- -std=c11 -I. -I$(srcdir)/plugins $(DEFS) $(CORE_CPPFLAGS) \
+		$(ODBC_CFLAGS) $(CURL_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }
+
+.PHONY: tidy $(TIDY_TARGETS)

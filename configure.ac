@@ -1,6 +1,13 @@
 AC_PREREQ([2.69])
 AC_INIT([Ingot], [0.1.0], [], [ingot])
 m4_syscmd([sh build-aux/list-sources])
+
+# Autoconf tidies up with `rm -f core`, which complains of the folder core/ in a build in the tree.
+rm() {
+    if test "$2" = core; then shift 2; set -- -f "$@"; fi
+    command rm "$@"
+}
+
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
 AC_CONFIG_SRCDIR([core/include/ingot/plugin.h])
@@ -20,6 +27,7 @@ PKG_CHECK_MODULES([FYAML], [libfyaml])
 PKG_CHECK_MODULES([YAJL], [yajl])
 PKG_CHECK_MODULES([EDIT], [libedit])
 PKG_CHECK_MODULES([ZLIB], [zlib])
+PKG_CHECK_MODULES([PCRE], [libpcre2-8])
 AC_CHECK_LIB([deflate], [libdeflate_zlib_compress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
              [AC_MSG_ERROR([libdeflate is missing: install libdeflate-dev])])
 AC_SEARCH_LIBS([dlopen], [dl])
@@ -38,5 +46,7 @@ AS_IF([test "$enable_simd" != no && test "$host_cpu" = x86_64],
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile ingot-uninstalled.pc:share/ingot-uninstalled.pc.in
+                 ingot-kit-uninstalled.pc:share/ingot-kit-uninstalled.pc.in
+                 ingot.pc:share/ingot.pc.in ingot-kit.pc:share/ingot-kit.pc.in])
 AC_OUTPUT

@@ -91,6 +91,7 @@ IngotError *require_table(Lake *lake, const char *name, IngotTable **table);
 
 /* From now on Ctrl-C or SIGTERM ends a run or query cleanly; a second one ends the process. */
 void catch_interrupts(void);
+IngotError *check_interrupt(void); /* fails if one has come since */
 
 /* ---- Printing results ---- */
 
@@ -103,9 +104,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Printer, printer_free)
 
 /* The first two fit QueryOptions, with the printer as the context. After `end` it can begin again.
  * Once a pipe is closed `add` fails, to end the query, with an error that is not printed. */
-IngotError *printer_begin(const IngotSchema *schema, void *printer);
-IngotError *printer_add(const IngotBatch *batch, void *printer);
+IngotError *printer_begin(const IngotSchema *schema, void *context);
+IngotError *printer_add(const IngotBatch *batch, void *context);
 IngotError *printer_end(Printer *printer);
+IngotError *printer_print(Printer *printer, const IngotBatch *batch); /* all three */
 bool error_is_closed_pipe(const IngotError *error);
 
 /* These print one whole result to standard output, in the call's format. */
@@ -123,6 +125,8 @@ void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* To standard error; `error` is consumed. */
 void print_error(IngotError *error);
 
+/* In quotes if it needs them, or if `quoted`. */
+void append_csv_field(GString *out, const char *text, size_t length, bool quoted);
 /* Text that is safe for a terminal: control characters and stray bytes are escaped. */
 void append_escaped(GString *out, const char *text, size_t length);
 

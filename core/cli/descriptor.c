@@ -9,6 +9,22 @@ static const char *const TYPE_NAMES[] = {
     [INGOT_OPTION_ANY] = "any",
 };
 
+IngotError *load_descriptors(PluginSet *set, GPtrArray *plugins)
+{
+    g_auto(GStrv) names = plugin_set_names(set);
+    for (char **name = names; *name; name++) {
+        const Plugin *plugin = NULL;
+        IngotError *error = plugin_set_load(set, *name, &plugin);
+        if (error) {
+            print_error(error);
+        } else {
+            g_ptr_array_add(plugins, (gpointer)&plugin->descriptor);
+        }
+    }
+    guint broken = g_strv_length(names) - plugins->len;
+    return broken ? ingot_error("%u of the plugins could not be loaded", broken) : NULL;
+}
+
 static const char *kind_of(const IngotPlugin *plugin)
 {
     if (!plugin->bind) {
@@ -80,7 +96,7 @@ static void append_names(GString *out, const IngotValue *names)
     g_string_append(out, ingot_value_count(names) ? "" : "none");
 }
 
-static void append_cell(GString *out, const char *quote, const char *text)
+void append_markdown_cell(GString *out, const char *quote, const char *text)
 {
     g_autoptr(GString) cell = g_string_new(text);
     g_string_replace(cell, "|", "\\|", 0);
@@ -101,11 +117,11 @@ static void append_option(GString *out, const IngotValue *option)
     g_string_append(type, ingot_value_boolean(ingot_value_get(option, "main")) ? " (main)" : "");
     bool required = ingot_value_boolean(ingot_value_get(option, "required"));
     g_string_append_c(out, '|');
-    append_cell(out, "`", ingot_value_get_text(option, "name"));
-    append_cell(out, "", type->str);
-    append_cell(out, required ? "" : "`",
-                required ? "required" : ingot_value_get_text(option, "default"));
-    append_cell(out, "", ingot_value_get_text(option, "help"));
+    append_markdown_cell(out, "`", ingot_value_get_text(option, "name"));
+    append_markdown_cell(out, "", type->str);
+    append_markdown_cell(out, required ? "" : "`",
+                         required ? "required" : ingot_value_get_text(option, "default"));
+    append_markdown_cell(out, "", ingot_value_get_text(option, "help"));
     g_string_append_c(out, '\n');
 }
 
@@ -141,9 +157,9 @@ void descriptor_to_markdown(const IngotPlugin *plugin, GString *out)
     for (size_t i = 0; i < ingot_value_count(functions); i++) {
         const IngotValue *function = ingot_value_item(functions, i);
         g_string_append(out, i ? "|" : "\n| SQL function | Kind | Meaning |\n|---|---|---|\n|");
-        append_cell(out, "`", ingot_value_get_text(function, "usage"));
-        append_cell(out, "", ingot_value_get_text(function, "kind"));
-        append_cell(out, "", ingot_value_get_text(function, "help"));
+        append_markdown_cell(out, "`", ingot_value_get_text(function, "usage"));
+        append_markdown_cell(out, "", ingot_value_get_text(function, "kind"));
+        append_markdown_cell(out, "", ingot_value_get_text(function, "help"));
         g_string_append_c(out, '\n');
     }
     append_paragraph(out, "```yaml\n", plugin->example, "\n```");

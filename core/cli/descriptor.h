@@ -7,7 +7,13 @@
 /* Its ports, options, functions and example, under a second-level heading. */
 void descriptor_to_markdown(const IngotPlugin *plugin, GString *out);
 IngotValue *descriptor_to_value(const IngotPlugin *plugin);
-/* A JSON Schema of pipeline files with these stages, which are IngotPlugin pointers. */
-IngotValue *pipeline_schema_new(const GPtrArray *plugins);
+/* Adds the IngotPlugin of each plugin that loads. The errors of the others are printed, and then
+ * it fails. */
+IngotError *load_descriptors(PluginSet *set, GPtrArray *plugins);
+/* A JSON Schema of pipeline files with those stages. */
+void append_pipeline_schema(const GPtrArray *plugins, GString *out);
+
+/* A table's cell and its closing bar, with `quote` around text that is not empty. */
+void append_markdown_cell(GString *out, const char *quote, const char *text);
 
 #endif

@@ -31,20 +31,10 @@ static IngotError *print_list(const Call *call, const GPtrArray *plugins)
 /* One broken plugin does not hide the others. */
 static IngotError *describe_all(const Call *call, PluginSet *set)
 {
-    g_auto(GStrv) names = plugin_set_names(set);
     g_autoptr(GPtrArray) plugins = g_ptr_array_new();
-    for (char **name = names; *name; name++) {
-        const Plugin *plugin = NULL;
-        IngotError *error = plugin_set_load(set, *name, &plugin);
-        if (error) {
-            print_error(error);
-        } else {
-            g_ptr_array_add(plugins, (gpointer)&plugin->descriptor);
-        }
-    }
+    g_autoptr(IngotError) broken = load_descriptors(set, plugins);
     INGOT_TRY(print_list(call, plugins));
-    guint broken = g_strv_length(names) - plugins->len;
-    return broken ? ingot_error("%u of the plugins could not be loaded", broken) : NULL;
+    return g_steal_pointer(&broken);
 }
 
 static IngotError *show_plugins(const Call *call)

@@ -66,9 +66,9 @@ static IngotError *flush(Printer *printer)
     return NULL;
 }
 
-static void append_csv_field(GString *out, const char *text, size_t length)
+void append_csv_field(GString *out, const char *text, size_t length, bool quoted)
 {
-    bool plain = length > 0; /* an empty field is NULL */
+    bool plain = !quoted && length > 0; /* an empty field is NULL */
     for (size_t i = 0; i < length; i++) {
         plain &= text[i] != ',' && text[i] != '"' && text[i] != '\n' && text[i] != '\r';
     }
@@ -96,7 +96,7 @@ static void append_csv_row(GString *out, const IngotBatch *batch, size_t row)
             g_string_append_c(out, ',');
         }
         if (text) {
-            append_csv_field(out, text, length);
+            append_csv_field(out, text, length, false);
         }
     }
     g_string_append_c(out, '\n');
@@ -174,7 +174,7 @@ IngotError *printer_begin(const IngotSchema *schema, void *context)
         for (size_t i = 0; i < ingot_schema_count(schema); i++) {
             const char *name = ingot_schema_name(schema, i);
             g_string_append(printer->out, i ? "," : "");
-            append_csv_field(printer->out, name, strlen(name));
+            append_csv_field(printer->out, name, strlen(name), false);
         }
         g_string_append_c(printer->out, '\n');
         break;
@@ -241,7 +241,7 @@ IngotError *printer_end(Printer *printer)
     return flush(printer);
 }
 
-static IngotError *print_whole(Printer *printer, const IngotBatch *batch)
+IngotError *printer_print(Printer *printer, const IngotBatch *batch)
 {
     INGOT_TRY(printer_begin(ingot_batch_schema(batch), printer));
     INGOT_TRY(add_rows(printer, batch));
@@ -251,7 +251,7 @@ static IngotError *print_whole(Printer *printer, const IngotBatch *batch)
 IngotError *print_batch(const Call *call, const IngotBatch *batch)
 {
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
-    return print_whole(printer, batch);
+    return printer_print(printer, batch);
 }
 
 IngotError *print_query(const Call *call, Lake *lake, const char *statement)
@@ -313,7 +313,7 @@ IngotError *print_values(const Call *call, const char *columns, const IngotValue
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
     printer->null_text = "";
     printer->screen = call->format == FORMAT_TABLE ? 0 : printer->screen;
-    return print_whole(printer, batch);
+    return printer_print(printer, batch);
 }
 
 IngotError *print_document(const Call *call, const IngotValue *document)

@@ -111,10 +111,10 @@ static IngotError *refuse_correction(const Call *call, const char *statement)
 }
 
 /* Each statement opens the lake anew, so it sees every commit before it. */
-static IngotError *run_statement(const Session *session, const char *statement)
+static IngotError *run_statement(const Session *session, const IngotValue *statement)
 {
     const Call *call = session->call;
-    INGOT_TRY(refuse_correction(call, statement));
+    INGOT_TRY(refuse_correction(call, ingot_value_text(statement)));
     g_autoptr(Lake) lake = NULL;
     INGOT_TRY(open_lake(session, &lake));
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
@@ -126,7 +126,10 @@ static IngotError *run_statement(const Session *session, const char *statement)
         .visit = printer_add,
         .context = printer,
     };
-    g_autoptr(IngotError) error = query_run_sql(lake, statement, &options);
+    g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
+    IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
+    ingot_value_set(stage, "sql", ingot_value_copy(statement));
+    g_autoptr(IngotError) error = query_run(lake, stages, &options);
     if (!error || error_is_closed_pipe(error)) {
         return printer_end(printer);
     }
@@ -138,14 +141,18 @@ static IngotError *run_statement(const Session *session, const char *statement)
     return g_steal_pointer(&error);
 }
 
-static IngotError *run_script(const Session *session, const char *script)
+static IngotError *run_script(const Session *session, const char *name, const char *script)
 {
+    g_autoptr(ValueSource) source = value_source_new(name, script, true);
     catch_interrupts();
     for (const char *at = script; *at;) {
         const char *semicolon = find_semicolon(at);
         size_t length = semicolon ? (size_t)(semicolon - at) : strlen(at);
-        g_autofree char *statement = g_strstrip(g_strndup(at, length));
-        if (!is_blank(statement)) {
+        g_autofree char *text = g_strchomp(g_strndup(at, length));
+        if (!is_blank(text)) {
+            g_autoptr(IngotValue) statement = ingot_value_new_text(text);
+            value_set_place(statement, source, at - script,
+                            skip_blanks(at) ? skip_blanks(at) - script : at - script);
             INGOT_TRY(run_statement(session, statement));
         }
         at += length + !!semicolon;
@@ -174,7 +181,7 @@ static IngotError *run_file(const Session *session, const char *path)
         return error_usage(
             ingot_error_hint(ingot_error("%s is not UTF-8 text", name), "save it as UTF-8"));
     }
-    return run_script(session,
+    return run_script(session, name,
                       script->str + (g_str_has_prefix(script->str, "\xef\xbb\xbf") ? 3 : 0));
 }
 
@@ -244,7 +251,7 @@ static IngotError *run_shell(const Session *session)
         }
         add_history(g_strchomp(text->str));
         write_history(history);
-        IngotError *error = run_script(session, text->str);
+        IngotError *error = run_script(session, "statement", text->str);
         if (error) {
             print_error(error);
         }
@@ -269,7 +276,7 @@ static IngotError *run_sql(const Call *call)
     }
     Session session = {call, pipeline};
     if (call->count && !g_str_equal(call->arguments[0], "-")) {
-        return run_script(&session, call->arguments[0]);
+        return run_script(&session, "statement", call->arguments[0]);
     }
     return file || call->count || !isatty(STDIN_FILENO) ? run_file(&session, file)
                                                         : run_shell(&session);

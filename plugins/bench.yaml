@@ -1,0 +1,20 @@
+# The options with which `ingot bench` measures each shipped stage, on its generated rows.
+read: {table: bench.rows}
+read_csv: {path: "${csv}"}
+read_json: {path: "${json}"}
+audit: {source_system: core_banking}
+cast: {columns: {amount_text: "decimal(12,2)"}}
+expect: {null_account: account IS NOT NULL, small_amount: amount >= 25}
+filter: amount > 2500
+select: [id, upper(trim(merchant)) AS merchant, amount]
+derive: {fee: amount * 0.015}
+dedupe: {key: [id]}
+aggregate: {by: [account], values: [sum(amount) AS total, count(*) AS payments]}
+join: {table: bench.rows, using: [id], type: semi}
+window: ["sum(amount) OVER (PARTITION BY account ORDER BY paid_at) AS balance"]
+sort: [paid_at]
+sql: SELECT kind, sum(amount) AS total FROM input WHERE amount > 100 GROUP BY kind
+append: {}
+overwrite: {}
+merge: {key: [id]}
+scd: {key: [account], time: paid_at}

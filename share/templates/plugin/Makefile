@@ -1,0 +1,19 @@
+# For a stage that uses the kit (expressions, keys, sorting), set PACKAGES = ingot-kit.
+PACKAGES = ingot
+INGOT = ingot
+CFLAGS ?= -O2 -g -Wall -Wextra
+
+NAME.so: NAME.c
+	$(CC) -std=c11 -shared -fPIC -fvisibility=hidden -Wl,--no-undefined $(CFLAGS) $(LDFLAGS) \
+		-o $@ $^ $$(pkg-config --cflags --libs $(PACKAGES))
+
+check: NAME.so
+	$(INGOT) test pipeline.yaml
+
+bench: NAME.so
+	$(INGOT) bench NAME
+
+clean:
+	rm -f NAME.so
+
+.PHONY: check bench clean

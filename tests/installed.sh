@@ -1,0 +1,26 @@
+#!/bin/sh
+# Uses an installed Ingot as its manual says, from an empty folder: installed.sh PREFIX
+set -eu
+prefix=$1
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+unset LD_LIBRARY_PATH MAKEFLAGS
+export PATH="$prefix/bin:$PATH" PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+
+ingot run "$prefix/share/ingot/pipelines/lakehouse" --quiet
+ingot tables | grep '^gold.fact_daily_transactions ' >/dev/null
+
+for kind in transform source aggregate sink; do
+    ingot new plugin "my_$kind" --kind "$kind" >/dev/null
+    make -s -C "my_$kind" check CFLAGS='-Wall -Wextra -Werror'
+    ingot bench "my_$kind" --rows 10000 --repeat 1 | grep "^my_$kind " >/dev/null
+done
+for example in iban velocity; do
+    cp -r "$prefix/share/ingot/examples/$example" .
+    chmod -R u+w "$example"
+    make -s -C "$example" check
+done
+
+test -s "$prefix/share/bash-completion/completions/ingot"
+echo "The install in $prefix works."
