@@ -197,7 +197,7 @@ static void plan_versions(IngotBind *bind, Plan *plan, const Table *table)
         add_stored(bind, plan->version, ingot_schema_name(plan->entry, i));
     }
     add_stored(bind, plan->version, "valid_from");
-    if (plan->registry_name) {
+    if (plan->numbered) {
         add_stored(bind, plan->version, ingot_schema_name(table->schema, 0));
     }
     plan->fields = ingot_bind_alloc(bind, table->fields->len * sizeof *plan->fields);
@@ -216,23 +216,56 @@ static void plan_versions(IngotBind *bind, Plan *plan, const Table *table)
     ingot_schema_add(plan->registry, "_surrogate", ingot_type(INGOT_INT));
 }
 
-/* The registry outlives a change of definition, so another key gets another registry. */
-static char *name_registry(const Plan *plan)
+/* Stands for the key's names and the kinds of its types, or with `exact` the very types. */
+static const char *registry_name(IngotBind *bind, const Plan *plan, bool exact)
 {
     g_autoptr(GString) key = g_string_new("");
     for (size_t i = 0; i <= plan->key.count; i++) {
-        size_t column = i < plan->key.count ? plan->key.columns[i] : plan->time;
-        IngotTypeId id = ingot_schema_type(plan->input, column).id;
-        IngotTypeId widest = id == INGOT_INT    ? INGOT_DECIMAL
-                             : id == INGOT_DATE ? INGOT_TIMESTAMP
-                                                : id;
-        g_string_append_printf(key, "%s:%d,",
-                               column == plan->time ? "" : ingot_schema_name(plan->input, column),
-                               widest);
+        IngotType type = ingot_schema_type(plan->registry, i);
+        IngotType kind = type.id == INGOT_DECIMAL ? ingot_type(INGOT_INT)
+                         : type.id == INGOT_DATE  ? ingot_type(INGOT_TIMESTAMP)
+                                                  : type;
+        g_string_append_printf(key, "%s:%s%s", ingot_schema_name(plan->registry, i),
+                               ingot_type_name(exact ? type : kind), exact ? "," : "~");
     }
     g_autofree char *digest =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, g_string_ascii_down(key)->str, -1);
-    return g_strdup_printf("kept_surrogates_%.12s", digest);
+    return ingot_bind_keep(bind, g_strdup_printf("kept_surrogates_%.12s", digest), g_free);
+}
+
+/* A registry outlives a change of definition, so a key that is not just wider gets another. */
+static IngotError *choose_registry(IngotBind *bind, Plan *plan)
+{
+    const IngotTable *stored;
+    plan->registry_name = registry_name(bind, plan, false);
+    INGOT_TRY(ingot_bind_state(bind, plan->registry_name, &stored));
+    for (size_t i = 0; stored && i <= plan->key.count; i++) {
+        IngotType type = ingot_schema_type(plan->registry, i);
+        IngotType wider;
+        if (!ingot_type_widen(ingot_schema_type(ingot_table_schema(stored), i), type, &wider) ||
+            !ingot_type_equal(wider, type)) {
+            plan->registry_name = registry_name(bind, plan, true);
+        }
+    }
+    return NULL;
+}
+
+/* Spares the runtime the check of the usual grain. */
+static void declare_grain(IngotBind *bind, const Plan *plan)
+{
+    const IngotTable *stored = ingot_bind_stored(bind);
+    size_t first = plan->numbered ? plan->key.count + 1 : 0;
+    size_t count = plan->numbered ? 1 : plan->key.count + !plan->history;
+    g_autofree size_t *grain = g_new(size_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = ingot_schema_name(plan->version, first + i);
+        if (stored && ingot_schema_find(ingot_table_schema(stored), name) == INGOT_NO_COLUMN) {
+            return; /* it is NULL in older rows */
+        }
+        grain[i] = ingot_schema_find(ingot_bind_output(bind), name);
+        ingot_bind_set_not_null(bind, grain[i]);
+    }
+    ingot_bind_set_unique(bind, grain, count);
 }
 
 static IngotError *read_options(IngotBind *bind, Plan *plan)
@@ -242,9 +275,8 @@ static IngotError *read_options(IngotBind *bind, Plan *plan)
     plan->history = ingot_option_text(bind, "history");
     plan->snapshot = ingot_option_boolean(bind, "snapshot");
     plan->unknown = ingot_option_boolean(bind, "unknown");
-    if (ingot_option(bind, "surrogate")) {
-        plan->registry_name = ingot_bind_keep(bind, name_registry(plan), g_free);
-    } else if (plan->unknown) {
+    plan->numbered = ingot_option(bind, "surrogate") != NULL;
+    if (plan->unknown && !plan->numbered) {
         return option_error(bind, "unknown", ingot_error("the unknown row needs a surrogate key"),
                             "name one with `surrogate`");
     }
@@ -273,6 +305,7 @@ IngotError *scd_bind(IngotBind *bind, void *memory)
     }
     plan_entries(bind, plan, order, kinds);
     plan_versions(bind, plan, &table);
+    declare_grain(bind, plan);
     ingot_bind_need_origins(bind);
-    return NULL;
+    return plan->numbered ? choose_registry(bind, plan) : NULL;
 }

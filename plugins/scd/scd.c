@@ -134,7 +134,7 @@ static IngotError *open_writers(IngotWork *work, IngotWriter **writers)
     if (plan->history) {
         INGOT_TRY(ingot_work_companion(work, plan->history, &writers[VERSIONS]));
     }
-    if (plan->registry_name) {
+    if (plan->numbered) {
         INGOT_TRY(ingot_work_state(work, plan->registry_name, plan->registry, &writers[REGISTRY]));
     }
     const IngotTable *table = ingot_writer_base(ingot_work_writer(work));
@@ -220,7 +220,7 @@ static IngotError *scd_advance(IngotWork *work, size_t *tasks)
     } else if (shared->phase == SORTING) {
         shared->phase = WRITING;
         shared->parts = ingot_sorter_plan_parts(shared->sorter);
-        *tasks = plan->registry_name ? 1 : shared->parts; /* numbering is serial */
+        *tasks = plan->numbered ? 1 : shared->parts; /* numbering is serial */
     }
     return NULL;
 }
@@ -235,7 +235,7 @@ static IngotError *scd_produce(IngotWork *work, size_t task)
     case SORTING:
         return ingot_sorter_sort_run(shared->sorter, task);
     default:
-        return results_write(work, task, plan->registry_name ? shared->parts : task + 1);
+        return results_write(work, task, plan->numbered ? shared->parts : task + 1);
     }
 }
 
@@ -261,7 +261,8 @@ INGOT_PLUGIN(.name = "scd", .summary = "Keeps each key's history as a slowly cha
                         "    surrogate: customer_sk\n"
                         "    columns: {email: 1, segment: 3}",
              .options = options,
-             .flags = INGOT_PARALLEL | INGOT_BALANCED | INGOT_REJECTS | INGOT_SINK,
+             .flags = INGOT_PARALLEL | INGOT_BALANCED | INGOT_REJECTS | INGOT_SINK |
+                      INGOT_KEEPS_HISTORY,
              .plan_size = sizeof(Plan), .shared_size = sizeof(Shared), .local_size = sizeof(Local),
              .bind = scd_bind, .start = scd_start, .process = scd_process, .advance = scd_advance,
              .produce = scd_produce, .stop = scd_stop);

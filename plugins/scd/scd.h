@@ -44,8 +44,8 @@ typedef struct {
     size_t time;
     const IngotExpr *delete_when;
     const char *history;
-    bool snapshot, unknown, needs_unknown;
-    char *registry_name; /* NULL without a surrogate */
+    bool snapshot, numbered, unknown, needs_unknown;
+    const char *registry_name;
 
     /* These all start with the key columns, and then the time or `valid_from`. */
     IngotSchema *entry;    /* then the order, the other inputs, and whether it deletes */

@@ -185,7 +185,7 @@ IngotError *results_write(IngotWork *work, size_t first, size_t end)
     Shared *shared = ingot_work_shared(work);
     IngotWriter *counter = NULL;
     int64_t before = 0;
-    if (plan->registry_name) {
+    if (plan->numbered) {
         INGOT_TRY(open_number(work, COUNTER_STATE, &counter, &before));
     }
     int64_t last = before;

@@ -144,7 +144,7 @@ IngotError *versions_update(IngotWork *work, const IngotBatch *const *sides)
     int64_t *targets = memset(target_column->values, 0, count * sizeof *targets);
     uint32_t *matches[TARGETS] = {0};
     match_stored(&timeline, versions, matches);
-    if (plan->registry_name) {
+    if (plan->numbered) {
         ingot_batch_set(versions, plan->key.count + 1,
                         surrogates_recall(&timeline, versions, matches, targets));
     }

@@ -3,7 +3,7 @@ $ check() {
 >   printf '%s\n' 'pipeline: p' 'tables:' '  gold.t:' '    stages:' \
 >     '      - values: {columns: {id: int, day: date, name: string, valid_to: date}, rows: []}' > p.yaml
 >   printf '      - %s\n' "$@" >> p.yaml
->   ingot check p.yaml 2>&1 | head -n 1
+>   ingot check p.yaml 2>&1 | head -n 1; true
 > }
 $ check 'aggregate: {values: [sum(name)]}' overwrite
 p.yaml:6:34: aggregate: sum cannot take "name": it is text. Hint: cast it to a decimal first
