@@ -63,24 +63,10 @@ static IngotError *sides_read(const Splitter *splitter, const IngotSyntax *synta
     return NULL;
 }
 
-static IngotError *bind_boolean(const IngotScope *scope, const IngotSyntax *syntax,
-                                const IngotExpr **expr)
-{
-    INGOT_TRY(ingot_expr_bind(scope, syntax, expr));
-    IngotType type = ingot_expr_type(*expr);
-    if (type.id != INGOT_BOOLEAN && !ingot_expr_is_untyped(*expr)) {
-        return ingot_error_hint(
-            ingot_error_at(ingot_error("this is %s, not a condition", ingot_type_name(type)),
-                           scope->source, syntax->offset),
-            "compare the sides, as in `left.id = right.id`, or name shared columns in \"using\"");
-    }
-    return ingot_expr_cast(scope->bind, *expr, ingot_type(INGOT_BOOLEAN), expr);
-}
-
 static IngotError *add_filter(const Splitter *splitter, Side side, const IngotSyntax *syntax)
 {
     const IngotExpr *expr;
-    INGOT_TRY(bind_boolean(&splitter->scopes[side], syntax, &expr));
+    INGOT_TRY(ingot_expr_bind_condition(&splitter->scopes[side], syntax, &expr));
     ingot_expr_need(splitter->scopes[side].bind, side, expr);
     g_ptr_array_add(splitter->condition->filters[side], (void *)expr);
     return NULL;
@@ -90,7 +76,7 @@ static IngotError *add_residual(const Splitter *splitter, const IngotSyntax *syn
 {
     const IngotExpr *expr;
     size_t count, left_count = ingot_schema_count(splitter->scopes[LEFT].schema);
-    INGOT_TRY(bind_boolean(&splitter->scopes[NEITHER], syntax, &expr));
+    INGOT_TRY(ingot_expr_bind_condition(&splitter->scopes[NEITHER], syntax, &expr));
     const size_t *inputs = ingot_expr_inputs(expr, &count);
     for (size_t i = 0; i < count; i++) {
         Side side = inputs[i] < left_count ? LEFT : RIGHT;

@@ -23,7 +23,19 @@ static IngotBatch *batch_of(IngotColumn *const *columns, size_t count)
     return batch;
 }
 
-/* Text and wide decimals fit no word: a build value's word is its rank, from 1. */
+/* Text and wide decimals fit no word, and other values may leave none free to mean "open". */
+static bool needs_ranks(const Plan *plan, const Bound *bound, const IngotColumn *values,
+                        const uint64_t *words)
+{
+    size_t width = ingot_type_width(values->type);
+    bool needed = width == 0 || width > sizeof *words;
+    for (size_t row = 0; bound->open != NEITHER && row < values->rows && !needed; row++) {
+        needed = bound->open == plan->build ? words[row] == 0 : ingot_column_is_null(values, row);
+    }
+    return needed;
+}
+
+/* Then a build value's word is its rank, from 1. */
 static IngotColumn *rank_values(IngotColumn *values, IngotSortKey key, uint64_t *words)
 {
     g_autoptr(IngotBatch) batch = batch_of(&values, 1);
@@ -55,6 +67,7 @@ static uint64_t count_admitted(const IngotColumn *ranked, bool descending, bool 
 }
 
 /* Folds NULLs and strictness into one side's words; a row that can match nothing loses its group.
+ * A NULL that faces an open side matches that side's NULLs alone.
  * Strictness moves the words of the open side, if any, so that none meets the word of "open". */
 static void settle_words(const Plan *plan, const Bound *bound, Side side, bool ranked,
                          const IngotColumn *values, uint64_t *words, uint32_t *groups)
@@ -68,8 +81,8 @@ static void settle_words(const Plan *plan, const Bound *bound, Side side, bool r
     }
     for (size_t row = 0; row < values->rows; row++) {
         if (ingot_column_is_null(values, row)) {
-            words[row] = widest;
-            groups[row] = bound->open == side ? groups[row] : INGOT_NO_ROW;
+            words[row] = bound->open == side ? widest : ~widest;
+            groups[row] = bound->open == NEITHER ? INGOT_NO_ROW : groups[row];
         } else if (moves) {
             groups[row] = words[row] == ~widest ? INGOT_NO_ROW : groups[row];
             words[row] = builds ? words[row] + 1 : words[row] - 1;
@@ -165,11 +178,9 @@ static void index_ranges(const Plan *plan, Index *index, uint32_t *groups)
     ingot_autofree uint64_t *words = ingot_alloc_zeroed(MAX_BOUNDS * count * sizeof *words);
     for (size_t i = 0; i < condition->bound_count; i++) {
         IngotColumn *values = index->operands.columns->pdata[condition->keys->len + i];
-        size_t width = ingot_type_width(values->type);
-        if (width == 0 || width > sizeof *words) {
+        ingot_sort_words(values, direction(plan, i), words + i * count);
+        if (needs_ranks(plan, &condition->bounds[i], values, words + i * count)) {
             index->ranked[i] = rank_values(values, direction(plan, i), words + i * count);
-        } else {
-            ingot_sort_words(values, direction(plan, i), words + i * count);
         }
         settle_words(plan, &condition->bounds[i], plan->build, index->ranked[i], values,
                      words + i * count, groups);

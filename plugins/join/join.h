@@ -120,7 +120,7 @@ typedef struct {
     uint32_t *members;               /* rows */
     Entry *entries;                  /* with bounds */
     bool unique;                     /* each group has one row */
-    IngotColumn *ranked[MAX_BOUNDS]; /* in order, the values of a bound that fit no word */
+    IngotColumn *ranked[MAX_BOUNDS]; /* in order, the values of a bound whose words are ranks */
     _Atomic uint8_t *matched;        /* by row, where anything depends on it */
 } Index;
 

@@ -75,7 +75,7 @@ static IngotBatch *contenders(IngotWork *work, const IngotBatch *batch)
 
 static IngotError *bind_key(IngotBind *bind, Plan *plan, const IngotValue *text, IngotSortKey *key)
 {
-    IngotScope scope = {.bind = bind, .schema = ingot_bind_input(bind, 0), .source = text};
+    IngotScope scope = ingot_expr_scope(bind, text);
     const IngotSyntax *syntax;
     INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_SORT, &syntax));
     if (syntax->items[0]->kind == INGOT_SYNTAX_NUMBER) {

@@ -206,7 +206,7 @@ static IngotError *bind_call(Plan *plan, const IngotScope *scope, const IngotSyn
 static IngotError *bind_column(IngotBind *bind, Plan *plan, const IngotValue *text,
                                Function *function)
 {
-    IngotScope scope = {.bind = bind, .schema = ingot_bind_input(bind, 0), .source = text};
+    IngotScope scope = ingot_expr_scope(bind, text);
     const IngotSyntax *item;
     INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_ITEM, &item));
     const IngotSyntax *call = item->kind == INGOT_SYNTAX_ITEM ? item->items[0] : item;

@@ -34,24 +34,34 @@ struct Folds {
     char *running, *whole;
 };
 
-/* An extreme's state is the position of its row, plus 1. The earliest of equals stands. */
+/* An extreme's state is the position of its row, plus 1. As in `aggregate`, a tie in min_by or
+ * max_by goes by the value, and any value beats a NULL. */
+
+static bool is_better(const IngotAggregate *aggregate, const Reader *a, size_t a_row,
+                      const Reader *b, size_t b_row)
+{
+    bool least = aggregate->kind == INGOT_MIN || aggregate->kind == INGOT_MIN_BY ||
+                 aggregate->kind == INGOT_BOOL_AND;
+    for (size_t i = aggregate->count; i-- > 0;) {
+        int sign = ingot_column_compare(a->columns[i], a_row, b->columns[i], b_row);
+        if (sign != 0) {
+            return ingot_column_is_null(b->columns[i], b_row) ||
+                   (!ingot_column_is_null(a->columns[i], a_row) && (sign < 0) == least);
+        }
+    }
+    return a->first + (int64_t)a_row < b->first + (int64_t)b_row;
+}
 
 static IngotError *keep_better(const Folds *self, Reader *best_reader, int64_t *best,
                                const Reader *reader, int64_t position, size_t row)
 {
-    const IngotAggregate *aggregate = self->function->aggregate;
-    size_t key = aggregate->count - 1, best_row;
+    size_t best_row = 0;
     if (*best > 0) {
         INGOT_TRY(reader_seek(best_reader, *best - 1, &best_row));
-        int sign =
-            ingot_column_compare(reader->columns[key], row, best_reader->columns[key], best_row);
-        bool least = aggregate->kind == INGOT_MIN || aggregate->kind == INGOT_MIN_BY ||
-                     aggregate->kind == INGOT_BOOL_AND;
-        if (sign == 0 ? position >= *best : (sign < 0) != least) {
-            return NULL;
-        }
     }
-    *best = position + 1;
+    if (*best == 0 || is_better(self->function->aggregate, reader, row, best_reader, best_row)) {
+        *best = position + 1;
+    }
     return NULL;
 }
 
