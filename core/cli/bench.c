@@ -2,6 +2,7 @@
 #include "cli/harness.h"
 #include "cli/profile.h"
 #include "cli/scratch.h"
+#include "pipeline/session.h"
 
 #define DEFAULT_ROWS 1000000
 #define MOST_ROWS 100000000
@@ -201,12 +202,6 @@ static IngotError *bench_stage(const Bench *bench, const char *name)
     return g_steal_pointer(&error);
 }
 
-static IngotError *keep_batch(const IngotBatch *batch, void *batches)
-{
-    g_ptr_array_add(batches, ingot_batch_ref(batch));
-    return NULL;
-}
-
 static IngotError *read_input(const Call *call, const char *name, IngotBatch **input)
 {
     bool file = g_file_test(name, G_FILE_TEST_IS_REGULAR);
@@ -221,7 +216,7 @@ static IngotError *read_input(const Call *call, const char *name, IngotBatch **i
     }
     g_autoptr(GPtrArray) batches =
         g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
-    INGOT_TRY(query_run(lake, stages, &(QueryOptions){.visit = keep_batch, .context = batches}));
+    INGOT_TRY(query_run(lake, stages, &(QueryOptions){.visit = collect_batch, .context = batches}));
     if (!batches->len) {
         return ingot_error("%s has no rows", name);
     }

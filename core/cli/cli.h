@@ -113,9 +113,7 @@ bool error_is_closed_pipe(const IngotError *error);
 /* These print one whole result to standard output, in the call's format. */
 IngotError *print_batch(const Call *call, const IngotBatch *batch);
 IngotError *print_query(const Call *call, Lake *lake, const char *statement);
-/* `rows` is a list of maps, and `columns` picks and types their keys: "name, rows int, share
- * decimal(5,2), time timestamp". The default type is string, for which a list is joined by commas
- * and a map is JSON. A timestamp may be given in microseconds. A missing key is NULL. */
+/* As batch_from_values. */
 IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows);
 
 /* A document as JSON, or under --format msgpack as MessagePack. */

@@ -1,6 +1,16 @@
 /* Given rows become a `values` stage with the columns of what they replace. */
 #include "cli/given.h"
 #include "cli/rows.h"
+#include "pipeline/file.h"
+
+typedef struct {
+    Pipeline *pipeline;
+    Lake *lake;
+    const IngotValue *loads;
+    size_t load;
+    const char *table;
+    bool ingests;
+} Giving;
 
 static const IngotValue *get_in_any_case(const IngotValue *map, const char *key)
 {
@@ -27,18 +37,18 @@ static IngotError *is_ingesting(Pipeline *pipeline, const IngotValue *stage, boo
     return NULL;
 }
 
-/* The columns that a table has after `count` of its stages. NULL if they cannot be bound, as when
- * a source's files are not there: the given header then stands alone. */
-static IngotValue *columns_after(Pipeline *pipeline, Lake *lake, const char *table, size_t count)
+/* Those of the table, or of its source. A source that cannot be bound, as when its files are not
+ * there, has none, and the given header stands alone. */
+static IngotError *add_own_columns(const Giving *giving, IngotValue *columns)
 {
     g_autoptr(IngotSchema) schema = NULL;
-    g_autoptr(IngotError) unbound = pipeline_schema_after(pipeline, lake, table, count, &schema);
-    IngotValue *columns = ingot_value_new(INGOT_VALUE_MAP);
+    g_autoptr(IngotError) unbound = pipeline_schema_after(
+        giving->pipeline, giving->lake, giving->table, giving->ingests ? 1 : SIZE_MAX, &schema);
     for (size_t i = 0; !unbound && i < ingot_schema_count(schema); i++) {
         ingot_value_set_text(columns, ingot_schema_name(schema, i),
                              ingot_type_name(ingot_schema_type(schema, i)));
     }
-    return columns;
+    return giving->ingests ? NULL : g_steal_pointer(&unbound);
 }
 
 static size_t place_in(const IngotValue *header, const char *name)
@@ -80,79 +90,75 @@ static IngotValue *arrange_rows(const IngotValue *rows, const IngotValue *text,
     return arranged;
 }
 
-static const IngotValue *given_in(const IngotValue *loads, size_t load, const char *table)
+static const IngotValue *given_in(const Giving *giving, size_t load)
 {
-    return get_in_any_case(ingot_value_get(ingot_value_item(loads, load), "given"), table);
+    return get_in_any_case(ingot_value_get(ingot_value_item(giving->loads, load), "given"),
+                           giving->table);
 }
 
-/* Any load may bring a column that the pipeline does not name; it is text. */
-static IngotError *add_further_columns(const IngotValue *loads, const char *table,
+/* A source may bring columns that the pipeline does not name; they are text. */
+static IngotError *add_further_columns(const Giving *giving, const IngotValue *text,
                                        IngotValue *columns)
 {
-    for (size_t load = 0; load < ingot_value_count(loads); load++) {
-        g_autoptr(IngotValue) rows = NULL;
-        if (!given_in(loads, load, table)) {
+    g_autoptr(IngotValue) rows = NULL;
+    INGOT_TRY(rows_parse(text, &rows));
+    const IngotValue *header = ingot_value_item(rows, 0);
+    for (size_t i = 0; i < ingot_value_count(header); i++) {
+        const char *name = ingot_value_text(ingot_value_item(header, i));
+        if (get_in_any_case(columns, name)) {
             continue;
         }
-        INGOT_TRY(rows_parse(given_in(loads, load, table), &rows));
-        const IngotValue *header = ingot_value_item(rows, 0);
-        for (size_t i = 0; i < ingot_value_count(header); i++) {
-            const char *name = ingot_value_text(ingot_value_item(header, i));
-            if (!get_in_any_case(columns, name)) {
-                ingot_value_set_text(columns, name, "string");
-            }
+        if (!giving->ingests) {
+            IngotError *error = ingot_error("%s has no column \"%s\"", giving->table, name);
+            return ingot_error_at(suggest_key(error, name, columns), text, 0);
+        }
+        ingot_value_set_text(columns, name, "string");
+    }
+    return NULL;
+}
+
+static IngotError *fill_values(const Giving *giving, IngotValue *options)
+{
+    IngotValue *columns = value_child(options, "columns", INGOT_VALUE_MAP);
+    INGOT_TRY(add_own_columns(giving, columns));
+    const IngotValue *text = NULL;
+    for (size_t load = 0; load < ingot_value_count(giving->loads); load++) {
+        const IngotValue *given = given_in(giving, load);
+        INGOT_TRY(given ? add_further_columns(giving, given, columns) : NULL);
+        if (given && (load == giving->load || (load < giving->load && !giving->ingests))) {
+            text = given;
         }
     }
+    g_autoptr(IngotValue) rows = NULL;
+    INGOT_TRY(text ? rows_parse(text, &rows) : NULL);
+    ingot_value_set(options, "rows", arrange_rows(rows, text, columns, giving->load));
+    ingot_value_set_text(options, "ingest", giving->ingests ? "true" : "false");
     return NULL;
 }
 
-static IngotError *given_stages(Pipeline *pipeline, Lake *lake, const IngotValue *loads,
-                                size_t load, const char *table, IngotValue *stages)
+static IngotError *replace_stages(const Giving *giving)
 {
-    const IngotValue *own = ingot_value_get(find_definition(pipeline, table), "stages");
-    bool ingests = false;
-    INGOT_TRY(is_ingesting(pipeline, ingot_value_item(own, 0), &ingests));
-    IngotValue *options = value_child(ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP)),
-                                      "values", INGOT_VALUE_MAP);
-    IngotValue *columns =
-        ingot_value_set(options, "columns",
-                        columns_after(pipeline, lake, table, ingests ? 1 : ingot_value_count(own)));
-    INGOT_TRY(add_further_columns(loads, table, columns));
-
-    while (!ingests && load > 0 && !given_in(loads, load, table)) {
-        load--;
-    }
-    const IngotValue *text = given_in(loads, load, table);
-    g_autoptr(IngotValue) rows = NULL;
-    if (text) {
-        INGOT_TRY(rows_parse(text, &rows));
-    }
-    ingot_value_set(options, "rows",
-                    rows ? arrange_rows(rows, text, columns, load)
-                         : ingot_value_new(INGOT_VALUE_LIST));
-    ingot_value_set_text(options, "ingest", ingests ? "true" : "false");
-    for (size_t i = 1; ingests && i < ingot_value_count(own); i++) {
+    const IngotValue *own =
+        ingot_value_get(find_definition(giving->pipeline, giving->table), "stages");
+    g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
+    IngotValue *source = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
+    INGOT_TRY(fill_values(giving, value_child(source, "values", INGOT_VALUE_MAP)));
+    for (size_t i = 1; giving->ingests && i < ingot_value_count(own); i++) {
         ingot_value_append(stages, ingot_value_copy(ingot_value_item(own, i)));
     }
-    if (!ingests) {
+    if (!giving->ingests) {
         ingot_value_append(stages, ingot_value_new_text("overwrite"));
     }
-    return NULL;
+    return pipeline_replace_stages(giving->pipeline, giving->table, g_steal_pointer(&stages));
 }
 
-static IngotError *check_given(const Pipeline *pipeline, const IngotValue *given)
+/* Replaces the given tables that ingest, or the others. */
+static IngotError *give_tables(Giving *giving, const IngotValue *tables)
 {
-    const IngotValue *tables = ingot_value_get(pipeline_document(pipeline), "tables");
-    g_autofree const char **names = g_new(const char *, ingot_value_count(tables));
     for (size_t i = 0; i < ingot_value_count(tables); i++) {
-        names[i] = ingot_value_key(tables, i);
-    }
-    for (size_t i = 0; i < ingot_value_count(given); i++) {
-        const char *name = ingot_value_key(given, i);
-        if (!find_definition(pipeline, name)) {
-            IngotError *error = ingot_error("the pipeline has no table \"%s\"", name);
-            ingot_error_suggest(error, name, names, ingot_value_count(tables));
-            return error_usage(error_at_key(error, ingot_value_item(given, i)));
+        giving->table = ingot_value_key(tables, i);
+        if (ingot_value_boolean(ingot_value_item(tables, i)) == giving->ingests) {
+            INGOT_TRY(replace_stages(giving));
         }
     }
     return NULL;
@@ -160,21 +166,25 @@ static IngotError *check_given(const Pipeline *pipeline, const IngotValue *given
 
 IngotError *give_rows(Pipeline *pipeline, Lake *lake, const IngotValue *loads, size_t load)
 {
-    g_autoptr(IngotValue) replaced = ingot_value_new(INGOT_VALUE_MAP);
+    g_autoptr(IngotValue) tables = ingot_value_new(INGOT_VALUE_MAP);
     for (size_t i = 0; i < ingot_value_count(loads); i++) {
         const IngotValue *given = ingot_value_get(ingot_value_item(loads, i), "given");
-        INGOT_TRY(check_given(pipeline, given));
         for (size_t j = 0; j < ingot_value_count(given); j++) {
-            const char *table = ingot_value_key(given, j);
-            if (!get_in_any_case(replaced, table)) {
-                INGOT_TRY(given_stages(pipeline, lake, loads, load, table,
-                                       value_child(replaced, table, INGOT_VALUE_LIST)));
+            const char *name = ingot_value_key(given, j);
+            if (!find_definition(pipeline, name)) {
+                IngotError *error = ingot_error("the pipeline has no table \"%s\"", name);
+                suggest_key(error, name, ingot_value_get(pipeline_document(pipeline), "tables"));
+                return error_at_key(error, ingot_value_item(given, j));
+            }
+            const IngotValue *own = ingot_value_get(find_definition(pipeline, name), "stages");
+            bool ingests = false;
+            INGOT_TRY(is_ingesting(pipeline, ingot_value_item(own, 0), &ingests));
+            if (!get_in_any_case(tables, name)) {
+                ingot_value_set(tables, name, ingot_value_new_boolean(ingests));
             }
         }
     }
-    for (size_t i = 0; i < ingot_value_count(replaced); i++) {
-        INGOT_TRY(pipeline_replace_stages(pipeline, ingot_value_key(replaced, i),
-                                          ingot_value_copy(ingot_value_item(replaced, i))));
-    }
-    return NULL;
+    /* Sources go first, as the columns of other tables come from theirs. */
+    INGOT_TRY(give_tables(&(Giving){pipeline, lake, loads, load, .ingests = true}, tables));
+    return give_tables(&(Giving){pipeline, lake, loads, load, .ingests = false}, tables);
 }

@@ -263,52 +263,9 @@ IngotError *print_query(const Call *call, Lake *lake, const char *statement)
     return error && !error_is_closed_pipe(error) ? g_steal_pointer(&error) : printer_end(printer);
 }
 
-static char *cell_text(const IngotValue *value)
-{
-    if (ingot_value_kind(value) == INGOT_VALUE_MAP) {
-        return value_to_json(value);
-    }
-    if (ingot_value_kind(value) != INGOT_VALUE_LIST) {
-        return ingot_value_text(value) ? g_utf8_make_valid(ingot_value_text(value), -1) : NULL;
-    }
-    GString *joined = g_string_new(NULL);
-    for (size_t i = 0; i < ingot_value_count(value); i++) {
-        g_autofree char *item = cell_text(ingot_value_item(value, i));
-        g_string_append_printf(joined, "%s%s", i ? ", " : "", item ? item : "");
-    }
-    return g_string_free(joined, FALSE);
-}
-
-static IngotColumn *column_of_values(const IngotValue *rows, const char *key, IngotType type)
-{
-    IngotBuilder *builder = ingot_builder_new(type);
-    for (size_t row = 0; row < ingot_value_count(rows); row++) {
-        const IngotValue *value = ingot_value_get(ingot_value_item(rows, row), key);
-        g_autofree char *text = cell_text(value);
-        if (type.id == INGOT_TIMESTAMP && ingot_value_kind(value) == INGOT_VALUE_INT) {
-            ingot_builder_int(builder, ingot_value_int(value));
-        } else if (!text || !ingot_builder_parse(builder, text, strlen(text))) {
-            ingot_builder_null(builder);
-        }
-    }
-    return ingot_builder_finish(builder);
-}
-
 IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows)
 {
-    g_autoptr(IngotSchema) schema = ingot_schema_new();
-    g_auto(GStrv) declarations = g_regex_split_simple(",\\s*(?=[^\\s\\d])", columns, 0, 0);
-    for (char **declaration = declarations; *declaration; declaration++) {
-        g_auto(GStrv) words = g_strsplit(*declaration, " ", 2);
-        IngotType type;
-        INGOT_TRY(ingot_type_parse(words[1] ? words[1] : "string", &type));
-        ingot_schema_add(schema, words[0], type);
-    }
-    g_autoptr(IngotBatch) batch = ingot_batch_new(schema, ingot_value_count(rows));
-    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        const char *key = ingot_schema_name(schema, i);
-        ingot_batch_set(batch, i, column_of_values(rows, key, ingot_schema_type(schema, i)));
-    }
+    g_autoptr(IngotBatch) batch = batch_from_values(columns, rows);
     /* A command's own report is never cut, and its gaps are not data. */
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
     printer->null_text = "";

@@ -5,13 +5,14 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "pipeline/session.h"
 
 #define HISTORY_LINES 1000
 
 typedef struct {
     const Call *call;
     Pipeline *pipeline;
-} Session;
+} Console;
 
 /* ---- Splitting a script. Each of these gives NULL if the text ends inside what it skips. ---- */
 
@@ -86,14 +87,14 @@ static bool is_blank(const char *text)
 
 /* ---- Running ---- */
 
-static IngotError *open_lake(const Session *session, Lake **lake)
+static IngotError *open_lake(const Console *console, Lake **lake)
 {
-    const Call *call = session->call;
+    const Call *call = console->call;
     if (!call_text(call, "at") && !call_switch(call, "staged")) {
         /* SELECT 1 needs no lake, and CREATE TABLE makes one. */
-        return lake_open(call_lake_path(call, session->pipeline), LAKE_READ, lake);
+        return lake_open(call_lake_path(call, console->pipeline), LAKE_READ, lake);
     }
-    INGOT_TRY(call_open_lake(call, session->pipeline, LAKE_READ, lake));
+    INGOT_TRY(call_open_lake(call, console->pipeline, LAKE_READ, lake));
     return call_switch(call, "staged") ? lake_show_saved(*lake) : NULL;
 }
 
@@ -111,24 +112,22 @@ static IngotError *refuse_correction(const Call *call, const char *statement)
 }
 
 /* Each statement opens the lake anew, so it sees every commit before it. */
-static IngotError *run_statement(const Session *session, const IngotValue *statement)
+static IngotError *run_statement(const Console *console, const IngotValue *statement)
 {
-    const Call *call = session->call;
+    const Call *call = console->call;
     INGOT_TRY(refuse_correction(call, ingot_value_text(statement)));
     g_autoptr(Lake) lake = NULL;
-    INGOT_TRY(open_lake(session, &lake));
+    INGOT_TRY(open_lake(console, &lake));
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
     QueryOptions options = {
         .tuning = call->tuning,
-        .pipeline = session->pipeline,
+        .pipeline = console->pipeline,
         .allow_ingested = call_switch(call, "allow-ingested"),
         .begin = printer_begin,
         .visit = printer_add,
         .context = printer,
     };
-    g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
-    ingot_value_set(stage, "sql", ingot_value_copy(statement));
+    g_autoptr(IngotValue) stages = sql_stages("query", statement);
     g_autoptr(IngotError) error = query_run(lake, stages, &options);
     if (!error || error_is_closed_pipe(error)) {
         return printer_end(printer);
@@ -136,12 +135,12 @@ static IngotError *run_statement(const Session *session, const IngotValue *state
     if (!g_file_test(lake_path(lake), G_FILE_TEST_EXISTS) &&
         strstr(ingot_error_message(error), "no table")) {
         ingot_error_hint(error, "there is no lake at \"%s\": name one with --lake or INGOT_LAKE",
-                         call_lake_path(call, session->pipeline));
+                         call_lake_path(call, console->pipeline));
     }
     return g_steal_pointer(&error);
 }
 
-static IngotError *run_script(const Session *session, const char *name, const char *script)
+static IngotError *run_script(const Console *console, const char *name, const char *script)
 {
     g_autoptr(ValueSource) source = value_source_new(name, script, true);
     catch_interrupts();
@@ -153,14 +152,14 @@ static IngotError *run_script(const Session *session, const char *name, const ch
             g_autoptr(IngotValue) statement = ingot_value_new_text(text);
             value_set_place(statement, source, at - script,
                             skip_blanks(at) ? skip_blanks(at) - script : at - script);
-            INGOT_TRY(run_statement(session, statement));
+            INGOT_TRY(run_statement(console, statement));
         }
         at += length + !!semicolon;
     }
     return NULL;
 }
 
-static IngotError *run_file(const Session *session, const char *path)
+static IngotError *run_file(const Console *console, const char *path)
 {
     bool piped = !path || g_str_equal(path, "-");
     const char *name = piped ? "standard input" : path;
@@ -181,7 +180,7 @@ static IngotError *run_file(const Session *session, const char *path)
         return error_usage(
             ingot_error_hint(ingot_error("%s is not UTF-8 text", name), "save it as UTF-8"));
     }
-    return run_script(session, name,
+    return run_script(console, name,
                       script->str + (g_str_has_prefix(script->str, "\xef\xbb\xbf") ? 3 : 0));
 }
 
@@ -240,7 +239,7 @@ static bool read_statement(GString *text)
     return true;
 }
 
-static IngotError *run_shell(const Session *session)
+static IngotError *run_shell(const Console *console)
 {
     g_autofree char *history = open_history();
     print_text("End a statement with a semicolon. SHOW TABLES; lists the tables. Ctrl-D leaves.\n");
@@ -251,7 +250,7 @@ static IngotError *run_shell(const Session *session)
         }
         add_history(g_strchomp(text->str));
         write_history(history);
-        IngotError *error = run_script(session, "statement", text->str);
+        IngotError *error = run_script(console, "statement", text->str);
         if (error) {
             print_error(error);
         }
@@ -274,12 +273,12 @@ static IngotError *run_sql(const Call *call)
     if (pipeline_path) {
         INGOT_TRY(call_load_pipeline(call, pipeline_path, &pipeline));
     }
-    Session session = {call, pipeline};
+    Console console = {call, pipeline};
     if (call->count && !g_str_equal(call->arguments[0], "-")) {
-        return run_script(&session, "statement", call->arguments[0]);
+        return run_script(&console, "statement", call->arguments[0]);
     }
-    return file || call->count || !isatty(STDIN_FILENO) ? run_file(&session, file)
-                                                        : run_shell(&session);
+    return file || call->count || !isatty(STDIN_FILENO) ? run_file(&console, file)
+                                                        : run_shell(&console);
 }
 
 static const Flag FLAGS[] = {

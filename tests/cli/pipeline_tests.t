@@ -47,7 +47,7 @@ $ printf 'id,amount,note\n7,3.00,\n' >tests/seven.csv; cat >tests/good.yaml <<'E
 >     SELECT id FROM silver.sales ORDER BY amount DESC: "id\n7\n1"
 >   rejected: {silver.sales: 0}
 > a derived table is given:
->   given: {silver.sales: "amount\n1.25\n2.50"}
+>   given: {bronze.sales: "id,amount", silver.sales: "amount\n1.25\n2.50"}
 >   expect: {gold.total: "total\n3.75"}
 > a failure:
 >   given: {bronze.sales: "id,amount\nA,1\nA,2"}
@@ -83,6 +83,9 @@ $ cat >bad.yaml <<'END'
 >   expects: {}
 > nothing expected:
 >   given: {bronze.sales: id}
+> misspelt column:
+>   given: {bronze.sales: "id,amount", silver.sales: amuont}
+>   expect: {gold.total: 1}
 > outside:
 >   files: {../x.csv: ""}
 >   expect: {bronze.sales: 0}
@@ -112,9 +115,11 @@ FAIL  bad.yaml: misspelt key
       bad.yaml:16:3: ...Hint: ...expect...
 FAIL  bad.yaml: nothing expected
       bad.yaml:17:1: this test expects nothing...
+FAIL  bad.yaml: misspelt column
+      bad.yaml:20:...: silver.sales has no column "amuont". Hint: did you mean "amount"?
 FAIL  bad.yaml: outside
-      bad.yaml:20:11: "../x.csv" is outside the test's folder
-0 passed, 8 failed
+      bad.yaml:23:11: "../x.csv" is outside the test's folder
+0 passed, 9 failed
 [1]
 $ ingot test . --only files --format csv
 status,file,test,failure

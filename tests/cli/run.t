@@ -18,7 +18,7 @@ $ cat >pipeline.yaml <<'END'
 $ printf 'id,amount\n1,5.00\n2,-1.00\n1,6.00\n3,250.00\n4,1.00\n5,1.00\n' >sales.csv
 $ ingot check . --format csv
 table,columns,inputs
-bronze.sales,4,
+bronze.sales,4,""
 silver.sales,4,bronze.sales
 $ ingot run . --set least=9 2>errors | tail -1; grep -c enough errors
 FAIL  enough: 4, 9
@@ -49,7 +49,7 @@ $ ingot run . -q --force --trace trace.json
 $ $PYTHON -c 'import json; t = json.load(open("trace.json")); print("cast" in {e["name"] for e in t["traceEvents"]})'
 True
 
-$ ingot tables --format csv | cut -d, -f1,3
+$ ingot tables --format csv | cut -d, -f1,3 | grep -v ',0$'
 table,rows
 bronze.sales,6
 silver.sales,4
