@@ -183,6 +183,9 @@ static IngotError *sort_keys(const IngotOption *table, const IngotValue *given, 
     const IngotOption *main = find_main(table);
     bool takes_rest = main && (main->type == INGOT_OPTION_MAP || main->type == INGOT_OPTION_ANY) &&
                       ingot_value_count(ingot_value_get(given, main->name)) == 0;
+    if (takes_rest && ingot_value_count(given) == 0) {
+        value_child(sorted, main->name, INGOT_VALUE_MAP); /* a template may have no entries */
+    }
     for (size_t i = 0; i < ingot_value_count(given); i++) {
         const char *key = ingot_value_key(given, i);
         const IngotValue *item = ingot_value_item(given, i);

@@ -146,6 +146,7 @@ static IngotError *read_event(Reader *reader, Event *event, size_t depth, IngotV
     if (depth > DEEPEST || ++reader->weight > MOST_VALUES) {
         IngotError *error = ingot_error("the file is nested over %d deep, or has over %d values",
                                         DEEPEST, MOST_VALUES);
+        ingot_error_hint(error, "an alias counts as all that it stands for");
         return at_offset(reader, error, event_offset(event));
     }
     if (event->type == FYET_ALIAS) {

@@ -4,7 +4,7 @@ $ cat > p.yaml <<'END'
 > params: {below: {type: int, default: 100}, most: 50%}
 > on_failure: [sh, -c, "cat > alert.json"]
 > tables:
->   bronze.a: {stages: [read_csv: {path: a.csv}, cast: {id: int}, append]}
+>   bronze.a: {stages: [read_csv: {path: a.csv}, cast: {columns: {id: int}}, append]}
 >   silver.a:
 >     grain: [id]
 >     stages: [read: bronze.a, expect: {big: "id < :below"}, overwrite]

@@ -9,7 +9,7 @@ $ cat > p.yaml <<'END'
 >     grain: id
 >     stages:
 >       - read: {table: bronze.a, rows: new}
->       - cast: {id: int, amount: "decimal(12,2)"}
+>       - cast: {columns: {id: int, amount: "decimal(12,2)"}}
 >       - expect: {too_small: "amount >= :least"}
 >       - select: [id, amount]
 >       - merge: {key: [id]}

@@ -4,7 +4,7 @@ $ cat > p.yaml <<'END'
 > params: {type: "decimal(12,0)"}
 > tables:
 >   bronze.a:
->     stages: [read_csv: {path: in/*.csv, columns: [id, amount]}, cast: {amount: "${type}"}, append]
+>     stages: [read_csv: {path: in/*.csv, columns: [id, amount]}, cast: {columns: {amount: "${type}"}}, append]
 > END
 $ q() { ingot sql --format csv "$@"; }
 $ ingot run -q p.yaml; printf 'id,amount,note\n2,7.25,hi\n' > in/2.csv
