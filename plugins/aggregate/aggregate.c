@@ -40,6 +40,7 @@ typedef struct {
     GArray *terms;
     IngotSchema *term_schema, *result_schema;
     IngotType *types; /* of the keys */
+    bool *unwanted;
     Layout layout;
     Grouping *grouping;
     Set *sets; /* of feeds 1 and up */
@@ -321,11 +322,16 @@ static IngotError *aggregate_start(IngotWork *work)
     shared->result_schema = ingot_schema_copy(ingot_work_output(work));
     shared->types = g_new(IngotType, plan->key_count);
     shared->sets = g_new(Set, plan->value_count);
-    shared->layout =
-        (Layout){shared->types,      plan->key_count, g_new(Measure, plan->value_count), 0, 1,
-                 plan->key_count > 0};
+    shared->unwanted = g_new(bool, plan->key_count);
+    shared->layout = (Layout){.types = shared->types,
+                              .keys = plan->key_count,
+                              .measures = g_new(Measure, plan->value_count),
+                              .feeds = 1,
+                              .placed = plan->key_count > 0,
+                              .unwanted = shared->unwanted};
     for (size_t i = 0; i < plan->key_count; i++) {
         shared->types[i] = ingot_expr_type(plan->keys[i]);
+        shared->unwanted[i] = !ingot_work_needed(work, i);
         append_term(shared, plan->keys[i], INGOT_NO_COLUMN);
     }
     for (size_t i = 0; i < plan->value_count; i++) {
@@ -401,6 +407,7 @@ static void aggregate_stop(IngotWork *work)
     g_free(shared->layout.measures);
     g_free(shared->sets);
     g_free(shared->types);
+    g_free(shared->unwanted);
     g_array_unref(shared->terms);
     g_array_unref(shared->arrivals);
     ingot_schema_unref(shared->term_schema);

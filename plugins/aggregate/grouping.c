@@ -6,9 +6,10 @@
 
 #include <ingot/kit/held.h>
 #include <ingot/kit/partitions.h>
+#include <stdatomic.h>
 
 /* A worker's table stops at the larger size, or at the smaller if its rows hardly repeat a key. */
-#define MOST_GROUPS (5 << 18)
+#define MOST_GROUPS (5 << 17)
 #define ENOUGH_GROUPS (1 << 17)
 /* Up to this many groups of other workers are combined with the largest table by one task. */
 #define FEW_GROUPS (1 << 18)
@@ -29,6 +30,7 @@ struct Grouping {
     size_t count;
     GPtrArray *overflow; /* IngotPartitions for each feed */
     const uint64_t *starts;
+    atomic_size_t usual_groups; /* of a partition: they are all much alike */
     enum {
         ADDING,
         SPLITTING,
@@ -59,9 +61,12 @@ Grouping *grouping_new(IngotWork *work, const Layout *layout, const IngotSchema 
 {
     size_t count = ingot_work_workers(work);
     Grouping *grouping = g_new(Grouping, 1);
-    *grouping = (Grouping){
-        layout, schema, sink, g_new0(Worker, count), count, overflow_new(layout, count, 0),
-        NULL,   ADDING};
+    *grouping = (Grouping){.layout = layout,
+                           .schema = schema,
+                           .sink = sink,
+                           .workers = g_new0(Worker, count),
+                           .count = count,
+                           .overflow = overflow_new(layout, count, 0)};
     for (size_t i = 0; i < count; i++) {
         grouping->workers[i].groups = groups_new(layout);
     }
@@ -97,7 +102,7 @@ IngotError *grouping_add(Grouping *grouping, IngotWork *work, size_t feed, const
     if (!worker->full) {
         INGOT_TRY(groups_add(groups, feed, batch, place));
         worker->full = groups->count > MOST_GROUPS || outgrows_memory(work, groups) ||
-                       (groups->count > ENOUGH_GROUPS && groups->count > groups->rows / 25 * 24);
+                       (groups->count > ENOUGH_GROUPS && groups->count > groups->rows / 10 * 9);
         return NULL;
     }
     const IngotSchema *schema = ingot_batch_schema(batch);
@@ -180,6 +185,7 @@ static IngotError *combine_partition(Grouping *grouping, IngotWork *work, GPtrAr
                                      size_t partition, unsigned depth)
 {
     g_autoptr(Groups) groups = groups_new(grouping->layout);
+    ingot_key_table_reserve(groups->table, depth == 0 ? grouping->usual_groups / 16 * 17 : 0);
     for (size_t i = 0; depth == 0 && i < grouping->count; i++) {
         const Worker *worker = &grouping->workers[i];
         const size_t *range = worker->starts + partition;
@@ -190,6 +196,9 @@ static IngotError *combine_partition(Grouping *grouping, IngotWork *work, GPtrAr
     for (size_t feed = 0; feed < overflow->len; feed++) {
         IngotSpool *spool = ingot_partitions_spool(overflow->pdata[feed], partition);
         INGOT_TRY(add_spool(grouping, work, groups, feed, spool, depth, &deeper));
+    }
+    if (depth == 0 && !deeper) {
+        grouping->usual_groups = groups->count;
     }
     INGOT_TRY(deliver(grouping, work, groups));
     g_clear_pointer(&groups, groups_free);

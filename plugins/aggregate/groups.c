@@ -203,10 +203,11 @@ IngotError *groups_finish(Groups *groups, size_t first, size_t count, const Ingo
     for (size_t i = 0; i < count; i++) {
         ids[i] = first + i;
     }
-    g_autoptr(IngotBatch) keys = groups_keys(groups, ids, count);
     g_autoptr(IngotBatch) result = ingot_batch_new(schema, count);
     for (size_t i = 0; i < layout->keys; i++) {
-        ingot_batch_share(result, i, keys, i);
+        if (!layout->unwanted || !layout->unwanted[i]) {
+            ingot_batch_set(result, i, ingot_key_table_column(groups->table, i, ids, count));
+        }
     }
     for (size_t i = 0; i < layout->count; i++) {
         size_t output = layout->measures[i].output;

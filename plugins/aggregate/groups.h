@@ -24,6 +24,7 @@ typedef struct {
     size_t feeds;
     /* Groups remember their first row. Feed 0 then ends with a column for its rows' places. */
     bool placed;
+    const bool *unwanted; /* keys to leave out of the result; may be NULL */
 } Layout;
 
 /* A row's place is its batch's ticket above its row, until the input ends and `starts` can give

@@ -2,7 +2,7 @@
  * partition's rows, and a bitmap ranks them without a comparison. */
 #include <ingot/autoptr.h>
 #include <ingot/kit/partitions.h>
-#include <string.h>
+#include <ingot/kit/sort.h>
 
 /* A range of no more places than 2 to this power is never split. */
 #define SMALL_RANGE_BITS 14
@@ -64,49 +64,39 @@ IngotError *ingot_reorder_finish(IngotReorder *reorder, size_t *tasks)
     return NULL;
 }
 
-static IngotRowRef *rank_rows(const GPtrArray *batches, size_t rows, unsigned bits)
+/* The rows in the order of their places, which differ only in their last `bits` bits. */
+static uint32_t *rank_rows(const uint64_t *places, size_t count, unsigned bits)
 {
     uint64_t mask = (UINT64_C(1) << bits) - 1;
     size_t words = (mask >> 6) + 1;
     ingot_autofree uint64_t *taken = ingot_alloc_zeroed(words * sizeof *taken);
     ingot_autofree uint32_t *before = ingot_alloc(words * sizeof *before);
-    for (size_t i = 0; i < batches->len; i++) {
-        const uint64_t *places = places_of(batches->pdata[i]);
-        for (size_t row = ingot_batch_rows(batches->pdata[i]); row-- > 0;) {
-            taken[(places[row] & mask) >> 6] |= UINT64_C(1) << (places[row] & 63);
-        }
+    for (size_t row = 0; row < count; row++) {
+        taken[(places[row] & mask) >> 6] |= UINT64_C(1) << (places[row] & 63);
     }
     for (size_t i = 0, total = 0; i < words; total += __builtin_popcountll(taken[i++])) {
         before[i] = total;
     }
-    IngotRowRef *refs = ingot_alloc(rows * sizeof *refs);
-    for (uint32_t i = 0; i < batches->len; i++) {
-        const uint64_t *places = places_of(batches->pdata[i]);
-        for (uint32_t row = ingot_batch_rows(batches->pdata[i]); row-- > 0;) {
-            size_t word = (places[row] & mask) >> 6;
-            uint64_t lower = taken[word] & ((UINT64_C(1) << (places[row] & 63)) - 1);
-            refs[before[word] + __builtin_popcountll(lower)] = (IngotRowRef){i, row};
-        }
+    uint32_t *rows = ingot_alloc(count * sizeof *rows);
+    for (size_t row = 0; row < count; row++) {
+        size_t word = (places[row] & mask) >> 6;
+        uint64_t lower = taken[word] & ((UINT64_C(1) << (places[row] & 63)) - 1);
+        rows[before[word] + __builtin_popcountll(lower)] = row;
     }
-    return refs;
+    return rows;
 }
 
 static IngotError *emit_in_memory(IngotWork *work, IngotSpool *spool, unsigned bits)
 {
-    size_t rows = ingot_spool_rows(spool);
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
-    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
-        IngotBatch *batch;
-        INGOT_TRY(ingot_spool_take(spool, i, &batch));
-        g_ptr_array_add(batches, batch);
-    }
-    ingot_autofree IngotRowRef *refs = rank_rows(batches, rows, bits);
+    size_t count = ingot_spool_rows(spool);
+    g_autoptr(IngotBatch) placed = NULL;
+    INGOT_TRY(ingot_spool_take_joined(spool, 0, ingot_spool_count(spool), &placed));
+    ingot_autofree uint32_t *rows = rank_rows(places_of(placed), count, bits);
+    g_autoptr(IngotBatch) output = ingot_batch_extend(placed, ingot_work_output(work));
     size_t step = ingot_work_batch_rows(work);
-    for (size_t first = 0; first < rows && !ingot_work_cancelled(work); first += step) {
-        g_autoptr(IngotBatch) placed = ingot_batch_gather((const IngotBatch *const *)batches->pdata,
-                                                          refs + first, MIN(step, rows - first));
-        INGOT_TRY(ingot_emit(work, ingot_batch_extend(placed, ingot_work_output(work))));
+    for (size_t first = 0; first < count && !ingot_work_cancelled(work); first += step) {
+        INGOT_TRY(
+            ingot_emit(work, ingot_batch_take(output, rows + first, MIN(step, count - first))));
     }
     return NULL;
 }
@@ -117,7 +107,7 @@ static IngotError *emit_range(IngotWork *work, IngotSpool *spool, unsigned bits)
         return NULL;
     }
     if (ingot_spool_rows(spool) <= 1 << SMALL_RANGE_BITS ||
-        ingot_partition_fits(work, ingot_spool_bytes(spool))) {
+        ingot_partition_fits(work, 2 * ingot_spool_bytes(spool))) {
         return emit_in_memory(work, spool, bits);
     }
     g_autoptr(IngotPartitions) ranges = ingot_partitions_new(1, 0);
