@@ -3,7 +3,7 @@
 #include <ingot/kit/spelling.h>
 #include <string.h>
 
-#define SHOWN_CHARACTERS 60
+#define SHOWN_BYTES 255
 
 typedef struct {
     size_t column;
@@ -16,6 +16,9 @@ typedef struct {
 typedef struct {
     Cast *casts;
     size_t count;
+    bool has_places; /* the input says where each row came from */
+    size_t file_column;
+    size_t line_column;
 } Plan;
 
 /* A column's values, and how each was read if any failed. */
@@ -193,6 +196,19 @@ static IngotError *bind_format(IngotBind *bind, Cast *const *by_column, const ch
     return NULL;
 }
 
+static void bind_places(IngotBind *bind, Plan *plan)
+{
+    plan->file_column = ingot_schema_find(ingot_bind_input(bind, 0), "_source_file");
+    plan->line_column = ingot_schema_find(ingot_bind_input(bind, 0), "_source_line");
+    plan->has_places = plan->file_column != INGOT_NO_COLUMN && plan->line_column != INGOT_NO_COLUMN;
+    if (plan->has_places) {
+        ingot_bind_need(bind, 0, plan->file_column);
+        ingot_bind_need(bind, 0, plan->line_column);
+    } else {
+        ingot_bind_need_origins(bind);
+    }
+}
+
 static IngotError *cast_bind(IngotBind *bind, void *memory)
 {
     Plan *plan = memory;
@@ -228,7 +244,7 @@ static IngotError *cast_bind(IngotBind *bind, void *memory)
             ingot_bind_pass(bind, 0, i, NULL);
         }
     }
-    ingot_bind_need_origins(bind);
+    bind_places(bind, plan);
     return NULL;
 }
 
@@ -241,19 +257,36 @@ static IngotError *cast_start(IngotWork *work)
     return NULL;
 }
 
-static IngotError *ambiguous(IngotWork *work, const Cast *cast, const IngotBatch *batch, size_t row)
+static char *show(const IngotBatch *batch, size_t column, size_t row)
 {
     char buffer[INGOT_FORMAT_BYTES];
-    size_t length;
-    const char *text =
-        ingot_column_format(ingot_batch_coded(batch, cast->column), row, buffer, &length);
+    size_t length = 0;
+    const char *text = ingot_column_format(ingot_batch_coded(batch, column), row, buffer, &length);
+    return g_utf8_make_valid(text ? text : "", (gssize)MIN(length, SHOWN_BYTES));
+}
+
+/* " at a.csv line 7", or nothing. The runtime finds an origin only once its table is written. */
+static char *show_place(IngotWork *work, const IngotBatch *batch, size_t row)
+{
+    const Plan *plan = ingot_work_plan(work);
+    if (plan->has_places) {
+        g_autofree char *file = show(batch, plan->file_column, row);
+        g_autofree char *line = show(batch, plan->line_column, row);
+        return g_strconcat(" at ", file, " line ", line, NULL);
+    }
     const IngotColumn *origins = ingot_batch_origins(batch);
     int64_t origin = origins ? ingot_column_int(origins, row) : 0;
-    g_autofree char *value = g_utf8_make_valid(text, (gssize)MIN(length, SHOWN_CHARACTERS));
+    return origin ? g_strconcat(" at ", ingot_work_describe_origin(work, origin), NULL)
+                  : g_strdup("");
+}
+
+static IngotError *ambiguous(IngotWork *work, const Cast *cast, const IngotBatch *batch, size_t row)
+{
+    g_autofree char *value = show(batch, cast->column, row);
+    g_autofree char *place = show_place(work, batch, row);
     IngotError *error =
-        ingot_error("\"%s\" in column \"%s\"%s%s can be read as more than one %s", value,
-                    ingot_schema_name(ingot_batch_schema(batch), cast->column),
-                    origin ? " at " : "", origin ? ingot_work_describe_origin(work, origin) : "",
+        ingot_error("\"%s\" in column \"%s\"%s can be read as more than one %s", value,
+                    ingot_schema_name(ingot_batch_schema(batch), cast->column), place,
                     is_time(cast->type) ? "date" : "number");
     ingot_error_hint(error, is_time(cast->type) ? "set `date_order` to dmy, mdy or ymd"
                                                 : "set `decimal_mark` to \".\" or \",\"");

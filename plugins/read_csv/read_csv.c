@@ -80,7 +80,7 @@ static IngotError *read_csv_bind(IngotBind *bind, void *memory)
 {
     Plan *plan = memory;
     CsvOptions csv = {0};
-    INGOT_TRY(read_options(bind, &csv));
+    INGOT_TRY(ingot_source_option_error(bind, read_options(bind, &csv)));
     INGOT_TRY(ingot_files_bind(bind, INGOT_FILES_TEXT, &plan->files));
     plan->layouts = ingot_bind_alloc(bind, plan->files->count * sizeof(CsvLayout));
     for (size_t i = 0; i < plan->files->count; i++) {

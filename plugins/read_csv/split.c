@@ -4,6 +4,7 @@
 #include "reader.h"
 
 #include <ingot/autoptr.h>
+#include <ingot/kit/spelling.h>
 #include <string.h>
 
 /* Records are indexed and copied this many at a time, while their text is in the nearest cache. */
@@ -139,6 +140,42 @@ static inline bool is_blank(const char *text, const CsvIndex *index, const CsvRe
     return (first <= '"' || first == (uint8_t)delimiter) && csv_extent(text, index, record) == 0;
 }
 
+/* A spreadsheet's `Total,,1250.50,`: the word, then figures and gaps. Loaded, it would double sums.
+ */
+static bool is_total(const char *text, const CsvIndex *index, const CsvRecord *record, size_t width)
+{
+    static const char *const labels[] = {"total", "totals", "grand total", "subtotal", NULL};
+    CsvField first = csv_field(text, index, record, 0);
+    g_autofree char *label = g_ascii_strdown(first.text, (gssize)first.length);
+    if (!g_strv_contains(labels, g_strstrip(g_strdelimit(label, ":", ' ')))) {
+        return false;
+    }
+    size_t gaps = 0;
+    size_t figures = 0;
+    for (size_t place = 1; place < MIN(width, csv_field_count(record)); place++) {
+        CsvField field = csv_field(text, index, record, place);
+        IngotSpelling spelling = {0};
+        double value;
+        IngotReading reading =
+            ingot_read_value(&spelling, ingot_type(INGOT_DOUBLE), field.text, field.length, &value);
+        if (reading == INGOT_READ_INVALID) {
+            return false;
+        }
+        gaps += reading == INGOT_READ_BLANK;
+        figures += reading != INGOT_READ_BLANK;
+    }
+    return gaps > 0 && figures > 0;
+}
+
+static inline bool may_be_total(const char *start)
+{
+    uint32_t letters;
+    memcpy(&letters, start + (*start == '"'), sizeof letters);
+    letters |= 0x20202020; /* lower case */
+    return memcmp(&letters, "tota", 4) == 0 || memcmp(&letters, "gran", 4) == 0 ||
+           memcmp(&letters, "subt", 4) == 0;
+}
+
 static inline const char *broken_rule(const char *text, const CsvIndex *index,
                                       const CsvRecord *record, const CsvLayout *layout)
 {
@@ -152,6 +189,9 @@ static inline const char *broken_rule(const char *text, const CsvIndex *index,
     }
     if (fields > layout->width && csv_extent(text, index, record) > layout->width) {
         return "too_many_fields";
+    }
+    if (may_be_total(text + record->start) && is_total(text, index, record, layout->width)) {
+        return "total_row";
     }
     return NULL;
 }

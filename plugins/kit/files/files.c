@@ -227,6 +227,14 @@ static IngotError *bind_encoding(IngotBind *bind, IngotFiles *files)
     return NULL;
 }
 
+IngotError *ingot_source_option_error(IngotBind *bind, IngotError *error)
+{
+    if (error) {
+        ingot_bind_flags(bind, 0, INGOT_INGESTS);
+    }
+    return error;
+}
+
 IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **result)
 {
     Files *files = ingot_bind_keep(bind, g_new0(Files, 1), files_free);
@@ -234,9 +242,9 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **resul
     files->fresh = g_array_new(false, false, sizeof(IngotFile));
     files->touched = g_array_new(false, false, sizeof(Version));
     files->grows = flags & INGOT_FILES_TEXT;
-    INGOT_TRY(bind_columns(bind, &files->public));
+    INGOT_TRY(ingot_source_option_error(bind, bind_columns(bind, &files->public)));
     if (flags & INGOT_FILES_TEXT) {
-        INGOT_TRY(bind_encoding(bind, &files->public));
+        INGOT_TRY(ingot_source_option_error(bind, bind_encoding(bind, &files->public)));
     }
     const IngotValue *path = ingot_option(bind, "path");
     INGOT_TRY(ingot_error_at(listing_bind(bind, ingot_option_text(bind, "path"), &files->listing),

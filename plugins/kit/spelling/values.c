@@ -31,8 +31,8 @@ static Cursor unwrap(const char *start, size_t length)
     return text;
 }
 
-IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, const char *text,
-                              size_t length, void *value)
+static IngotReading read_narrow(const IngotSpelling *spelling, IngotType type, const char *text,
+                                size_t length, void *value)
 {
     Cursor cursor = unwrap(text, length);
     if (at_end(&cursor)) {
@@ -47,6 +47,31 @@ IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, con
     default:
         return read_number(spelling, type, cursor, value);
     }
+}
+
+/* East Asian keyboards type full-width twins of ASCII: U+FF01 to U+FF5E. */
+static size_t make_narrow(const char *text, size_t length, char *narrow)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < length; at++) {
+        gunichar letter =
+            text[at] == '\xEF' ? g_utf8_get_char_validated(text + at, (gssize)(length - at)) : 0;
+        bool wide = letter >= 0xFF01 && letter <= 0xFF5E;
+        narrow[count++] = wide ? (char)(letter - 0xFF01 + '!') : text[at];
+        at += wide ? 2 : 0;
+    }
+    return count;
+}
+
+IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, const char *text,
+                              size_t length, void *value)
+{
+    IngotReading reading = read_narrow(spelling, type, text, length, value);
+    char narrow[256];
+    if (reading == INGOT_READ_INVALID && length <= sizeof narrow && memchr(text, '\xEF', length)) {
+        return read_narrow(spelling, type, narrow, make_narrow(text, length, narrow), value);
+    }
+    return reading;
 }
 
 /* ---- The short cuts. Each reads eight bytes at a time, into a column's padding if need be, and

@@ -57,6 +57,9 @@ enum {
 
 /* Reads the options `path` and `columns` (a list), which the stage must declare. */
 IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files);
+/* Returns `error`, marked as a fault of the pipeline file: other errors of a source's `bind` are
+ * taken to be its input's. */
+IngotError *ingot_source_option_error(IngotBind *bind, IngotError *error);
 /* Adds `columns` as text, then the source columns. */
 IngotError *ingot_files_output(IngotBind *bind, const IngotFiles *files);
 /* Adds `_source_file` and `_source_line` to the output. */

@@ -1,0 +1,65 @@
+# Which files, and which of their lines, a run loads.
+$ . $HERE/helpers.sh
+$ run() { load "read_csv: {path: '${1:-in}/**/*.csv', columns: [id]}"; }
+$ count() { query 'SELECT count(*) AS n FROM bronze.t' | tail -n 1; }
+$ run
+...no file matches ...in/**/*.csv. Hint: ...
+[1]
+
+# Columns are united by name, and two identical payments are two rows.
+$ mkdir -p in/may; printf 'id,amount\n1,5\n1,5' >in/a.csv; printf 'Fee,ID\n9,2\n' >in/may/b.CSV
+$ echo junk >in/.hidden.csv; run; query 'SELECT * FROM bronze.t'
+id,amount,Fee,_source_file,_source_line
+1,5,,a.csv,2
+1,5,,a.csv,3
+2,,9,may/b.CSV,2
+
+# Neither a new time nor a new folder reloads anything.
+$ touch -d 2020-01-01 in/a.csv; run; cp -r in moved; run moved; run; count
+3
+
+# A loaded file is not opened again: this change keeps its size and time, and goes unseen.
+$ printf 'id,amount\n7,7\n7,7' >in/a.csv; touch -d 2020-01-01 in/a.csv
+$ printf 'id\n3\n' >in/c.csv; run; count
+4
+
+# A file that has grown gives its new lines.
+$ printf 'id,amount\n1,5\n1,5\n4,6\n' >in/a.csv; run; printf '5,7\n' >>in/a.csv; run
+$ query "SELECT id, _source_line FROM bronze.t WHERE _source_file = 'a.csv'"
+id,_source_line
+1,2
+1,3
+4,4
+5,5
+
+# A rewritten one is a new arrival.
+$ printf 'id\n8\n9\n' >in/c.csv; QUIET= run 2>&1 | grep -o 'c.csv was rewritten'; count
+c.csv was rewritten
+8
+
+# So is one whose last line has become longer.
+$ printf 'id\n1' >in/d.csv; run; printf '0\n' >>in/d.csv; run
+$ query "SELECT id FROM bronze.t WHERE _source_file = 'd.csv'"
+id
+1
+10
+
+$ printf 'amount\n1\n' >in/e.csv; run
+...e.csv has no column "id" in its header on line 1...
+[1]
+
+# Once the table has loaded, an empty folder is no error, and the columns stay.
+$ rm -r in; run; query 'SELECT * FROM bronze.t LIMIT 0'; count
+id,amount,Fee,_source_file,_source_line
+10
+
+# Gzip is compared by its content.
+$ rm -r lake; printf 'id\n1\n' | gzip >z.gz; load 'read_csv: z.gz'
+$ printf 'id\n1\n2\n' | gzip -9 >z.gz; load 'read_csv: z.gz'; count
+2
+
+# Brackets in the name of a folder that exists are no pattern.
+$ mkdir 'Exports [2024]'; printf 'id\n1\n' >'Exports [2024]/a.csv'
+$ show 'read_csv: "Exports [2024]/*.csv"'
+id,_source_line
+1,2

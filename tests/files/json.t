@@ -1,0 +1,51 @@
+$ . $HERE/helpers.sh
+$ json() { printf "$1" >a.json; show "read_json: {path: a.json${2:+, $2}}"; }
+
+$ json '{"id": 12345678901234567890.10, "to": {"name": "Zo\\u00eb"}, "tags": [1.0, {"a": null}]}\r\n\r\n{"ID": 2, "to": null, "ok": true, "none": null}\n{"id": 3, "lost\n[4]\n{"id": 5, "id": 6}'
+id,to.name,tags,ok,none,_source_line
+12345678901234567890.10,Zoë,"[1.0,{""a"":null}]",,,1
+2,,,true,,3
+$ rejected
+_source_line,_rejection_reason,_raw_record
+4,invalid_json,"{""id"": 3, ""lost"
+5,not_an_object,[4]
+6,repeated_key,"{""id"": 5, ""id"": 6}"
+
+$ json '\357\273\277[\n {"id": 1},\n [7],\n {\n "id": 2\n}]'; rejected
+id,_source_line
+1,2
+2,4
+_source_line,_rejection_reason,_raw_record
+3,not_an_object,[7]
+
+$ json '{"items": [{"x": 0}], "data": {"n": 2, "items": [{"e": 1, "E": 2}, {"E": 4, "e": 3}]}}' 'records: data.items'
+e,E_2,_source_line
+1,2,1
+3,4,1
+$ json '{"data": []}' 'records: date'
+...a.json has nothing under "date". Hint: ...
+[1]
+$ json '{"amont": 1}' 'columns: [amount]'
+...no record of a.json has the field "amount". Hint: ...amont...
+[1]
+$ json '' 'columns: [id]'; json '[]' 'columns: [id]'
+id,_source_line
+id,_source_line
+
+# A broken document has no next line to go on from.
+$ json '[{"id": 1},\n {"id": 2,}]'
+...a.json line 2 is not JSON: ...
+[1]
+$ json '[{"id": 1},\n {"id": 2}'
+...a.json ends in the middle of its JSON. Hint: ...
+[1]
+$ json '{"id": 1}\n{"id": "\351"}\n'
+...a.json line 2 has bytes that are not UTF-8. Hint: set `encoding`...
+[1]
+
+# JSON Lines can grow.
+$ json '{"id": 1}' >/dev/null; printf '\n{"id": 2, "new": "x"}\n' >>a.json; load 'read_json: a.json'
+$ query 'SELECT id, `new`, _source_line FROM bronze.t'
+id,new,_source_line
+1,,1
+2,x,2

@@ -1,0 +1,49 @@
+# modes: default tiny
+$ cat >'Pay Run 2024.csv' <<'END'
+> Payments of May
+> id;Account No;amount;paid on;due;payee;ok
+> 1;00417;1.234,50;31.05.2024;03/04/2024;Ann;yes
+> 2;00417;-5,00;01.05.2024;04/05/2024;Bob;no
+> 3;12000;20,25;pending;05/06/2024;Ann;yes
+> 10;12000;;02.05.2024;05/06/2024;Ann;yes
+> END
+$ ingot profile --format csv 'Pay Run 2024.csv' 2>/dev/null
+column,type,rows,nulls,distinct,min,max,commonest,key,note
+id,int,4,0,4,1,10,,yes,
+Account No,string,4,0,2,00417,12000,"00417 (2), 12000 (2)",,digits with leading zeros
+amount,"decimal(18,2)",4,1,3,-5.00,1234.50,,,
+paid on,date,4,0,4,2024-05-01,2024-05-31,,yes,"not a date in 1 of 4 rows, such as ""pending"""
+due,date,4,0,3,,,05/06/2024 (2),,the values don't settle date_order
+payee,string,4,0,2,Ann,Bob,Ann (3),,
+ok,boolean,4,0,2,false,true,yes (3),,
+$ ls
+Pay Run 2024.csv
+
+# The pipeline runs as it is. One column's order of day and month settles the other's.
+$ ingot new pipeline 'Pay Run 2024.csv' -o p.yaml 2>/dev/null; ingot run -q p.yaml
+$ ingot sql --format csv 'SELECT id, `Account No`, amount, due FROM silver.pay_run_2024'
+id,Account No,amount,due
+1,00417,1234.50,2024-04-03
+2,00417,-5.00,2024-05-04
+10,12000,,2024-06-05
+$ grep 'merge:' p.yaml | head -n 1
+      # - merge: {key: [id]}
+$ ingot new pipeline 'Pay Run 2024.csv' -o p.yaml 2>&1 | tail -n 1
+...p.yaml exists already...
+[1]
+
+$ ingot profile --format csv silver.pay_run_2024 | grep '^amount'
+amount,"decimal(18,2)",3,1,2,-5.00,1234.50,,,
+
+# What the file cannot tell stays text, and is marked. Odd names stay names.
+$ printf '"a: #""${x}",n,null\n03/04/2024,1.000,x\n03/04/2024,2.000,y\n04/04/2024,1.000,x\n' >b.csv
+$ ingot new pipeline b.csv >b.yaml; ingot run -q b.yaml; grep '# - ' b.yaml
+      # - cast: {columns: {"a: #\"$${x}": date}, date_order: dmy}
+      # - cast: {columns: {"a: #\"$${x}": date}, date_order: mdy}
+      # - cast: {columns: {n: "decimal(18,3)"}, decimal_mark: "."}
+      # - cast: {columns: {n: "decimal(18,3)"}, decimal_mark: ","}
+      # - dedupe: {key: ["a: #\"$${x}", "null"]}
+      # - merge: {key: ["a: #\"$${x}", "null"]}
+$ ingot sql --format csv 'SELECT n FROM silver.b LIMIT 1'
+n
+1.000
