@@ -20,6 +20,7 @@ typedef struct {
 static void node_free(IngotNode *node)
 {
     node_run_free(node);
+    money_unfollow(node);
     for (size_t i = node->kept->len; i-- > 0;) {
         const Kept *kept = &g_array_index(node->kept, Kept, i);
         kept->release(kept->object);

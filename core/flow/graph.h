@@ -22,6 +22,7 @@ typedef struct {
     Timeline *timeline;
     const char *label;   /* for the timeline */
     int64_t origin_base; /* for sources that ingest */
+    struct Money *money; /* where a conserved amount is added up */
     IngotVisit visit;    /* gets the last stage's batches, in order; may be NULL */
     void *visit_context;
     atomic_uint_least64_t *rows_read; /* grows as sources emit; may be NULL */
@@ -83,6 +84,9 @@ struct IngotNode {
     bool captures_record;
     const IngotNode *record; /* of a rejecting stage: the one whose output is the record as read */
     bool *needed;
+
+    size_t consumers_bound;  /* as `consumers`, before the graph is prepared */
+    struct MoneyTaps *money; /* NULL unless a conserved amount passes through */
 
     struct NodeRun *run;
 };

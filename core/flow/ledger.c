@@ -7,6 +7,9 @@ void ingot_account(IngotWork *work, IngotFate fate, const IngotBatch *batch, con
                    size_t count)
 {
     work->ledger.fates[fate] += rows || !batch ? count : ingot_batch_rows(batch);
+    if (work->node->money) {
+        money_account(work->node, (MoneyAccount)fate, batch, rows, count);
+    }
 }
 
 /* With the node's lock held. A rule that has rejected a row is no warning. */
@@ -98,6 +101,9 @@ static IngotError *reject(IngotWork *work, const IngotBatch *batch, const uint32
     INGOT_TRY(check_rejection(node, taken, rules));
     work_number_rows(work, taken);
     work->ledger.quarantined += ingot_batch_rows(taken);
+    if (node->money) {
+        money_account(node, MONEY_QUARANTINED, taken, NULL, 0);
+    }
 
     pthread_mutex_lock(&run->lock);
     open_rejected(node);

@@ -60,6 +60,10 @@ IngotError *task_call(Task *task, IngotNode *node, Call call, const IngotBatch *
         work->ledger.in += ingot_batch_rows(batch);
     }
 
+    if (batch && node->money) {
+        money_enter(node, node->run->port, batch);
+    }
+
     int64_t outer_nanos = task->nested_nanos;
     int64_t start = timeline_now();
     task->nested_nanos = 0;

@@ -2,7 +2,7 @@
 #ifndef FLOW_RUN_H
 #define FLOW_RUN_H
 
-#include "flow/graph.h"
+#include "flow/money.h"
 
 #include <pthread.h>
 

@@ -183,6 +183,9 @@ IngotError *ingot_emit(IngotWork *work, IngotBatch *batch)
     }
     g_autoptr(IngotBatch) outgoing = dress(work, emitted);
     g_clear_pointer(&emitted, ingot_batch_unref);
+    if (node->money) {
+        money_leave(node, outgoing);
+    }
     if (settings->wire) {
         INGOT_TRY(cross_wire(node, &outgoing));
     }

@@ -92,6 +92,7 @@ IngotError *build_bind(Build *build, const IngotValue *stages, size_t count)
     if (!build->graph->last) {
         return error_usage(ingot_error("there are no stages"));
     }
+    INGOT_TRY(build->table ? error_usage(conserve_bind(build->table, build->graph)) : NULL);
     graph_prepare(build->graph);
     return NULL;
 }
@@ -107,6 +108,7 @@ IngotError *build_run(Build *build, IngotVisit visit, void *context)
         .timeline = session->timeline,
         .label = table ? table->name : "query",
         .origin_base = table ? table->load << INGOT_ORIGIN_BITS : 0,
+        .money = table ? table->money : NULL,
         .visit = visit,
         .visit_context = context,
         .rows_read = table ? &table->rows_read : NULL,

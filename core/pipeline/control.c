@@ -137,7 +137,7 @@ static IngotValue *add_entry_row(IngotValue *rows, const IngotValue *from, const
 {
     IngotValue *row = name_table(add_row(rows, from), ingot_value_get_text(entry, "name"));
     TAKE(row, run, "run_id", "run_id", "run_status", "status", "run_started_at", "started");
-    TAKE(row, entry, "batch_id", "batch_id", "records_read", "read");
+    TAKE(row, entry, "batch_id", "batch_id", "records_read", "read", "amount", "conserved");
     return row;
 }
 
@@ -168,7 +168,7 @@ static void list_items(const IngotValue *record, const char *list, IngotValue *r
             IngotValue *row = add_entry_row(rows, item, entry, run_of(record));
             ingot_value_set_int(row, "position", (int64_t)j + 1);
             TAKE(row, item, "rule", "name", "file", "name", "records_failed", "rows", "rows_in",
-                 "in", "rows_out", "out");
+                 "in", "rows_out", "out", "group_key", "group");
         }
     }
 }
@@ -181,6 +181,11 @@ static void list_rules(const IngotValue *record, IngotValue *rows)
 static void list_stages(const IngotValue *record, IngotValue *rows)
 {
     list_items(record, "stages", rows);
+}
+
+static void list_money(const IngotValue *record, IngotValue *rows)
+{
+    list_items(record, "money", rows);
 }
 
 static void list_files(const IngotValue *record, IngotValue *rows)
@@ -229,6 +234,10 @@ static const struct {
     {"metadata.stage_ledger", NULL, list_stages,
      "run_id, run_started_at timestamp, table_name, position int, stage, rows_in int, "
      "rows_out int, written int, quarantined int, superseded int, filtered int, micros int"},
+    {"metadata.money_ledger", NULL, list_money,
+     "run_id, run_started_at timestamp, table_name, amount, group_key, read decimal(38,10), "
+     "written decimal(38,10), quarantined decimal(38,10), superseded decimal(38,10), "
+     "filtered decimal(38,10)"},
     {"metadata.source_files", NULL, list_files,
      "run_id, run_started_at timestamp, table_name, file, bytes int, hash, rows int"},
     {"metadata.check_results", NULL, list_checks,

@@ -1,22 +1,27 @@
 /* A table's `grain`: columns that are unique together, and never NULL. */
 #include "pipeline/session.h"
 
-IngotError *grain_bind(const Table *table, const Build *build, GArray **columns)
+IngotError *find_columns(const IngotValue *names, const char *key, const IngotSchema *schema,
+                         GArray **columns)
 {
-    const IngotValue *grain = ingot_value_get(table->definition, "grain");
-    size_t count = ingot_value_text(grain) ? 1 : ingot_value_count(grain);
+    size_t count = ingot_value_text(names) ? 1 : ingot_value_count(names);
     *columns = g_array_new(FALSE, FALSE, sizeof(size_t));
-    INGOT_TRY(ingot_value_text(grain) ? NULL : require_kind(grain, INGOT_VALUE_LIST, "grain"));
+    INGOT_TRY(ingot_value_text(names) ? NULL : require_kind(names, INGOT_VALUE_LIST, key));
     for (size_t i = 0; i < count; i++) {
-        const IngotValue *name = ingot_value_text(grain) ? grain : ingot_value_item(grain, i);
+        const IngotValue *name = ingot_value_text(names) ? names : ingot_value_item(names, i);
         size_t column = 0;
-        IngotError *error =
-            ingot_schema_require(build->graph->last->output,
-                                 ingot_value_text(name) ? ingot_value_text(name) : "", &column);
-        INGOT_TRY(ingot_error_at(error_in_stage(error, "grain"), name, 0));
+        IngotError *error = ingot_schema_require(
+            schema, ingot_value_text(name) ? ingot_value_text(name) : "", &column);
+        INGOT_TRY(ingot_error_at(error_in_stage(error, key), name, 0));
         g_array_append_val(*columns, column);
     }
     return NULL;
+}
+
+IngotError *grain_bind(const Table *table, const Build *build, GArray **columns)
+{
+    return find_columns(ingot_value_get(table->definition, "grain"), "grain",
+                        build->graph->last->output, columns);
 }
 
 static char *quote_name(const char *name)

@@ -64,6 +64,8 @@ IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *ta
  *     written, quarantined, superseded, filtered, started, ended, error, notices, files,
  *     rules (name, stage, action, rows), and stages (stage, depth, in, out, written, quarantined,
  *     superseded, filtered, micros)
+ *     with `conserve` also conserved (the amount's name) and money (group, read, written,
+ *     quarantined, superseded, filtered)
  *   checks: name, status (PASS, FAIL, WARN, SKIPPED), values (the texts that were compared) */
 IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions *options,
                          IngotValue **summary);

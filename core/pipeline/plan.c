@@ -44,6 +44,7 @@ static IngotError *add_tables(Session *session)
             quarantine ? g_strdup(quarantine) : g_strconcat(table->name, "_quarantine", NULL);
         table->batch_id = make_batch_id(session, table->name);
         table->upstream = g_ptr_array_new();
+        table->money = money_new();
         table->publishers = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
         for (const char *const *name = session->rebuild; name && *name; name++) {
             table->rebuild |= g_ascii_strcasecmp(*name, table->name) == 0;

@@ -10,6 +10,7 @@ enum {
 static void table_free(Table *table)
 {
     build_free(table->plan);
+    money_free(table->money);
     g_ptr_array_unref(table->publishers);
     g_ptr_array_unref(table->upstream);
     ingot_schema_unref(table->quarantine_schema);

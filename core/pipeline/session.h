@@ -2,7 +2,7 @@
 #ifndef PIPELINE_SESSION_H
 #define PIPELINE_SESSION_H
 
-#include "flow/graph.h"
+#include "flow/money.h"
 #include "pipeline/file.h"
 
 #include <pthread.h>
@@ -86,6 +86,7 @@ struct Table {
     bool failed;
     size_t waiting_for;
     atomic_uint_least64_t rows_read;
+    Money *money;
     GPtrArray *publishers; /* builds with stages that act once the run is committed */
     IngotValue *entry;     /* in the summary; its own thread's until it is reported */
     IngotError *error;
@@ -198,7 +199,14 @@ IngotError *quarantine_origins(const Table *table, GArray **origins);
 IngotError *quarantine_check_share(const Table *table, uint64_t read, uint64_t rejected,
                                    const Graph *graph);
 
+/* conserve.c */
+IngotError *conserve_bind(const Table *table, Graph *graph);
+IngotError *conserve_check(Table *table);
+
 /* grain.c */
+/* The columns that a table's key, such as `grain`, names: one, a list, or none. */
+IngotError *find_columns(const IngotValue *names, const char *key, const IngotSchema *schema,
+                         GArray **columns);
 IngotError *grain_bind(const Table *table, const Build *build, GArray **columns);
 IngotError *grain_check(const Table *table, const Build *build);
 

@@ -155,13 +155,13 @@ static IngotError *store_notes(Update *update)
         }
     }
     IngotValue *counts = value_child(notes, "counts", INGOT_VALUE_MAP);
-    static const char *const COUNTS[] = {"read", "written", "quarantined", "superseded",
-                                         "filtered"};
+    static const char *const COUNTS[] = {"read",       "written",   "quarantined",
+                                         "superseded", "filtered",  "rules",
+                                         "files",      "conserved", "money"};
     for (size_t i = 0; i < G_N_ELEMENTS(COUNTS); i++) {
-        ingot_value_set_int(counts, COUNTS[i], ingot_value_get_int(table->entry, COUNTS[i]));
+        ingot_value_set(counts, COUNTS[i],
+                        ingot_value_copy(ingot_value_get(table->entry, COUNTS[i])));
     }
-    ingot_value_set(counts, "rules", ingot_value_copy(ingot_value_get(table->entry, "rules")));
-    ingot_value_set(counts, "files", ingot_value_copy(ingot_value_get(table->entry, "files")));
 
     /* The tables beside it carry its fingerprint, so that they are saved and resumed with it. */
     g_autoptr(IngotValue) beside = ingot_value_new(INGOT_VALUE_MAP);
@@ -234,6 +234,7 @@ static IngotError *build_table(Update *update)
                            ingot_value_new_text(notice));
     }
     INGOT_TRY(run_passes(update));
+    INGOT_TRY(conserve_check(table));
     if (update->changed) {
         INGOT_TRY(grain_check(table, update->last));
     }

@@ -19,15 +19,19 @@ tables:
 
 
 def sql(statement):
-    done = subprocess.run(["ingot", "sql", "--format=csv", statement], capture_output=True, text=True)
+    done = subprocess.run(
+        ["ingot", "sql", "--format=csv", statement], capture_output=True, text=True
+    )
     return done.stdout.splitlines()[1:]
 
 
-def stop_slow_run(how):
+def stop_slow_run(how, number):
     run = subprocess.Popen(["ingot", "run", "-q", "p.yaml"], stderr=subprocess.PIPE, text=True)
     try:
         running = "SELECT target FROM metadata.batch_control WHERE status = 'RUNNING'"
-        while sql(running) != ["gold.slow"]:
+        while len(sql("SELECT * FROM metadata.pipeline_runs")) < number or sql(running) != [
+            "gold.slow"
+        ]:
             assert run.poll() is None, run.stderr.read()
             time.sleep(0.02)
     finally:
@@ -35,10 +39,10 @@ def stop_slow_run(how):
     return run.communicate()[1], run.returncode
 
 
-assert stop_slow_run(signal.SIGKILL)[1] == -signal.SIGKILL
+assert stop_slow_run(signal.SIGKILL, 1)[1] == -signal.SIGKILL
 assert sql("SELECT status, error FROM metadata.pipeline_runs") == ["FAILED,the run was killed"]
 
-message, status = stop_slow_run(signal.SIGINT)
+message, status = stop_slow_run(signal.SIGINT, 2)
 assert "interrupted" in message and status == 1, (message, status)
 assert sql("SHOW TABLES") == []
 

@@ -1,0 +1,36 @@
+/* A table's `conserve`: the amount that must balance, and its groups. */
+#include "pipeline/session.h"
+
+IngotError *conserve_bind(const Table *table, Graph *graph)
+{
+    static const char *const KEYS[] = {"sum", "by", NULL};
+    const IngotValue *conserve = ingot_value_get(table->definition, "conserve");
+    if (ingot_value_kind(conserve) == INGOT_VALUE_NULL || !(graph->last->flags & INGOT_SINK)) {
+        return NULL;
+    }
+    g_autoptr(GArray) sum = NULL;
+    g_autoptr(GArray) by = NULL;
+    INGOT_TRY(value_check_keys(conserve, "conserve key", KEYS));
+    INGOT_TRY(
+        find_columns(ingot_value_get(conserve, "sum"), "conserve", graph->last->output, &sum));
+    INGOT_TRY(find_columns(ingot_value_get(conserve, "by"), "conserve", graph->last->output, &by));
+    IngotError *error = sum->len == 1 ? money_follow(graph, g_array_index(sum, size_t, 0),
+                                                     (size_t *)by->data, by->len)
+                                      : ingot_error_hint(ingot_error("conserve takes one amount"),
+                                                         "write {sum: amount, by: [currency]}");
+    return error_at_key(error, conserve);
+}
+
+IngotError *conserve_check(Table *table)
+{
+    const IngotValue *conserve = ingot_value_get(table->definition, "conserve");
+    if (ingot_value_kind(conserve) == INGOT_VALUE_NULL) {
+        return NULL;
+    }
+    const IngotValue *sum = ingot_value_get(conserve, "sum");
+    const char *amount = ingot_value_text(ingot_value_count(sum) ? ingot_value_item(sum, 0) : sum);
+    ingot_value_set_text(table->entry, "conserved", amount);
+    ingot_value_set(table->entry, "money", money_describe(table->money));
+    return error_at_key(ingot_error_prefix(money_check(table->money, amount), "%s", table->name),
+                        conserve);
+}
