@@ -72,6 +72,23 @@ static IngotError *print_record(const Call *call, const IngotValue *record)
     return NULL;
 }
 
+/* A run records all its tables, of which one is asked about. */
+static IngotError *print_version(const Call *call, const IngotValue *version, const char *name)
+{
+    g_autoptr(IngotValue) record = ingot_value_copy(version);
+    const IngotValue *tables = ingot_value_get(ingot_value_get(version, "about"), "tables");
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        const IngotValue *table = ingot_value_item(tables, i);
+        const char *its_name = ingot_value_get_text(table, "name");
+        if (its_name && g_ascii_strcasecmp(its_name, name) == 0) {
+            IngotValue *about = value_child(record, "about", INGOT_VALUE_MAP);
+            ingot_value_append(ingot_value_set(about, "tables", ingot_value_new(INGOT_VALUE_LIST)),
+                               ingot_value_copy(table));
+        }
+    }
+    return print_record(call, record);
+}
+
 static IngotError *show_commits(const Call *call, Lake *lake)
 {
     int64_t wanted = 0;
@@ -108,7 +125,7 @@ static IngotError *show_versions(const Call *call, Lake *lake, const char *name)
     for (size_t i = 0; i < ingot_value_count(versions); i++) {
         const IngotValue *version = ingot_value_item(versions, i);
         if (ingot_value_get_int(version, "version") == wanted) {
-            return print_record(call, version);
+            return print_version(call, version, name);
         }
         add_row(rows, version);
     }
