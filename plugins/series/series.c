@@ -255,6 +255,7 @@ INGOT_PLUGIN(.name = "series", .summary = "Gives numbers, dates or times from on
                      "away from `to`, gives no row.",
              .example = "- series: {column: month, from: 2024-01-01, to: current_date, "
                         "step: INTERVAL 1 MONTH}\n",
-             .options = options, .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,
+             .options = options, .inputs = "input",
+             .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,
              .plan_size = sizeof(Series), .bind = series_bind, .process = series_process,
              .produce = series_produce);

@@ -45,7 +45,7 @@ static List *fresh_slots(Planner *planner, const Domain *domain)
 {
     List *slots = list_new(planner);
     FOR_EACH (Slot, slot, domain->slots) {
-        list_add(slots, slot_new(planner, slot->name, slot->type));
+        list_add(slots, slot_new(planner, slot->label, slot->type));
     }
     return slots;
 }

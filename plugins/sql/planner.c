@@ -120,7 +120,7 @@ Slot *slot_new(Planner *planner, const char *name, IngotType type)
 {
     Slot *slot = planner_alloc(planner, sizeof *slot);
     slot->type = type;
-    slot->name = planner_keep(planner, g_strdup(name));
+    slot->name = slot->label = planner_keep(planner, g_strdup(name));
     const char *key = planner_fold(planner, name);
     size_t *uses = g_hash_table_lookup(planner->name_uses, key);
     while (g_hash_table_contains(planner->name_uses, key)) {

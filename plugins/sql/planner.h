@@ -34,6 +34,7 @@ typedef struct {
  * resolved expression is a tree whose COLUMNs hold these very names. */
 typedef struct {
     const char *name;
+    const char *label; /* the name before it was made unique */
     IngotType type;
     bool untyped; /* a bare NULL */
 } Slot;

@@ -33,24 +33,40 @@ static void release_schema(void *schema)
     ingot_schema_unref(schema);
 }
 
-static IngotScope scope_of(Planner *planner, const IngotSyntax *node)
+static IngotScope scope_of(Planner *planner, const IngotSyntax *node, bool labelled)
 {
     IngotSchema *schema = ingot_bind_keep(planner->bind, ingot_schema_new(), release_schema);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const List *slots = tree_slots(planner, node);
+    const char **names = planner_alloc(planner, slots->len * sizeof *names);
     FOR_EACH (Slot, slot, slots) {
         if (g_hash_table_add(seen, slot)) {
-            ingot_schema_add(schema, slot->name, slot->type);
+            const char *name = labelled ? slot->label : slot->name;
+            names[ingot_schema_add(schema, name, slot->type)] = slot->name;
         }
     }
-    return (IngotScope){.bind = planner->bind, .schema = schema, .source = planner->source};
+    return (IngotScope){planner->bind, schema, names, planner->source};
+}
+
+/* Errors show a column's name, so that becomes the user's, and the unique one its qualifier. */
+static const IngotSyntax *with_labels(Planner *planner, const IngotSyntax *node, void *context)
+{
+    const Slot *slot = tree_as_slot(planner, node);
+    if (!slot) {
+        return tree_map(planner, node, with_labels, context);
+    }
+    IngotSyntax *column = planner_alloc(planner, sizeof *column);
+    *column = *node;
+    column->qualifier = slot->name;
+    column->text = slot->label;
+    return column;
 }
 
 static IngotError *bind_scalar(Planner *planner, const IngotSyntax *node, Slot *result)
 {
-    IngotScope scope = scope_of(planner, node);
+    IngotScope scope = scope_of(planner, node, true);
     const IngotExpr *expr;
-    INGOT_TRY(ingot_expr_bind(&scope, node, &expr));
+    INGOT_TRY(ingot_expr_bind(&scope, with_labels(planner, node, NULL), &expr));
     result->type = ingot_expr_type(expr);
     result->untyped = ingot_expr_is_untyped(expr);
     return NULL;
@@ -58,9 +74,9 @@ static IngotError *bind_scalar(Planner *planner, const IngotSyntax *node, Slot *
 
 static IngotError *bind_aggregate(Planner *planner, const IngotSyntax *call, Slot *result)
 {
-    IngotScope scope = scope_of(planner, call);
+    IngotScope scope = scope_of(planner, call, true);
     const IngotAggregate *aggregate;
-    INGOT_TRY(ingot_aggregate_bind(&scope, call, &aggregate));
+    INGOT_TRY(ingot_aggregate_bind(&scope, with_labels(planner, call, NULL), &aggregate));
     result->type = aggregate->type;
     return NULL;
 }
@@ -77,7 +93,10 @@ static void bind_window(Planner *planner, const IngotSyntax *call, Slot *result)
         type_of(planner, i < partition->count ? partition->items[i]
                                               : order->items[i - partition->count]->items[0]);
     }
-    g_autoptr(IngotSchema) schema = ingot_schema_copy(scope_of(planner, call).schema);
+    if (ingot_is_aggregate(planner->bind, call->text)) {
+        planner_fail(planner, call->start, bind_aggregate(planner, call, result));
+    }
+    g_autoptr(IngotSchema) schema = ingot_schema_copy(scope_of(planner, call, false).schema);
     ingot_schema_add(schema, slot_new(planner, "row", result->type)->name, result->type);
     size_t offset = planner->offset;
     planner->offset = call->start;
@@ -136,7 +155,7 @@ IngotError *constant_text(Planner *planner, const IngotSyntax *node, IngotType t
     if (!tree_is_constant(planner, node)) {
         return ingot_error("this must be a constant");
     }
-    IngotScope scope = scope_of(planner, node);
+    IngotScope scope = scope_of(planner, node, false);
     const IngotExpr *expr;
     INGOT_TRY(ingot_expr_bind(&scope, tree_cast(planner, node, type), &expr));
     g_autoptr(IngotBatch) row = ingot_batch_new(scope.schema, 1);
