@@ -13,8 +13,8 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import h5py
-import msgpack
+import h5py  # type: ignore[import]
+import msgpack  # type: ignore[import]
 
 Map = dict[str, Any]
 ROW_ID = -3  # among a row group's hidden columns

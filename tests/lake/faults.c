@@ -26,7 +26,7 @@
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
         static _Atomic(void *) next;                                                               \
-        (__typeof__(&name))(next ? next : (next = dlsym(RTLD_NEXT, #name)));                       \
+        (__typeof__(&name))(next ? (void *)next : (void *)(next = dlsym(RTLD_NEXT, #name)));       \
     })
 
 static const char *root;

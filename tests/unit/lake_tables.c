@@ -1,4 +1,5 @@
 /* Writers, scans and versions, held against a plain list of rows. */
+#include "lake/table.h"
 #include "lake/upkeep.h"
 #include "lake_support.h"
 
@@ -314,4 +315,35 @@ UNIT_TEST(lake_tables, a_failed_run_is_saved_and_resumed)
     ASSERT_OK(lake_table(lake, TABLE, &table));
     ASSERT_OK(ingot_table_read(table, &rows));
     CU_ASSERT_EQUAL(ingot_batch_rows(rows), 3);
+}
+
+UNIT_TEST(lake_tables, one_row_merges_stay_cheap)
+{
+    g_autoptr(IngotSchema) schema = row_schema();
+    g_autoptr(Lake) lake = NULL;
+    ASSERT_OK(lake_open("merges", LAKE_WRITE, &lake));
+    append_rows(lake, TABLE, schema, 100000);
+    size_t most_files = 0;
+    uint64_t most_bytes = 0;
+    g_autoptr(IngotTable) first = NULL;
+    ASSERT_OK(lake_table(lake, TABLE, &first));
+    for (int64_t merge = 0; merge < 1000; merge++) {
+        IngotWriter *writer = NULL;
+        g_autoptr(IngotBatch) row = rows_from(merge * 97 + 1, 1);
+        ASSERT_OK(lake_writer_new(lake, TABLE, schema, false, &writer));
+        ingot_writer_delete(writer, (int64_t[]){merge * 97}, 1, true);
+        ASSERT_OK(ingot_writer_append(writer, 0, row));
+        ASSERT_OK(lake_writer_finish(writer, "merge", NULL));
+        g_autoptr(IngotTable) table = NULL;
+        ASSERT_OK(lake_table(lake, TABLE, &table));
+        CU_ASSERT_EQUAL(ingot_table_rows(table), 100000);
+        most_files = MAX(most_files, lake_table_files(table));
+        most_bytes = MAX(most_bytes, lake_table_bytes(table));
+    }
+    CU_ASSERT(most_files <= 14);
+    CU_ASSERT(most_bytes <= lake_table_bytes(first) + 100000);
+    /* The large segment was never rewritten: its row groups are still the table's first. */
+    g_autoptr(IngotTable) last = NULL;
+    ASSERT_OK(lake_table(lake, TABLE, &last));
+    CU_ASSERT_PTR_EQUAL(table_part(last, 0)->segment, table_part(first, 0)->segment);
 }

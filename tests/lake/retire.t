@@ -1,0 +1,27 @@
+# modes: default tiny
+$ . $HERE/two_loads.sh
+$ ingot vacuum --keep 0 --retire bronze.payments=1d >/dev/null; q 'SELECT count(*) AS n FROM bronze.payments'
+n
+6
+$ ingot vacuum --keep 0 --retire silver.payments=0
+...no pipeline ingests silver.payments...
+[2]
+
+# Rows that silver has not consumed stay, whatever their age.
+$ printf 'id,account,amount\n6,ann,6.00\n' > landing/3.csv; ingot run -q pipeline.yaml --select bronze.payments
+$ ingot compact >/dev/null; ingot vacuum --keep 0 --retire bronze.payments=0 >/dev/null
+bronze.payments: 6 rows are retired
+$ ingot run -q pipeline.yaml
+$ q 'SELECT id FROM bronze.payments; SELECT count(*) AS n, sum(amount) AS total FROM silver.payments'
+id
+6
+n,total
+5,111.50
+
+# A recompute would lose rows, so it is refused.
+$ sed -i 's/select: \[id, account/select: [id, upper(account) AS account/' pipeline.yaml; ingot run -q pipeline.yaml
+...retired...
+[1]
+$ q 'SELECT count(*) AS n FROM silver.payments'; ingot verify >/dev/null
+n
+5
