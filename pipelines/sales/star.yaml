@@ -16,11 +16,12 @@ tables:
     grain: [product_sk]
     stages:
       - read: {table: silver.products, rows: new}
+      - derive: {_since: "DATE '1900-01-01'"}  # one period, which the latest record takes
       - scd:
           key: [product_id]
-          time: modified_on
+          time: _since
+          order: modified_on
           surrogate: product_sk
-          columns: {product_name: 1, category: 1, unit_cost: 1}
           unknown: true
 
   gold.DimDate:

@@ -8,16 +8,18 @@ tables:
       - date_dimension: {from: 2000-01-01, to: 2049-12-31, unknown: true}
       - overwrite
 
+  # Type 1: all of a key's rows claim one period, and the latest takes it.
   gold.dim_branch:
     description: Branches as they now stand (type 1)
     grain: [branch_sk]
     stages:
       - read: {table: ods.branch, rows: new}
+      - derive: {_since: "DATE '1900-01-01'"}
       - scd:
           key: [branch_id]
-          time: source_modified_at
+          time: _since
+          order: source_modified_at
           surrogate: branch_sk
-          columns: {branch_name: 1, city: 1, state: 1, region: 1}
           unknown: true
 
   gold.dim_product:
@@ -25,11 +27,12 @@ tables:
     grain: [product_sk]
     stages:
       - read: {table: ods.product, rows: new}
+      - derive: {_since: "DATE '1900-01-01'"}
       - scd:
           key: [product_id]
-          time: source_modified_at
+          time: _since
+          order: source_modified_at
           surrogate: product_sk
-          columns: {product_name: 1, product_category: 1, annual_fee: 1}
           unknown: true
 
   gold.dim_customer:
@@ -38,11 +41,11 @@ tables:
     stages:
       - read: {table: silver.customer_history, rows: new}
       - select: [customer_id, full_name, address_line_1, city, state, postal_code, customer_segment,
-                 kyc_status, effective_from_date, source_modified_at AS _modified_at]
+                 kyc_status, effective_from_date, source_modified_at]
       - scd:
           key: [customer_id]
           time: effective_from_date
-          order: _modified_at
+          order: source_modified_at
           surrogate: customer_sk
           unknown: true
 

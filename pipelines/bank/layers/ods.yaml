@@ -21,8 +21,8 @@ for_each:
         grain: ["${source.entity}", valid_from]
         stages:
           - read: {table: "silver.${source.name}", rows: new}
-          - select: ["${source.columns}", source_modified_at AS _modified_at]
-          - scd: {key: "${source.entity}", time: effective_from_date, order: _modified_at}
+          - select: ["${source.columns}", source_modified_at]
+          - scd: {key: "${source.entity}", time: effective_from_date, order: source_modified_at}
 
 tables:
   ods.account_history:

@@ -1,0 +1,128 @@
+"""Reads whole tables from a lake or from DuckDB, and compares them by value."""
+
+import csv
+import io
+import os
+import re
+import subprocess
+from calendar import monthrange
+from collections import Counter
+from datetime import date
+from pathlib import Path
+
+SOURCE = Path(os.environ["SOURCE"])
+HERE = Path(os.environ["HERE"])
+
+
+def output(*command, **options):
+    return subprocess.check_output([str(part) for part in command], text=True, **options)
+
+
+def by_value(text):
+    return text.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", text) else text
+
+
+def parse(text):
+    rows = csv.DictReader(io.StringIO(text))
+    return [{name: by_value(cell) for name, cell in row.items()} for row in rows]
+
+
+def run(pipeline, lake, **parameters):
+    settings = [f"--set={name}={value}" for name, value in parameters.items()]
+    output("ingot", "run", "-q", SOURCE / "pipelines" / pipeline, "--lake", lake, *settings)
+
+
+def query(lake, statement):
+    return parse(output("ingot", "sql", "--lake", lake, "--format", "csv", statement))
+
+
+def read_lake(lake, dimensions):
+    """Every table, with each surrogate key replaced by the row that it stands for: "C1 2024-03-01".
+
+    `dimensions` gives each surrogate's table, and the columns that name a row of it."""
+    names = [row["table_name"] for row in query(lake, "SELECT table_name FROM metadata.tables")]
+    tables = {name: query(lake, f"SELECT * FROM {name}") for name in names}
+    for key, (dimension, *columns) in dimensions.items():
+        labels = {row[key]: " ".join(row[c] for c in columns).strip() for row in tables[dimension]}
+        assert labels["-1"] == "UNKNOWN", dimension
+        for rows in tables.values():
+            for row in rows:
+                if key in row:
+                    row[key] = labels[row[key]]
+    return tables
+
+
+def read_duckdb(script, **variables):
+    """The tables that a script makes outside its main schema."""
+    duckdb = [Path(os.environ["PEERS"]) / "bin/duckdb", "-bail", "-csv", "-nullvalue", ""]
+    Path("peer.duckdb").unlink(missing_ok=True)
+    output(*duckdb, "peer.duckdb", "-f", HERE / script, env=os.environ | variables)
+    listing = "SELECT schema_name || '.' || table_name AS name FROM duckdb_tables()"
+    listing += " WHERE schema_name <> 'main'"
+    names = [row["name"] for row in parse(output(*duckdb, "peer.duckdb", "-c", listing))]
+    return {name: parse(output(*duckdb, "peer.duckdb", "-c", f"FROM {name}")) for name in names}
+
+
+def assert_same(name, actual, expected):
+    """Columns that start with an underscore are load stamps."""
+
+    def counted(rows):
+        return Counter(
+            tuple(sorted(item for item in row.items() if not item[0].startswith("_")))
+            for row in rows
+        )
+
+    extra, missing = counted(actual) - counted(expected), counted(expected) - counted(actual)
+    shown = [f"+ {dict(row)}" for row in sorted(extra)[:3]]
+    shown += [f"- {dict(row)}" for row in sorted(missing)[:3]]
+    assert not shown, "\n".join([f"{name}: {len(extra)} extra, {len(missing)} missing", *shown])
+
+
+def assert_as_peer(tables, peer):
+    """The peer has computed every gold and platinum table, and each one agrees."""
+    wanted = {name for name in tables if name.startswith(("gold.", "platinum."))}
+    unchecked = {name for name in wanted - set(peer) if tables[name]}
+    assert not unchecked, unchecked
+    for name, rows in peer.items():
+        assert rows, f"{name} is empty"
+        assert_same(name, tables[name], rows)
+
+
+def constant_columns(tables, names):
+    return {
+        f"{name}.{column}"
+        for name in names
+        for column in tables[name][0]
+        if len({row[column] for row in tables[name]}) == 1
+    }
+
+
+def calendar(fiscal_year_start):
+    """What the date dimension of our pipelines must hold."""
+    rows = []
+    for number in range(date(2000, 1, 1).toordinal(), date(2050, 1, 1).toordinal()):
+        day = date.fromordinal(number)
+        month_end = day.replace(day=monthrange(day.year, day.month)[1])
+        row = {
+            "date_key": f"{day:%Y%m%d}",
+            "date": day,
+            "year": day.year,
+            "quarter": (day.month + 2) // 3,
+            "month": day.month,
+            "month_name": f"{day:%B}",
+            "year_month": f"{day:%Y-%m}",
+            "day": day.day,
+            "day_of_week": day.isoweekday(),
+            "day_name": f"{day:%A}",
+            "day_of_year": day.timetuple().tm_yday,
+            "iso_year": day.isocalendar().year,
+            "iso_week": day.isocalendar().week,
+            "is_weekend": str(day.isoweekday() > 5).lower(),
+            "month_start": day.replace(day=1),
+            "month_end": month_end,
+            "is_month_end": str(day == month_end).lower(),
+            "fiscal_year": day.year + (1 < fiscal_year_start <= day.month),
+            "fiscal_quarter": (day.month - fiscal_year_start) % 12 // 3 + 1,
+        }
+        rows.append({name: str(value) for name, value in row.items()})
+    return [*rows, dict.fromkeys(rows[0], "") | {"date_key": "-1"}]
