@@ -1,4 +1,4 @@
-/* Exact decimal arithmetic: on 128 bits where they suffice, and otherwise on 256. */
+/* Exact decimal arithmetic: on 64 or 128 bits where they suffice, and otherwise on 256. */
 #include <glib.h>
 #include <ingot/kit/decimal.h>
 
@@ -9,14 +9,9 @@ typedef struct {
 } Huge;
 
 enum {
-    INT_PRECISION = 20,
+    DIGITS_IN_64_BITS = 19,
     FEWEST_PLACES = 6, /* that Spark leaves to a result which it rounds */
 };
-
-IngotType ingot_decimal_type_of(IngotType type)
-{
-    return type.id == INGOT_INT ? ingot_type_decimal(INT_PRECISION, 0) : type;
-}
 
 static int whole_digits(IngotType type)
 {
@@ -137,42 +132,62 @@ static Huge huge_divide(Huge dividend, Huge divisor, Huge *rest)
     return quotient;
 }
 
-static bool rounds_away(Huge quotient, Huge rest, Huge divisor, bool negative,
-                        IngotRounding rounding)
+/* `half` orders the remainder against half of the divisor. */
+static inline bool rounds_away(IngotRounding rounding, int half, bool inexact, bool odd,
+                               bool negative)
 {
-    int half = huge_compare(huge_add(rest, rest), divisor);
     switch (rounding) {
     case INGOT_ROUND_HALF_UP:
         return half >= 0;
     case INGOT_ROUND_HALF_EVEN:
-        return half > 0 || (half == 0 && (quotient.low & 1));
+        return half + odd > 0;
     case INGOT_ROUND_DOWN:
         return false;
     default:
-        return (rest.high || rest.low) && negative == (rounding == INGOT_ROUND_FLOOR);
+        return inexact & (negative == (rounding == INGOT_ROUND_FLOOR));
     }
 }
 
-/* dividend * 10^places / divisor. A dividend too large to shift has a quotient above 10^38, and a
- * divisor is never shifted beyond 10^76. */
-static bool settle(Huge dividend, Huge divisor, int places, bool negative, IngotRounding rounding,
-                   int precision, IngotWide *result)
+/* A dividend too large to shift has a quotient above 10^38, and a divisor is never shifted beyond
+ * 10^76. A quotient beyond 128 bits is given as the largest that they hold. */
+__attribute__((noinline)) static Magnitude huge_quotient(Huge dividend, Huge divisor, int places,
+                                                         bool negative, IngotRounding rounding)
 {
     if (!huge_shift(places < 0 ? &divisor : &dividend, ABS(places))) {
-        return false;
+        return ~(Magnitude)0;
     }
-    Huge quotient = dividend;
-    if (divisor.high || divisor.low != 1) {
-        Huge rest;
-        quotient = huge_divide(dividend, divisor, &rest);
-        bool away = rounds_away(quotient, rest, divisor, negative, rounding);
-        quotient = huge_add(quotient, huge(away));
-    }
-    if (quotient.high || quotient.low >= (Magnitude)ingot_power_of_ten(precision)) {
-        return false;
-    }
-    *result = negative ? -(IngotWide)quotient.low : (IngotWide)quotient.low;
-    return true;
+    Huge rest, quotient = huge_divide(dividend, divisor, &rest);
+    int half = huge_compare(huge_add(rest, rest), divisor);
+    bool away = rounds_away(rounding, half, rest.high || rest.low, quotient.low & 1, negative);
+    quotient = huge_add(quotient, huge(away));
+    return quotient.high ? ~(Magnitude)0 : quotient.low;
+}
+
+static inline Magnitude small_quotient(uint64_t a, uint64_t b, int places, bool negative,
+                                       IngotRounding rounding)
+{
+    uint64_t factor = (uint64_t)ingot_power_of_ten(ABS(places));
+    Magnitude dividend = (Magnitude)a * (places > 0 ? factor : 1);
+    Magnitude divisor = (Magnitude)b * (places < 0 ? factor : 1);
+    Magnitude quotient =
+        (dividend | divisor) >> 64 ? dividend / divisor : (uint64_t)dividend / (uint64_t)divisor;
+    Magnitude rest = dividend - quotient * divisor;
+    int half = (rest > divisor - rest) - (rest < divisor - rest);
+    return quotient + rounds_away(rounding, half, rest != 0, quotient & 1, negative);
+}
+
+/* dividend * 10^places / divisor */
+__attribute__((always_inline)) static inline bool settle(Huge dividend, Huge divisor, int places,
+                                                         bool negative, IngotRounding rounding,
+                                                         int precision, IngotWide *result)
+{
+    bool small = !(dividend.high | divisor.high | (dividend.low | divisor.low) >> 64) &&
+                 ABS(places) <= DIGITS_IN_64_BITS;
+    Magnitude quotient = small ? small_quotient((uint64_t)dividend.low, (uint64_t)divisor.low,
+                                                places, negative, rounding)
+                               : huge_quotient(dividend, divisor, places, negative, rounding);
+    *result = (IngotWide)(negative ? -quotient : quotient);
+    return quotient < (Magnitude)ingot_power_of_ten(precision);
 }
 
 bool ingot_decimal_rescale(IngotWide a, int a_scale, IngotRounding rounding, IngotType type,

@@ -142,6 +142,23 @@ static inline bool text_equal(Text a, Text b)
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
 }
 
+/* The offset of the first `part`, or SIZE_MAX. In short text, memmem's set-up costs the most. */
+static inline size_t find(Text text, Text part)
+{
+    if (text.length > 64 || !part.length) {
+        const char *found = memmem(text.bytes, text.length, part.bytes, part.length);
+        return found ? (size_t)(found - text.bytes) : SIZE_MAX;
+    }
+    size_t last = part.length - 1;
+    for (size_t at = 0; at + last < text.length; at++) {
+        if ((text.bytes[at] == part.bytes[0]) & (text.bytes[at + last] == part.bytes[last]) &&
+            (last < 2 || memcmp(text.bytes + at, part.bytes, last) == 0)) {
+            return at;
+        }
+    }
+    return SIZE_MAX;
+}
+
 static inline bool is_continuation(char byte)
 {
     return (byte & 0xC0) == 0x80;

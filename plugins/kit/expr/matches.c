@@ -50,8 +50,8 @@ static inline const char *match_piece(Text piece, const char *at, const char *en
 static const char *find_piece(Text piece, const char *at, const char *end)
 {
     if (!memchr(piece.bytes, ANY_CHARACTER, piece.length)) {
-        const char *found = memmem(at, (size_t)(end - at), piece.bytes, piece.length);
-        return found ? found + piece.length : NULL;
+        size_t found = find((Text){at, (size_t)(end - at)}, piece);
+        return found == SIZE_MAX ? NULL : at + found + piece.length;
     }
     for (; at < end; at = g_utf8_next_char(at)) {
         const char *after = match_piece(piece, at, end);

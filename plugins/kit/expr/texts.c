@@ -48,13 +48,6 @@ static inline Text last_character(Text text)
     return text_from(text, start);
 }
 
-/* The offset of the first `part`, or SIZE_MAX. */
-static inline size_t find(Text text, Text part)
-{
-    const char *found = memmem(text.bytes, text.length, part.bytes, part.length);
-    return found ? (size_t)(found - text.bytes) : SIZE_MAX;
-}
-
 enum {
     START = 1 << 0,
     END = 1 << 1,

@@ -5,7 +5,10 @@
 #include <ingot/plugin.h>
 
 /* An int counts as decimal(20,0), as Spark's bigint does; a decimal is itself. */
-IngotType ingot_decimal_type_of(IngotType type);
+static inline IngotType ingot_decimal_type_of(IngotType type)
+{
+    return type.id == INGOT_INT ? ingot_type_decimal(20, 0) : type;
+}
 
 /* Spark's result types, for ints and decimals. With `exact`, a result that needs more than 38
  * digits keeps its scale and gives up whole digits, where Spark would round. A product's scale may

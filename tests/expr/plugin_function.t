@@ -1,0 +1,35 @@
+# modes: default tiny
+$ mkdir plugins && cat > twice.c <<'END'
+> #include <ingot/plugin.h>
+> static IngotError *bind(const IngotType *arguments, size_t count, IngotType *result)
+> {
+>     *result = ingot_type(INGOT_INT);
+>     return count == 2 && arguments[0].id == INGOT_INT ? NULL : ingot_error("it takes two ints");
+> }
+> static IngotError *evaluate(const IngotColumn *const *arguments, size_t count, size_t rows,
+>                             IngotBuilder *result)
+> {
+>     const int64_t *a = arguments[0]->values, *b = arguments[1]->values;
+>     for (size_t row = 0; row < rows; row++) {
+>         ingot_builder_int(result, ingot_column_is_null(arguments[0], row) ? -1 : 2 * a[row] + b[row]);
+>     }
+>     return NULL;
+> }
+> static const IngotFunction functions[] = {{"twice_plus", "twice_plus(a, b)", "2a + b", bind, evaluate}, {0}};
+> INGOT_PLUGIN(.name = "twice", .summary = "A function", .functions = functions);
+> END
+$ cc -shared -fPIC -I"$SOURCE/core/include" twice.c -o plugins/twice.so
+$ export INGOT_PLUGIN_PATH=$PWD/plugins
+
+# It sees NULLs, and a constant argument as a whole flat column.
+$ ingot sql --format csv "SELECT twice_plus(x, 100) AS y FROM (VALUES (1), (NULL), (3), (4)) t(x)"
+y
+102
+-1
+106
+108
+
+$ ingot sql "SELECT twice_plus('a')"
+...it takes two ints. Hint: write twice_plus(a, b)
+...
+[2]
