@@ -12,7 +12,6 @@ bin_PROGRAMS = ingot
 check_PROGRAMS =
 noinst_PROGRAMS =
 lib_LTLIBRARIES = lib/libingot.la lib/libingot-kit.la
-noinst_LTLIBRARIES = lib/libcore.la
 check_LTLIBRARIES =
 stagedir = $(libdir)/ingot
 stage_LTLIBRARIES =
@@ -20,12 +19,9 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = $(LISTED_FILES)
 
-lib_libcore_la_CPPFLAGS = $(CORE_CPPFLAGS)
-lib_libcore_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) $(XXHASH_LIBS) \
+lib_libingot_la_CPPFLAGS = $(CORE_CPPFLAGS)
+lib_libingot_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) $(XXHASH_LIBS) \
 	$(CRYPTO_LIBS) $(FYAML_LIBS) $(YAJL_LIBS) $(EDIT_LIBS) -lm
-
-lib_libingot_la_SOURCES =
-lib_libingot_la_LIBADD = lib/libcore.la
 lib_libingot_la_LDFLAGS = -export-symbols-regex '^ingot_' -Wl,-Bsymbolic-functions
 
 lib_libingot_kit_la_LIBADD = $(GLIB_LIBS) $(XXHASH_LIBS) $(CRYPTO_LIBS) $(YAJL_LIBS) $(ZLIB_LIBS) -lm
