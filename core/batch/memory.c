@@ -1,4 +1,5 @@
 /* The memory budget: one for the process, as the machine's memory is. */
+#include "batch/blocks.h"
 #include "batch/internal.h"
 
 #include <malloc.h>
@@ -113,26 +114,22 @@ static void *enter(char *start, size_t bytes)
     return start + HEADER_BYTES;
 }
 
-static char *leave(void *block)
+static char *leave(void *block, size_t *bytes)
 {
-    if (!block) {
-        return NULL;
-    }
     char *start = (char *)block - HEADER_BYTES;
-    size_t bytes;
-    memcpy(&bytes, start, sizeof bytes);
-    atomic_fetch_sub_explicit(&used, bytes, memory_order_relaxed);
+    memcpy(bytes, start, sizeof *bytes);
+    atomic_fetch_sub_explicit(&used, *bytes, memory_order_relaxed);
     return start;
 }
 
 static size_t with_margins(size_t bytes)
 {
-    return MIN(bytes, SIZE_MAX / 4) + HEADER_BYTES + INGOT_PADDING;
+    return block_size(MIN(bytes, SIZE_MAX / 4) + HEADER_BYTES + INGOT_PADDING);
 }
 
 void *ingot_alloc(size_t bytes)
 {
-    return enter(malloc(with_margins(bytes)), bytes);
+    return enter(block_take(with_margins(bytes)), bytes);
 }
 
 void *ingot_alloc_zeroed(size_t bytes)
@@ -142,10 +139,15 @@ void *ingot_alloc_zeroed(size_t bytes)
 
 void *ingot_realloc(void *block, size_t bytes)
 {
-    return enter(realloc(leave(block), with_margins(bytes)), bytes);
+    size_t before;
+    return enter(realloc(block ? leave(block, &before) : NULL, with_margins(bytes)), bytes);
 }
 
 void ingot_free(void *block)
 {
-    free(leave(block));
+    if (block) {
+        size_t bytes;
+        char *start = leave(block, &bytes);
+        block_give(start, with_margins(bytes));
+    }
 }

@@ -1,4 +1,5 @@
 /* Reads a column's chunks straight from their file, checks them, and decodes the rows asked for. */
+#include "lake/bits.h"
 #include "lake/files.h"
 #include "lake/pattern.h"
 
@@ -124,13 +125,6 @@ static bool integers_constant(const Integers *integers)
     return !integers->bits && !integers->slope;
 }
 
-static inline uint64_t unpack(const uint8_t *data, size_t bit, unsigned bits)
-{
-    uint64_t word;
-    memcpy(&word, data + bit / 8, sizeof word);
-    return GUINT64_FROM_BE(word) << bit % 8 >> (64 - bits);
-}
-
 static void integers_read(const Integers *integers, Selection selection, int64_t *restrict out)
 {
     const Integers own = *integers;
@@ -141,13 +135,15 @@ static void integers_read(const Integers *integers, Selection selection, int64_t
     } else if (selection.rows) {
         const uint32_t *rows = selection.rows + selection.first;
         for (size_t i = 0; i < selection.count; i++) {
-            uint64_t packed = unpack(own.data, (size_t)rows[i] * own.bits, own.bits);
+            uint64_t packed = bits_at(own.data, rows[i], own.bits);
             out[i] = (int64_t)(own.base + own.unit * packed);
         }
     } else {
-        for (size_t i = 0, bit = selection.first * own.bits; i < selection.count; i++) {
-            out[i] = (int64_t)(own.base + own.unit * unpack(own.data, bit, own.bits));
-            bit += own.bits;
+        bool scaled = own.unit > 1;
+        bits_unpack(own.data, own.bits, selection.first, selection.count, scaled ? 0 : own.base,
+                    false, out);
+        for (size_t i = 0; scaled && i < selection.count; i++) {
+            out[i] = (int64_t)(own.base + own.unit * (uint64_t)out[i]);
         }
     }
     for (size_t i = 0; own.slope && i < selection.count; i++) {

@@ -1,4 +1,5 @@
 /* Encodes integers, and the columns that are made of them. */
+#include "lake/bits.h"
 #include "lake/codec.h"
 
 #include "batch/internal.h"
@@ -8,7 +9,6 @@
 
 #define SAMPLE_BYTES 2048
 #define SAMPLE_VALUES 32
-#define MAX_PACKED_BITS 56 /* with its offset in a byte, a value fits one load */
 
 uint32_t page_checksum(const void *data, size_t size)
 {
@@ -67,59 +67,15 @@ static void add_chunk(Encoder *encoder, const char *buffer, Chunk contents)
     g_ptr_array_add(encoder->chunks, chunk);
 }
 
-/* Stores the low `*filled` bits, and steps over the bytes that they complete. */
-static inline uint8_t *store_bits(uint8_t *out, uint64_t pending, unsigned *filled)
-{
-    uint64_t word = GUINT64_TO_BE(pending << (64 - *filled));
-    memcpy(out, &word, sizeof word);
-    out += *filled / 8;
-    *filled %= 8;
-    return out;
-}
-
-/* Highest bit first, which is the layout of HDF5's N-bit filter, with its spare last byte. */
+/* With the spare last byte of HDF5's N-bit filter. */
 static Chunk pack(const int64_t *values, size_t count, int64_t base, int bits)
 {
     bool whole = bits == 8 || bits == 16 || bits == 32 || bits == 64;
     Chunk chunk = {.size = count * (size_t)bits / 8 + !whole, .count = count, .bits = bits};
-    uint8_t *out = chunk.data = ingot_alloc(chunk.size);
+    chunk.data = ingot_alloc(chunk.size);
     chunk.data[chunk.size - 1] = 0;
-    uint64_t pending = 0;
-    unsigned filled = 0;
-    size_t i = 0;
-    /* Several values are joined first, as each store has to wait for the one before. */
-    size_t joined = MAX_PACKED_BITS / (size_t)bits;
-    for (; joined > 1 && i + joined <= count; i += joined) {
-        uint64_t run = 0;
-        for (size_t next = i; next < i + joined; next++) {
-            run = run << bits | ((uint64_t)values[next] - (uint64_t)base);
-        }
-        pending = pending << joined * (size_t)bits | run;
-        filled += (unsigned)joined * (unsigned)bits;
-        out = store_bits(out, pending, &filled);
-    }
-    for (; i < count; i++) {
-        pending = pending << (bits - 1) << 1 | ((uint64_t)values[i] - (uint64_t)base);
-        filled += (unsigned)bits;
-        out = store_bits(out, pending, &filled);
-    }
+    bits_pack(values, count, base, (unsigned)bits, chunk.data);
     return chunk;
-}
-
-typedef struct {
-    int64_t least;
-    int64_t greatest;
-} Bounds;
-
-static Bounds bounds_of(const int64_t *values, size_t count)
-{
-    Bounds front = {values[0], values[0]};
-    Bounds back = {values[count - 1], values[count - 1]};
-    for (size_t i = 0; i + 1 < count; i += 2) {
-        front = (Bounds){MIN(front.least, values[i]), MAX(front.greatest, values[i])};
-        back = (Bounds){MIN(back.least, values[i + 1]), MAX(back.greatest, values[i + 1])};
-    }
-    return (Bounds){MIN(front.least, back.least), MAX(front.greatest, back.greatest)};
 }
 
 static uint64_t span_of(Bounds bounds)
@@ -205,7 +161,7 @@ static IngotValue *encode_within(Encoder *encoder, const char *buffer, int64_t *
         for (size_t row = 0; row < count; row++) {
             values[row] -= slope * (int64_t)row >> SLOPE_BITS;
         }
-        bounds = bounds_of(values, count);
+        bounds = bits_bounds(values, count, false);
     }
     ingot_value_set_int(description, "base", (int64_t)(base + unit * (uint64_t)bounds.least));
     if (span_of(bounds)) {
@@ -219,7 +175,7 @@ static IngotValue *encode_within(Encoder *encoder, const char *buffer, int64_t *
 
 IngotValue *encode_integers(Encoder *encoder, const char *buffer, int64_t *values, size_t count)
 {
-    return encode_within(encoder, buffer, values, count, bounds_of(values, count));
+    return encode_within(encoder, buffer, values, count, bits_bounds(values, count, false));
 }
 
 IngotValue *encode_codes(Encoder *encoder, int64_t *codes, size_t count, size_t kinds)
@@ -318,14 +274,21 @@ static IngotValue *encode_numbers(Encoder *encoder, Pieces pieces)
 {
     g_autoptr(IngotColumn) joined = ingot_column_concat(pieces.columns, pieces.count);
     g_autoptr(IngotColumn) flat = ingot_column_flatten(joined);
-    ingot_autofree int64_t *words = ingot_alloc(flat->rows * sizeof(int64_t));
-    copy_words(flat, false, words);
+    /* What was joined from several pieces is ours to overwrite. */
+    bool in_place =
+        pieces.count > 1 && ingot_type_width(flat->type) == sizeof(int64_t) && flat->rows > 1;
+    ingot_autofree int64_t *copy = in_place ? NULL : ingot_alloc(flat->rows * sizeof(int64_t));
+    int64_t *words = in_place ? flat->values : copy;
+    if (copy) {
+        copy_words(flat, false, copy);
+    }
+
     if (!fill_nulls(flat, words)) {
         return ingot_value_new(INGOT_VALUE_NULL);
     }
     IngotValue *description = ingot_value_new(INGOT_VALUE_MAP);
     encode_validity(encoder, flat, description);
-    Bounds bounds = bounds_of(words, flat->rows);
+    Bounds bounds = bits_bounds(words, flat->rows, false);
     bool real = flat->type.id == INGOT_DOUBLE;
     IngotValue *high = ingot_type_width(flat->type) > 8 ? encode_high(encoder, flat, words) : NULL;
     if (high) {
