@@ -108,6 +108,33 @@ static IngotError *print_tables(const Call *call, const IngotValue *tables)
         rows);
 }
 
+static IngotError *print_money(const Call *call, const IngotValue *tables)
+{
+    g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
+    int scale = 0;
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        const IngotValue *table = ingot_value_item(tables, i);
+        const IngotValue *groups = ingot_value_get(table, "money");
+        for (size_t j = 0; j < ingot_value_count(groups); j++) {
+            IngotValue *row =
+                ingot_value_append(rows, ingot_value_copy(ingot_value_item(groups, j)));
+            ingot_value_set_text(row, "table", ingot_value_get_text(table, "name"));
+            ingot_value_set_text(row, "amount", ingot_value_get_text(table, "conserved"));
+            const char *point = strchr(ingot_value_get_text(row, "read"), '.');
+            scale = MAX(scale, point ? (int)strlen(point + 1) : 0);
+        }
+    }
+    if (ingot_value_count(rows) == 0) {
+        return NULL;
+    }
+    const char *type = ingot_type_name(ingot_type_decimal(INGOT_MAX_PRECISION, scale));
+    g_autofree char *columns = g_strdup_printf(
+        "table, amount, group, read %s, written %s, quarantined %s, superseded %s, filtered %s",
+        type, type, type, type, type);
+    print_text("\n");
+    return print_values(call, columns, rows);
+}
+
 static void add_line(GString *out, const char *label, const char *subject, const char *detail)
 {
     g_autofree char *line = g_strconcat(label, "  ", subject, *detail ? ": " : "", detail, NULL);
@@ -155,6 +182,7 @@ static IngotError *print_summary(const Call *call, const IngotValue *summary)
     const IngotValue *tables = ingot_value_get(summary, "tables");
     const IngotValue *checks = ingot_value_get(summary, "checks");
     INGOT_TRY(print_tables(call, tables));
+    INGOT_TRY(call->format == FORMAT_TABLE ? print_money(call, tables) : NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < ingot_value_count(tables); i++) {
         describe_notices(ingot_value_item(tables, i), lines);

@@ -6,7 +6,8 @@
 
 /* Sums are kept at one scale, as each stage may have its own. */
 enum {
-    SCALE = 10
+    SCALE = 10,
+    MOST_GROUPS = 10000, /* each is a line of the run's record */
 };
 
 /* Where the amount and its groups are in the rows of one input. */
@@ -61,7 +62,8 @@ static bool is_exact_number(IngotType type)
     return type.id == INGOT_INT || (type.id == INGOT_DECIMAL && type.scale <= SCALE);
 }
 
-/* The one column of that input from which an output column is made, or that has its name. */
+/* The one column of that input from which an output column is made. Among several, or where the
+ * stage names none, it is the one of the same name. */
 static size_t made_from(const IngotNode *node, size_t output, size_t port, bool numbers_only)
 {
     if (output == INGOT_NO_COLUMN) {
@@ -70,6 +72,10 @@ static size_t made_from(const IngotNode *node, size_t output, size_t port, bool 
     const IngotSchema *input = node_input(node, port)->output;
     const GArray *sources = g_array_index(node->columns, OutputColumn, output).sources;
     size_t namesake = ingot_schema_find(input, ingot_schema_name(node->output, output));
+    if (sources->len == 0 && namesake != INGOT_NO_COLUMN) {
+        bool fits = !numbers_only || is_exact_number(ingot_schema_type(input, namesake));
+        return fits ? namesake : INGOT_NO_COLUMN;
+    }
     size_t found = INGOT_NO_COLUMN;
     bool several = false;
     for (size_t i = 0; i < sources->len; i++) {
@@ -85,6 +91,17 @@ static size_t made_from(const IngotNode *node, size_t output, size_t port, bool 
         found = source.column;
     }
     return several ? INGOT_NO_COLUMN : found;
+}
+
+/* A key made from another type, as a day is from a time, would have far more groups before. */
+static size_t key_before(const IngotNode *node, size_t key, size_t port)
+{
+    size_t column = made_from(node, key, port, false);
+    if (column == INGOT_NO_COLUMN || node->flags & (INGOT_SINK | INGOT_UNITES)) {
+        return column;
+    }
+    IngotType before = ingot_schema_type(node_input(node, port)->output, column);
+    return before.id == ingot_schema_type(node->output, key).id ? column : INGOT_NO_COLUMN;
 }
 
 static void follow(IngotNode *node, size_t amount, const size_t *by, size_t by_count);
@@ -103,7 +120,7 @@ static void tap_input(IngotNode *node, size_t port)
     tap->by = g_new(size_t, taps->by_count + 1);
     for (size_t i = 0; i < taps->by_count; i++) {
         size_t key = taps->output.by[i];
-        tap->by[i] = made_from(node, key, port, false);
+        tap->by[i] = key_before(node, key, port);
         if (tap->by[i] != INGOT_NO_COLUMN) {
             ingot_bind_need(&node->bind, port, tap->by[i]);
         }
@@ -210,6 +227,10 @@ static void post(Entry *entry, size_t row, IngotWide sum, int scale)
     Money *money = entry->money;
     pthread_mutex_lock(&money->lock);
     Sums *sums = g_tree_lookup(money->groups, group->str);
+    if (!sums && g_tree_nnodes(money->groups) > MOST_GROUPS) {
+        pthread_mutex_unlock(&money->lock);
+        return;
+    }
     if (!sums) {
         g_tree_insert(money->groups, g_strdup(group->str), sums = g_new0(Sums, 1));
     }
@@ -221,21 +242,6 @@ static void post(Entry *entry, size_t row, IngotWide sum, int scale)
     }
     money->overflowed |= entry->overflowed;
     pthread_mutex_unlock(&money->lock);
-}
-
-/* A rejected record's amount may still be text; one that is no plain number counts as nothing. */
-static void post_text(Entry *entry, int scale)
-{
-    for (size_t i = 0; i < entry->count; i++) {
-        size_t row = entry->rows ? entry->rows[i] : i;
-        size_t length = 0;
-        const char *text = ingot_column_text(entry->amount, row, &length);
-        IngotWide value = 0;
-        if (!ingot_column_is_null(entry->amount, row) &&
-            ingot_parse_decimal(text, length, ingot_type_decimal(18, scale), &value)) {
-            post(entry, row, value, scale);
-        }
-    }
 }
 
 typedef struct {
@@ -349,8 +355,6 @@ static void enter(const IngotNode *node, const Tap *tap, const IngotSchema *sche
     entry.count = entry.rows ? entry.count : ingot_batch_rows(batch);
     if (entry.amount && is_exact_number(entry.amount->type)) {
         post_numbers(&entry);
-    } else if (entry.amount && entry.amount->type.id == INGOT_STRING) {
-        post_text(&entry, ingot_schema_type(node->output, node->money->output.amount).scale);
     }
 }
 
@@ -384,7 +388,10 @@ void money_account(const IngotNode *node, MoneyAccount account, const IngotBatch
     entry.signs[account] = 1;
     entry.signs[MONEY_READ] = taps->output.is_read;
     entry.signs[MONEY_REGROUPED] = taps->regroups;
-    if (batch && taps->inputs[0].amount != INGOT_NO_COLUMN) {
+    if (batch && taps->output.is_read) {
+        /* The stage that reads the amount from text may reject a row for another of its values. */
+        enter(node, &taps->output, node->output, batch, entry);
+    } else if (batch && taps->inputs[0].amount != INGOT_NO_COLUMN) {
         enter(node, &taps->inputs[0], node_input(node, 0)->output, batch, entry);
     }
 }
@@ -407,6 +414,9 @@ IngotValue *money_describe(const Money *money)
 {
     static const char *const NAMES[] = {"filtered", "superseded", "written", "quarantined", "read"};
     IngotValue *groups = ingot_value_new(INGOT_VALUE_LIST);
+    if (money->overflowed || g_tree_nnodes(money->groups) > MOST_GROUPS) {
+        return groups;
+    }
     for (GTreeNode *at = g_tree_node_first(money->groups); at; at = g_tree_node_next(at)) {
         const Sums *sums = g_tree_node_value(at);
         g_autoptr(IngotValue) group = ingot_value_new(INGOT_VALUE_MAP);
@@ -443,6 +453,11 @@ IngotError *money_check(const Money *money, const char *amount)
     if (money->overflowed) {
         return ingot_error("the sum of \"%s\" has over %d digits before the point", amount,
                            INGOT_MAX_PRECISION - SCALE);
+    }
+    if (g_tree_nnodes(money->groups) > MOST_GROUPS) {
+        return ingot_error_hint(
+            ingot_error("\"%s\" is conserved in over %d groups", amount, MOST_GROUPS),
+            "keep `by` to columns with few values, such as a currency");
     }
     IngotWide all_read = 0;
     IngotWide all_accounted = 0;

@@ -87,9 +87,10 @@ bool ingot_work_cancelled(const IngotWork *work)
 
 static void satisfy(IngotNode *node)
 {
-    /* What is rejected or ingested must not depend on how soon a later stage has enough. */
+    /* What is rejected, ingested or conserved must not depend on how soon a later stage has
+     * enough. */
     if (!node || node->consumers > 1 || node->flags & (INGOT_REJECTS | INGOT_INGESTS) ||
-        atomic_exchange(&node->run->satisfied, true)) {
+        node->money || atomic_exchange(&node->run->satisfied, true)) {
         return;
     }
     for (size_t port = 0; port < node->inputs->len; port++) {
@@ -99,7 +100,9 @@ static void satisfy(IngotNode *node)
 
 void ingot_work_enough(IngotWork *work)
 {
-    satisfy(node_input(work->node, work->node->run->port));
+    if (!work->node->money) {
+        satisfy(node_input(work->node, work->node->run->port));
+    }
 }
 
 IngotBatch *ingot_work_trim(const IngotWork *work, const IngotBatch *batch)

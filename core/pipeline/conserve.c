@@ -1,11 +1,18 @@
 /* A table's `conserve`: the amount that must balance, and its groups. */
 #include "pipeline/session.h"
 
+/* An empty map, as a template's default, conserves nothing. */
+static const IngotValue *declaration(const Table *table)
+{
+    const IngotValue *conserve = ingot_value_get(table->definition, "conserve");
+    return ingot_value_text(conserve) || ingot_value_count(conserve) ? conserve : NULL;
+}
+
 IngotError *conserve_bind(const Table *table, Graph *graph)
 {
     static const char *const KEYS[] = {"sum", "by", NULL};
-    const IngotValue *conserve = ingot_value_get(table->definition, "conserve");
-    if (ingot_value_kind(conserve) == INGOT_VALUE_NULL || !(graph->last->flags & INGOT_SINK)) {
+    const IngotValue *conserve = declaration(table);
+    if (!conserve || !(graph->last->flags & INGOT_SINK)) {
         return NULL;
     }
     g_autoptr(GArray) sum = NULL;
@@ -23,8 +30,8 @@ IngotError *conserve_bind(const Table *table, Graph *graph)
 
 IngotError *conserve_check(Table *table)
 {
-    const IngotValue *conserve = ingot_value_get(table->definition, "conserve");
-    if (ingot_value_kind(conserve) == INGOT_VALUE_NULL) {
+    const IngotValue *conserve = declaration(table);
+    if (!conserve) {
         return NULL;
     }
     const IngotValue *sum = ingot_value_get(conserve, "sum");

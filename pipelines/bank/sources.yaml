@@ -5,6 +5,7 @@
 #   types       of the columns that are not text
 #   clean       replacements, made before the rules are applied
 #   rules       a row that breaks one is quarantined under its name
+#   conserve    the amount that must balance on its way into silver and ods
 #   versions    true: silver also keeps the rows that later ones replaced
 #   active      false leaves the source out
 lists:
@@ -63,6 +64,7 @@ lists:
     - name: transaction
       load_type: merge
       key: [transaction_id]
+      conserve: {sum: transaction_amount, by: [currency_code]}
       columns: [transaction_id, account_id, transaction_timestamp, transaction_date,
                 transaction_type, transaction_amount, currency_code, merchant_name,
                 merchant_category, transaction_status, arrival_timestamp]
@@ -88,6 +90,7 @@ lists:
     - name: transaction_line
       load_type: merge
       key: [transaction_id, line_number]
+      conserve: {sum: line_amount}
       columns: [transaction_id, line_number, product_id, quantity, line_amount]
       types: {line_number: int, quantity: int, line_amount: "decimal(12,2)"}
       rules: {null_line_amount: line_amount IS NOT NULL}
@@ -95,6 +98,7 @@ lists:
     - name: daily_account_balance
       load_type: merge
       key: [account_id, balance_date]
+      conserve: {sum: ledger_balance_amount, by: [currency_code]}
       columns: [account_id, balance_date, currency_code, available_balance_amount,
                 ledger_balance_amount, overdraft_limit_amount]
       types:

@@ -31,6 +31,7 @@ tables:
     description: The last valid arrival of each transaction
     grain: [transaction_id]
     quarantine: silver.quarantine_transactions
+    conserve: {sum: amount, by: [currency]}
     stages:
       - read: {table: bronze.raw_transactions, rows: new}
       - cast:

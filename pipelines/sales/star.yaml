@@ -34,6 +34,7 @@ tables:
   gold.FactSales:
     description: A row an order line, with its revenue in rupees at the rate of its day
     grain: [order_id, line_number]
+    conserve: {sum: amount, by: [currency]}
     stages:
       - read: {table: silver.orders}
       - lookup: {table: gold.DimDate, key: [order_date AS date], surrogate: date_key}
@@ -55,6 +56,7 @@ tables:
   gold.daily_sales:
     description: Each day's sales
     grain: [order_date]
+    conserve: {sum: revenue}
     stages:
       - sql: |
           SELECT order_date, count(DISTINCT order_id) AS orders, sum(quantity) AS units,
@@ -108,6 +110,7 @@ tables:
   gold.customer_revenue:
     description: What each customer has bought, and the segment that it puts them in
     grain: [customer_id]
+    conserve: {sum: revenue}
     stages:
       - read: {table: gold.FactSales}
       - aggregate:

@@ -293,6 +293,26 @@ static IngotError *ambiguous(IngotWork *work, const Cast *cast, const IngotBatch
     return ingot_error_at(error, cast->source, 0);
 }
 
+/* So that a rejected row's amount counts in the ledger. The quarantine gets the record as read. */
+static IngotBatch *with_text_converted(const IngotBatch *input, const IngotBatch *output)
+{
+    const IngotSchema *before = ingot_batch_schema(input);
+    size_t count = ingot_schema_count(before);
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    for (size_t i = 0; i < count; i++) {
+        bool is_text = ingot_schema_type(before, i).id == INGOT_STRING;
+        ingot_schema_add(schema, ingot_schema_name(before, i),
+                         ingot_schema_type(is_text ? ingot_batch_schema(output) : before, i));
+    }
+    IngotBatch *mixed = ingot_batch_extend(input, schema);
+    for (size_t i = 0; i < count; i++) {
+        if (ingot_schema_type(before, i).id == INGOT_STRING) {
+            ingot_batch_share(mixed, i, output, i);
+        }
+    }
+    return mixed;
+}
+
 /* Rejects the rows with a failed value, and leaves the others in `*output`. */
 static IngotError *reject_failures(IngotWork *work, const IngotBatch *batch,
                                    const Converted *converted, IngotBatch **output)
@@ -336,7 +356,8 @@ static IngotError *reject_failures(IngotWork *work, const IngotBatch *batch,
     g_autoptr(IngotBatch) all = *output;
     *output = ingot_batch_take(all, kept, kept_count);
     g_autoptr(IngotColumn) reasons = ingot_builder_finish(g_steal_pointer(&rules));
-    return ingot_reject(work, batch, rejected, rejected_count, reasons);
+    g_autoptr(IngotBatch) read = with_text_converted(batch, all);
+    return ingot_reject(work, read, rejected, rejected_count, reasons);
 }
 
 static IngotError *cast_process(IngotWork *work, const IngotBatch *batch)

@@ -1,4 +1,5 @@
 # An amount is accounted for to the cent, in each group.
+# modes: default tiny spill
 $ cat > a.csv <<'END'
 > id,amount,currency,day
 > 1,10.00,EUR,2024-01-01
@@ -42,4 +43,47 @@ p.yaml:5:5: silver.a: "paid" does not balance: 138.55 was read, but 138.52 was w
 [1]
 $ ingot run -q p.yaml --set copies=2
 p.yaml:15:5: gold.a: "total" does not balance for EUR: 31.05 was read, but 62.10 was written, quarantined, superseded or filtered. Hint: ...
+[1]
+
+# An amount counts however it was spelt, and through a limit, a union, a join and a history.
+$ cat > b.csv <<'END'
+> id;amount;day
+> 1;1.200,50;2024-01-01
+> 2;(30,00);never
+> 1;1.200,50;2024-01-02
+> 3;7,00;2024-01-03
+> END
+$ cat > q.yaml <<'END'
+> tables:
+>   bronze.b: {stages: [read_csv: {path: b.csv, delimiter: ";"}, append]}
+>   silver.b:
+>     conserve: &amount {sum: amount}
+>     stages:
+>       - read: {table: bronze.b, rows: new}
+>       - cast: {columns: {amount: "decimal(12,2)", day: date}, decimal_mark: ","}
+>       - append
+>   gold.history: {conserve: *amount, stages: [read: silver.b, scd: {key: id, time: day}]}
+>   gold.first: {conserve: *amount, stages: [read: silver.b, sort: amount, limit: 1, overwrite]}
+>   gold.twice: {conserve: *amount, stages: [union: [silver.b, silver.b], overwrite]}
+>   gold.narrow:
+>     conserve: *amount
+>     stages: [read: silver.b, cast: {amount: "decimal(5,2)"}, overwrite]
+>   gold.joined:
+>     conserve: *amount
+>     stages: [read: silver.b, join: {table: gold.first, using: id, columns: []}, overwrite]
+> END
+$ ingot run -q q.yaml --lake b
+$ ingot sql --lake b --format csv "SELECT table_name, amount, read, written, quarantined, superseded, filtered FROM metadata.money_ledger ORDER BY 1" | sed 's/00000000//g'
+table_name,amount,read,written,quarantined,superseded,filtered
+gold.first,amount,2408.00,7.00,0.00,0.00,2401.00
+gold.history,amount,2408.00,1207.50,0.00,1200.50,0.00
+gold.joined,amount,2408.00,7.00,0.00,0.00,2401.00
+gold.narrow,amount,2408.00,7.00,2401.00,0.00,0.00
+gold.twice,amount,4816.00,4816.00,0.00,0.00,0.00
+silver.b,amount,2378.00,2408.00,-30.00,0.00,0.00
+
+$ try() { echo "tables: {gold.t: {conserve: $1, stages: [sql: $2, overwrite]}}" >e.yaml; ingot run -q e.yaml --lake e; }; try '{sum: a}' "SELECT 'x' AS a"; try '{by: a}' 'SELECT 1 AS a'; try '{sum: a, by: a}' 'SELECT id AS a FROM range(20000)'
+...cannot conserve "a": it is string. Hint: cast it to a decimal of up to 10 places
+...conserve takes one amount. Hint: write {sum: amount, by: [currency]}
+...gold.t: "a" is conserved in over 10000 groups. Hint: keep `by` to columns with few values, such as a currency
 [1]

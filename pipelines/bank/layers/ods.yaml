@@ -3,10 +3,12 @@ for_each:
   - list: sources
     as: source
     where: {load_type: merge}
+    defaults: {conserve: {}}
     tables:
       "ods.${source.name}":
         description: "Each ${source.name} as it now stands"
         grain: "${source.key}"
+        conserve: "${source.conserve}"
         stages:
           - read: {table: "silver.${source.name}", rows: new}
           - select: ["${source.columns}", source_modified_at]

@@ -1,11 +1,12 @@
 for_each:
   - list: sources
     as: source
-    defaults: &defaults {types: {}, clean: {}, rules: {}}
+    defaults: &defaults {types: {}, clean: {}, rules: {}, conserve: {}}
     tables:
       "silver.${source.name}":
         description: Typed and valid; for each key, the row that its source modified last
         grain: "${source.key}"
+        conserve: "${source.conserve}"
         stages:
           - &read {read: {table: "bronze.${source.name}", rows: new}}
           - &cast
