@@ -33,7 +33,7 @@ MODES = {
     "spill": {"INGOT_THREADS": "2", "INGOT_MEMORY": "64K", "INGOT_BATCH_ROWS": "100"},
 }
 MARK = "@@status "
-TIMEOUT = 300
+TIMEOUT = 300 * int(os.environ.get("SWEEP_EFFORT", "1"))
 
 
 @dataclass

@@ -98,12 +98,20 @@ static void do_nothing(G_GNUC_UNUSED int number)
 {
 }
 
+/* GLib would dump core when the system refuses it memory. */
+static void end_on_glib_error(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                              const char *message, G_GNUC_UNUSED void *context)
+{
+    fatal("%s%s", strstr(message, "allocate") ? "out of memory: " : "", message);
+}
+
 int ingot_main(G_GNUC_UNUSED int argc, char **argv)
 {
     /* The character set alone, for the shell: numbers and order never follow the locale. */
     setlocale(LC_CTYPE, "");
     /* A closed pipe must not kill a run. Unlike SIG_IGN, a handler is not passed on to children. */
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_on_glib_error, NULL);
 
     g_autoptr(IngotError) error = dispatch(argv + 1);
     if (fflush(stdout) != 0 && errno != EPIPE && !error) {

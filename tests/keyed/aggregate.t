@@ -1,3 +1,4 @@
+# modes: default spill
 $ group() {
 >   printf '%s\n' 'pipeline: p' 'tables:' '  gold.t:' '    stages:' \
 >     "      - values: {columns: {k: string, v: \"$1\"}, rows: [$2]}" "      - aggregate: $3" '      - overwrite' > p.yaml

@@ -1,3 +1,4 @@
+# modes: default tiny
 $ cat > p.yaml <<'END'
 > pipeline: history
 > tables:

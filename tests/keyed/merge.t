@@ -1,3 +1,4 @@
+# modes: default tiny spill
 $ cat > p.yaml <<'END'
 > pipeline: merging
 > tables:

@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-ROUNDS = int(os.environ.get("KEYED_ROUNDS", "1"))
+ROUNDS = int(os.environ.get("SWEEP_EFFORT", "1"))
 
 
 def ingot(*arguments):

@@ -1,5 +1,6 @@
 """Every aggregate against exact arithmetic, with the groups in the order of their first rows.
-KEYED_ROUNDS sets how many inputs are tried."""
+SWEEP_EFFORT sets how many inputs are tried."""
+# modes: default tiny spill
 
 import os
 import random
@@ -125,5 +126,11 @@ for turn in range(ROUNDS):
     play(turn * 2, 1000, 200, ["k", "j"], VALUES)
     play(turn * 2 + 1, 300, 50, [], VALUES)
 if "INGOT_MEMORY" in os.environ:  # more groups than a worker may hold
-    calls = ["count(DISTINCT word)", "sum(money)", "max(word)", "median(money)", "percentile(wide, 0.95)"]
+    calls = [
+        "count(DISTINCT word)",
+        "sum(money)",
+        "max(word)",
+        "median(money)",
+        "percentile(wide, 0.95)",
+    ]
     play(-1, 40_000, 30_000, ["k"], calls)

@@ -1,4 +1,5 @@
-"""merge and dedupe against a dictionary, over random loads. KEYED_ROUNDS sets how many."""
+"""merge and dedupe against a dictionary, over random loads. SWEEP_EFFORT sets how many."""
+# modes: serial tiny spill
 
 import os
 import random

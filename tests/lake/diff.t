@@ -1,3 +1,4 @@
+# modes: default spill
 $ . $HERE/two_loads.sh
 $ ingot diff silver.payments 1 2 --format csv
 _change,id,account,amount

@@ -18,6 +18,10 @@ shutil.copy(Path(os.environ["HERE"], "pipeline.yaml"), ".")
 Path("landing").mkdir()
 
 
+def sample_size(cases, share):
+    return cases if EFFORT >= 100 else min(cases, share * EFFORT)
+
+
 def environment(**settings):
     """With the fault library, which also spares the disk the syncs."""
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"

@@ -1,3 +1,4 @@
+# modes: default
 # A rule that was too strict is corrected: the rows that it held back reach silver once.
 $ mkdir landing; printf 'id,amount\n1,10\n2,2000\n3,-5\n' > landing/1.csv
 $ cat > pipeline.yaml <<'END'

@@ -1,3 +1,4 @@
+# modes: default tiny
 $ . $HERE/two_loads.sh
 
 # Undoing a load: the tables downstream lose its rows, and its rejected ones.

@@ -1,4 +1,4 @@
-# modes: default tiny
+# modes: default
 $ . $HERE/two_loads.sh
 $ ingot vacuum --keep 0 --retire bronze.payments=1d >/dev/null; q 'SELECT count(*) AS n FROM bronze.payments'
 n

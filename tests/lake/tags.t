@@ -33,7 +33,8 @@ total
 $ ingot tag day-1 --delete; ingot vacuum --keep 0 >/dev/null
 $ q 'SELECT sum(total) AS total FROM gold.accounts VERSION AS OF 1'
 ...version 1 of gold.accounts was removed by a vacuum...
-[...]
+...
+[1]
 $ ingot tag late --at 1
 ...was removed by a vacuum...
 [1]

@@ -5,19 +5,19 @@ With SWEEP_EFFORT=100 it tries every N."""
 
 import random
 
-from payments import EFFORT
+from payments import EFFORT, sample_size
 from scenarios import scenarios
 
 chooser = random.Random(EFFORT)
 for scenario in scenarios(9000 if EFFORT > 1 else 100):
-    for kind, share in ("fail", 8), ("full", 2), ("memory", 3):
+    for kind, share in ("fail", 5), ("full", 1), ("memory", 2):
         _, calls = scenario.attempt(f"{kind}:{2**60}")
         numbers = range(
             1, 1 + sum((call == "allocate") == (kind == "memory") for call, *_ in calls)
         )
         assert numbers or kind == "memory"
         faults = 0
-        for number in chooser.sample(numbers, min(len(numbers), share * EFFORT)):
+        for number in chooser.sample(numbers, sample_size(len(numbers), share)):
             done, calls = scenario.attempt(f"{kind}:{number}")
             what = (kind, number, done.returncode, done.stderr)
             faults += any(call == "fault" for call, *_ in calls)

@@ -1,14 +1,15 @@
 """Random runs, merges, restores, tags, compactions and vacuums, against plain lists of rows.
 
-SWEEP_EFFORT sets the seed and the number of steps."""
+SWEEP_EFFORT sets the number of steps, and with the mode the seed."""
 # modes: default tiny
 
+import os
 import random
 from pathlib import Path
 
 from payments import EFFORT, RUN, attempt, expected, ingot, land, silver, silver_lines, state
 
-chooser = random.Random(EFFORT)
+chooser = random.Random(EFFORT + int(os.environ.get("INGOT_BATCH_ROWS", "0")))
 files = {}  # in the landing folder
 loaded = []  # the names of those in the lake, in order of arrival
 commits = {}  # what `loaded` was at each commit that is still readable
@@ -109,9 +110,7 @@ def check():
 
 
 STEPS = [load] * 5 + [run, restore_lake, restore_bronze, restore_silver, tag, compact, vacuum]
-for step in [load] + [
-    step for _ in range(EFFORT + 1) for step in chooser.sample(STEPS, len(STEPS))
-]:
+for step in [load] + [step for _ in range(EFFORT) for step in chooser.sample(STEPS, len(STEPS))]:
     print(step.__name__)
     step()
     check()

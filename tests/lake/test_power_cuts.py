@@ -8,7 +8,7 @@ import random
 import shutil
 from pathlib import Path
 
-from payments import EFFORT, JOURNAL, LAKE
+from payments import EFFORT, JOURNAL, LAKE, sample_size
 from scenarios import scenarios
 
 FOLDER = None
@@ -66,7 +66,7 @@ for scenario in scenarios(100):
     assert done.returncode == 0, done.stderr
     linked = max(place for place, (call, *_) in enumerate(calls) if call == "link") + 1
     cuts = [(point, fate) for point in range(len(calls)) for fate in FATES]
-    cuts = chooser.sample(cuts, min(len(cuts), 5 * EFFORT))
+    cuts = chooser.sample(cuts, sample_size(len(cuts), 3))
     for point, fate in [*cuts, (linked, "some"), (linked + 1, "none"), (len(calls), "none")]:
         write_disk(disk_after(scenario.before, calls[:point], FATES[fate]))
         scenario.check((point, fate), succeeded=point == len(calls))

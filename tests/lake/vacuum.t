@@ -28,7 +28,8 @@ total
 $ ingot run -q pipeline.yaml; ingot vacuum --keep 0 >/dev/null
 $ q 'SELECT sum(amount) AS total FROM silver.payments VERSION AS OF 2'
 ...version 2 of silver.payments was removed by a vacuum...
-[...]
+...
+[1]
 $ ingot history silver.payments --format csv | cut -d, -f1
 version
 1

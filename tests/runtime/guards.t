@@ -1,3 +1,4 @@
+# modes: default spill
 # The grain, the share of rejected rows, and the alert.
 $ (echo id; seq 30; echo 7) > a.csv
 $ cat > p.yaml <<'END'

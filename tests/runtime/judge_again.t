@@ -1,3 +1,4 @@
+# modes: default tiny
 # A row rejected by a rule that looks at another table is judged again when that table changes.
 $ mkdir in; printf 'id\nA\n' > in/accounts1.csv; printf 'id,account\n1,A\n2,B\n3,C\n' > in/payments1.csv
 $ cat > p.yaml <<'END'

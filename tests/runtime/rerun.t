@@ -1,3 +1,4 @@
+# modes: default tiny
 # What a run does again: skip, new rows, recompute, resume.
 $ mkdir in; printf 'id,amount\n1,10.00\n2,-1.00\n3,30.00\n' > in/1.csv
 $ cat > p.yaml <<'END'
