@@ -15,6 +15,8 @@ params:
     type: date
     default: 2024-01-01
     description: The first day of the reporting period
+  calendar_from: {type: date, default: 2000-01-01, description: The date dimension's first day}
+  calendar_to: {type: date, default: 2049-12-31, description: Its last day}
   environment:
     type: string
     choices: [dev, prod]

@@ -10,6 +10,8 @@ params:
     type: date
     default: 2024-12-31
     description: Orders dated after it wait in the quarantine
+  calendar_from: {type: date, default: 2000-01-01, description: The date dimension's first day}
+  calendar_to: {type: date, default: 2049-12-31, description: Its last day}
 
 lists:
   extracts:

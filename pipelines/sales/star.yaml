@@ -28,7 +28,11 @@ tables:
     description: The calendar, with a fiscal year from April
     grain: [date_key]
     stages:
-      - date_dimension: {from: 2000-01-01, to: 2049-12-31, fiscal_year_start: 4, unknown: true}
+      - date_dimension:
+          from: "${calendar_from}"
+          to: "${calendar_to}"
+          fiscal_year_start: 4
+          unknown: true
       - overwrite
 
   gold.FactSales:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 SOURCE = Path(os.environ["SOURCE"])
 HERE = Path(os.environ["HERE"])
+CALENDAR = date(2023, 12, 1), date(2025, 4, 30)
 
 
 def output(*command, **options):
@@ -28,6 +29,7 @@ def parse(text):
 
 
 def run(pipeline, lake, **parameters):
+    parameters |= {"calendar_from": CALENDAR[0], "calendar_to": CALENDAR[1]}
     settings = [f"--set={name}={value}" for name, value in parameters.items()]
     output("ingot", "run", "-q", SOURCE / "pipelines" / pipeline, "--lake", lake, *settings)
 
@@ -36,12 +38,19 @@ def query(lake, statement):
     return parse(output("ingot", "sql", "--lake", lake, "--format", "csv", statement))
 
 
+def read_tables(command, names):
+    """All in one call of `command`, which takes statements and prints CSV."""
+    script = "".join(f"SELECT 1 AS next_table; SELECT * FROM {name};" for name in names)
+    texts = output(*command, script).split("next_table\n1\n")[1:]
+    return {name: parse(text.lstrip()) for name, text in zip(names, texts, strict=True)}
+
+
 def read_lake(lake, dimensions):
     """Every table, with each surrogate key replaced by the row that it stands for: "C1 2024-03-01".
 
     `dimensions` gives each surrogate's table, and the columns that name a row of it."""
     names = [row["table_name"] for row in query(lake, "SELECT table_name FROM metadata.tables")]
-    tables = {name: query(lake, f"SELECT * FROM {name}") for name in names}
+    tables = read_tables(["ingot", "sql", "--lake", lake, "--format", "csv"], names)
     for key, (dimension, *columns) in dimensions.items():
         labels = {row[key]: " ".join(row[c] for c in columns).strip() for row in tables[dimension]}
         assert labels["-1"] == "UNKNOWN", dimension
@@ -60,7 +69,7 @@ def read_duckdb(script, **variables):
     listing = "SELECT schema_name || '.' || table_name AS name FROM duckdb_tables()"
     listing += " WHERE schema_name <> 'main'"
     names = [row["name"] for row in parse(output(*duckdb, "peer.duckdb", "-c", listing))]
-    return {name: parse(output(*duckdb, "peer.duckdb", "-c", f"FROM {name}")) for name in names}
+    return read_tables([*duckdb, "peer.duckdb", "-c"], names)
 
 
 def assert_same(name, actual, expected):
@@ -100,7 +109,7 @@ def constant_columns(tables, names):
 def calendar(fiscal_year_start):
     """What the date dimension of our pipelines must hold."""
     rows = []
-    for number in range(date(2000, 1, 1).toordinal(), date(2050, 1, 1).toordinal()):
+    for number in range(CALENDAR[0].toordinal(), CALENDAR[1].toordinal() + 1):
         day = date.fromordinal(number)
         month_end = day.replace(day=monthrange(day.year, day.month)[1])
         row = {

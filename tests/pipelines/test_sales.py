@@ -44,7 +44,7 @@ def write_load(load):
         modified = f"{some_day()} 0{load}:{number // 60:02}:{number % 60:02}"
         rows.append(
             f"O-{dice.randrange(500)},{dice.randint(1, 2)},{some_day():%d/%m/%Y},"
-            f'c{dice.randint(1, 45):02},P{dice.randint(1, 11):02},{dice.randrange(9)},"{price}",'
+            f'c{dice.randint(10, 10 * load + 13)},P{dice.choice([*range(1, 8 + load)] * 3 + [8 + load]):02},{dice.randrange(9)},"{price}",'
             f"{dice.choice(['', '0.50'])},{currency},{modified}"
         )
     write_extract("orders", load, rows)
@@ -63,6 +63,6 @@ def check(day):
 shutil.copytree(SALES / "sample", "landing", copy_function=shutil.copyfile)
 Path("landing").chmod(0o700)
 check("2024-12-31")
-for load, day in enumerate(["2024-06-30", "2024-12-31", "2025-01-20"], 1):
+for load, day in enumerate(["2024-11-30", "2024-12-31", "2025-01-20"], 1):
     write_load(load)
     check(day)

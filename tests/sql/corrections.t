@@ -102,6 +102,7 @@ gold.copy,it exists already
 $ q "CREATE TABLE gold.copy (x int)"
 ...the table gold.copy exists already. Hint: use CREATE OR REPLACE TABLE, or INSERT INTO
 ...
+[2]
 $ q "INSERT OVERWRITE gold.copy SELECT 7" >/dev/null; q "SELECT * FROM gold.copy"
 id
 7

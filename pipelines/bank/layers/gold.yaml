@@ -5,7 +5,7 @@ tables:
     description: The calendar
     grain: [date_key]
     stages:
-      - date_dimension: {from: 2000-01-01, to: 2049-12-31, unknown: true}
+      - date_dimension: {from: "${calendar_from}", to: "${calendar_to}", unknown: true}
       - overwrite
 
   # Type 1: all of a key's rows claim one period, and the latest takes it.

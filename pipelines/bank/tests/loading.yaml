@@ -25,6 +25,13 @@ a quiet day may be a header or a newline, and a later file may have more columns
         branch/1.csv: |
           branch_id,branch_name,city,state,region,source_modified_at
           B1,Canal Street,Albany,NY,Northeast,2024-01-01T08:00:00+00:00
+        product/1.csv: "\n"
+        customer_history/1.csv: "\n"
+        account/1.csv: "\n"
+        account_customer_history/1.csv: "\n"
+        transaction/1.csv: "\n"
+        transaction_line/1.csv: "\n"
+        daily_account_balance/1.csv: "\n"
     - files:
         branch/2.csv: "branch_id,branch_name,city,state,region,source_modified_at\n"
         branch/3.csv: "\n"

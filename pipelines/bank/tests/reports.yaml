@@ -1,6 +1,7 @@
 # A1 is Ada's until 1 July, and then a third is Bo's. A2 has no activity. A3 opens after the date.
 account and customer 360:
-  params: {processing_date: 2024-09-30, from_date: 2024-02-01}
+  params: {processing_date: 2024-09-30, from_date: 2024-02-01,
+           calendar_from: 2024-01-01, calendar_to: 2025-01-31}
   given:
     bronze.customer_history: |
       customer_id, effective_from_date, full_name, kyc_status, source_modified_at
@@ -48,6 +49,7 @@ account and customer 360:
       C2,          EUR,           0,                        0,                  0,                    0,             true
 
 a fact is put right when its account, and then a backdated move, arrive:
+  params: {calendar_from: 2024-01-01, calendar_to: 2025-01-31}
   select: +gold.fact_transactions
   loads:
     - given:

@@ -1,4 +1,5 @@
 the sample is cleansed:
+  params: &year {calendar_from: 2024-01-01, calendar_to: 2025-01-31}
   expect:
     silver.customers: |
       customer_id, name,           city,    country_code
@@ -22,6 +23,7 @@ the sample is cleansed:
 
 # P04 costs ₹890 and P07 ₹35. A dollar is ₹83.215 in January and ₹82.9675 in February.
 months are in rupees, and growth is on the calendar month before:
+  params: *year
   given:
     bronze.orders: |
       order_id, line_number, order_date, customer_id, product_id, quantity, unit_price,  currency, modified_at
@@ -37,6 +39,7 @@ months are in rupees, and growth is on the calendar month before:
       2024-04-01, India,   70.00,   35,   50.00,          1,         70.00,
 
 an order leaves the quarantine when its product arrives or its day comes:
+  params: *year
   loads:
     - given:
         bronze.products: |
