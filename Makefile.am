@@ -40,6 +40,7 @@ include sources.am
 all-local: lib/libingot.la
 	@ln -sfn ../../stages/.libs lib/.libs/ingot
 	@mkdir -p stages/.libs && ln -sf $(abs_srcdir)/plugins/bench.yaml stages/.libs/
+	@ln -sfn $(abs_srcdir)/python stages/.libs/python
 
 list-sources:
 	cd $(srcdir) && sh build-aux/list-sources

@@ -1,6 +1,7 @@
 /* Values as MessagePack and as JSON. */
 #include "batch/private.h"
 
+#include <ingot/outside.h>
 #include <msgpack.h>
 #include <yajl/yajl_gen.h>
 
@@ -47,8 +48,10 @@ static bool skip_item(const uint8_t *data, size_t size, size_t *at, uint64_t *it
     return *at <= size;
 }
 
-IngotError *document_check(const void *data, size_t size, size_t *length)
+/* `*length` is 0 if the document is cut short. */
+static IngotError *measure(const void *data, size_t size, size_t *length)
 {
+    *length = 0;
     uint64_t pending[DEEPEST_DOCUMENT] = {1};
     size_t at = 0;
     for (int depth = 0; depth >= 0;) {
@@ -59,17 +62,30 @@ IngotError *document_check(const void *data, size_t size, size_t *length)
         }
         pending[depth]--;
         if (at == size || !skip_item(data, size, &at, &items)) {
-            return ingot_error("the MessagePack document is cut short");
+            return NULL;
         }
         if (items > 0 && ++depth == DEEPEST_DOCUMENT) {
             return ingot_error("the MessagePack document is nested over %d deep", depth - 1);
         }
         pending[depth] += items;
     }
-    if (length) {
-        *length = at;
-    }
+    *length = at;
     return NULL;
+}
+
+IngotError *document_check(const void *data, size_t size, size_t *length)
+{
+    size_t measured = 0;
+    length = length ? length : &measured;
+    INGOT_TRY(measure(data, size, length));
+    return *length ? NULL : ingot_error("the MessagePack document is cut short");
+}
+
+IngotError *ingot_packed_length(const void *data, size_t size, size_t *length)
+{
+    uint8_t first = size ? *(const uint8_t *)data : 0x80;
+    bool is_map = (first & 0xf0) == 0x80 || first == 0xde || first == 0xdf;
+    return is_map ? measure(data, size, length) : ingot_error("it is not a MessagePack map");
 }
 
 static void pack_text(msgpack_packer *packer, const char *text)

@@ -123,8 +123,6 @@ void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* To standard error; `error` is consumed. */
 void print_error(IngotError *error);
 
-/* In quotes if it needs them, or if `quoted`. */
-void append_csv_field(GString *out, const char *text, size_t length, bool quoted);
 /* Text that is safe for a terminal: control characters and stray bytes are escaped. */
 void append_escaped(GString *out, const char *text, size_t length);
 

@@ -1,6 +1,8 @@
 /* Reads the rows of a test file, and compares them with a result. */
 #include "cli/rows.h"
 
+#include "batch/encoder.h"
+
 #define MOST_DIFFERENCES 20
 
 static IngotError *mistake(IngotError *error, const IngotValue *text, size_t offset)

@@ -1,4 +1,4 @@
-/* The only file that calls HDF5. */
+/* A segment's HDF5 file, and the lock around every call to HDF5. */
 #include "lake/image.h"
 
 #include <hdf5.h>
@@ -12,6 +12,19 @@ struct Image {
 };
 
 static pthread_mutex_t library = PTHREAD_MUTEX_INITIALIZER;
+
+void hdf5_lock(void)
+{
+    pthread_mutex_lock(&library);
+    /* At exit HDF5 would close again a file that it failed to close, and crash. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+void hdf5_unlock(void)
+{
+    pthread_mutex_unlock(&library);
+}
 
 /* HDF5's memory driver gets its buffer here, and so leaves it to us when the file is closed. */
 static void *grow(void *data, size_t size, G_GNUC_UNUSED H5FD_file_image_op_t operation,
@@ -50,7 +63,7 @@ Image *image_new(size_t expected_bytes)
                                              .udata_copy = share,
                                              .udata_free = let_go,
                                              .udata = image};
-    pthread_mutex_lock(&library);
+    hdf5_lock();
     hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     checked(image, H5Pset_fapl_core(access, expected_bytes, false));
     checked(image, H5Pset_file_image_callbacks(access, &callbacks));
@@ -115,7 +128,7 @@ IngotError *image_finish(Image *image, void **data, size_t *size)
     checked(self, H5Fflush(self->file, H5F_SCOPE_LOCAL));
     *size = (size_t)checked(self, H5Fget_file_image(self->file, NULL, 0));
     checked(self, H5Fclose(self->file));
-    pthread_mutex_unlock(&library);
+    hdf5_unlock();
     if (self->failed) {
         ingot_free(self->data);
         return ingot_error("HDF5 could not build a segment");

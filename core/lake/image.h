@@ -5,6 +5,10 @@
 
 #include "lake/codec.h"
 
+/* Held around every call to HDF5. */
+void hdf5_lock(void);
+void hdf5_unlock(void);
+
 typedef struct Image Image;
 
 /* One thread at a time has an image: this waits for another's image_finish. A failure is reported

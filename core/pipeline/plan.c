@@ -113,6 +113,15 @@ static IngotError *check_plan(const Table *table, const Build *plan)
         IngotError *error = ingot_error("the stages of %s do not end in a sink", table->name);
         return node_error(last, ingot_error_hint(error, "add append, overwrite, merge or scd"));
     }
+    for (size_t i = 0; !plan->target && i < plan->inputs->len; i++) {
+        const Input *input = plan->inputs->pdata[i];
+        if (input->reading == READS_NEW || input->reading == READS_CHANGES) {
+            IngotError *error =
+                ingot_error("%s stores no table, so it cannot tell which rows of %s are new",
+                            table->name, input->name);
+            return node_error(last, ingot_error_hint(error, "read all rows, or filter them"));
+        }
+    }
     g_autoptr(GArray) grain = NULL;
     INGOT_TRY(grain_bind(table, plan, &grain));
     return quarantine_check_share(table, 0, 0, plan->graph);

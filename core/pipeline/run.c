@@ -1,6 +1,7 @@
 /* A run: plan, build each table once those that it reads are built, check, commit. */
 #include "pipeline/session.h"
 
+#include <ingot/outside.h>
 #include <time.h>
 
 enum {
@@ -24,6 +25,12 @@ void pipeline_interrupt(void)
 void pipeline_clear_interrupt(void)
 {
     graph_interrupt(false);
+}
+
+bool ingot_work_is_rehearsal(const IngotWork *work)
+{
+    const Run *run = build_of_work(work)->session->run;
+    return run && run->options->rehearsal;
 }
 
 /* With the lock held: the summary gets a copy, as the table's thread goes on changing its own. */

@@ -1,0 +1,80 @@
+/* ingot export: reads a table into the sink stage that the file's extension names. */
+#include "cli/cli.h"
+
+typedef struct {
+    const char *extension;
+    const char *stage;
+    const char *option; /* one that is set to true, or NULL */
+} FileKind;
+
+static const FileKind KINDS[] = {
+    {".csv", "write_csv", NULL},         {".jsonl", "write_json", NULL},
+    {".ndjson", "write_json", NULL},     {".json", "write_json", "array"},
+    {".msgpack", "write_msgpack", NULL}, {".h5", "write_hdf5", NULL},
+    {".hdf5", "write_hdf5", NULL},       {".parquet", "write_parquet", NULL},
+};
+
+static IngotError *find_kind(const char *path, const FileKind **kind)
+{
+    const char *dot = strrchr(path, '.');
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (*kind = KINDS; *kind < KINDS + G_N_ELEMENTS(KINDS); (*kind)++) {
+        if (dot && g_ascii_strcasecmp(dot, (*kind)->extension) == 0) {
+            return NULL;
+        }
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*kind)->extension);
+    }
+    return ingot_error_hint(ingot_error("the name \"%s\" gives no format", path),
+                            "end it with one of %s", known->str);
+}
+
+static IngotValue *add_stage(IngotValue *stages, const char *name)
+{
+    return value_child(ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP)), name,
+                       INGOT_VALUE_MAP);
+}
+
+static IngotError *export_table(const Call *call)
+{
+    const char *path = call->arguments[1];
+    const FileKind *kind = NULL;
+    INGOT_TRY(error_usage(find_kind(path, &kind)));
+    if (kind != KINDS && (call_switch(call, "raw") || call_text(call, "delimiter"))) {
+        return error_usage(ingot_error("--raw and --delimiter are for a .csv file"));
+    }
+    int64_t version = INGOT_LATEST;
+    INGOT_TRY(call_number(call, "version", 0, INT64_MAX, &version));
+    g_autoptr(Lake) lake = NULL;
+    INGOT_TRY(call_open_lake(call, NULL, LAKE_READ, &lake));
+
+    g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
+    IngotValue *source = add_stage(stages, "read");
+    ingot_value_set_text(source, "table", call->arguments[0]);
+    if (version != INGOT_LATEST) {
+        ingot_value_set_int(source, "version", version);
+    }
+    IngotValue *sink = add_stage(stages, kind->stage);
+    ingot_value_set_text(sink, "path", path);
+    if (kind->option || call_switch(call, "raw")) {
+        ingot_value_set_text(sink, kind->option ? kind->option : "raw", "true");
+    }
+    if (call_text(call, "delimiter")) {
+        ingot_value_set_text(sink, "delimiter", call_text(call, "delimiter"));
+    }
+    catch_interrupts();
+    return query_run(lake, stages, &(QueryOptions){.tuning = call->tuning});
+}
+
+static const Flag FLAGS[] = {
+    {"version", FLAG_TEXT, "N", "The version of the table (default: the latest)", 0},
+    {"raw", FLAG_SWITCH, NULL, "CSV: leave text that a spreadsheet would run as it is", 0},
+    {"delimiter", FLAG_TEXT, "CHAR", "CSV: the separator, or `tab` (default: a comma)", 0},
+    {0},
+};
+
+COMMAND(export, .name = "export", .arguments = "TABLE FILE", .least = 2, .most = 2,
+        .summary = "Write a table to a CSV, JSON, MessagePack, HDF5 or Parquet file",
+        .help = "The extension gives the format: .csv, .jsonl, .json, .msgpack, .h5 or .parquet.\n"
+                "The file appears whole or not at all. In CSV, text that a spreadsheet would run\n"
+                "as a formula gets an apostrophe before it.",
+        .flags = FLAGS, .run = export_table)

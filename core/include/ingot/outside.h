@@ -1,0 +1,50 @@
+/* For stages that exchange rows with files and programs outside the lake. */
+#ifndef INGOT_OUTSIDE_H
+#define INGOT_OUTSIDE_H
+
+#include <ingot/plugin.h>
+
+/* The folder of the file in which the stage was written, or the working one. Absolute. */
+const char *ingot_bind_folder(IngotBind *bind);
+/* Makes code that the stage runs part of the table's definition: a new `digest` recomputes it. */
+void ingot_bind_code(IngotBind *bind, const char *name, const char *digest);
+/* True in `ingot test` and `ingot bench`, which never publish. */
+bool ingot_work_is_rehearsal(const IngotWork *work);
+
+/* ---- Rows as a stream of bytes ---- */
+
+typedef enum {
+    INGOT_CSV,
+    INGOT_JSON_LINES,
+    INGOT_JSON_ARRAY,
+    INGOT_MSGPACK, /* at least one batch; flat columns, and no hidden ones */
+} IngotFormat;
+
+typedef struct {
+    IngotFormat format;
+    char delimiter;       /* of CSV; 0 is a comma */
+    bool for_spreadsheet; /* CSV text that could run as a formula gets an apostrophe first */
+    bool origins;         /* MessagePack keeps them */
+} IngotEncoding;
+
+typedef struct IngotEncoder IngotEncoder;
+
+IngotEncoder *ingot_encoder_new(IngotEncoding encoding, const IngotSchema *schema);
+/* The stream's next bytes, until the next call. A NULL `batch` ends the stream. */
+const char *ingot_encode(IngotEncoder *encoder, const IngotBatch *batch, size_t *bytes);
+void ingot_encoder_free(IngotEncoder *encoder);
+
+/* The length of the packed batch that starts `data`, or 0 if more of it is still to come. */
+IngotError *ingot_packed_length(const void *data, size_t size, size_t *length);
+
+/* ---- Rows as one HDF5 file, with a dataset for each column ----
+ *
+ * HDF5 is not thread-safe, so a plugin must not call it: these calls take the runtime's lock. */
+
+typedef struct IngotHdf5 IngotHdf5;
+
+IngotError *ingot_hdf5_create(const char *path, const IngotSchema *schema, IngotHdf5 **file);
+IngotError *ingot_hdf5_append(IngotHdf5 *file, const IngotBatch *batch);
+IngotError *ingot_hdf5_close(IngotHdf5 *file); /* consumed */
+
+#endif

@@ -1,0 +1,60 @@
+/* Sinks that write one file, which appears whole, and only once the run is published.
+ *
+ * Such a stage has a `bind` that calls ingot_export_bind, and INGOT_EXPORT_STAGE in its descriptor.
+ */
+#ifndef INGOT_KIT_EXPORT_H
+#define INGOT_KIT_EXPORT_H
+
+#include <ingot/outside.h>
+
+#define INGOT_EXPORT_OPTION                                                                        \
+    {                                                                                              \
+        "path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,             \
+            "The file, which is replaced once the run is published", NULL                          \
+    }
+
+typedef struct IngotExport IngotExport;
+
+/* How a format fills the file. */
+typedef struct {
+    IngotError *(*open)(IngotExport *file);
+    /* A NULL `batch` ends the file. */
+    IngotError *(*write)(IngotExport *file, const IngotBatch *batch);
+    void (*release)(void *state); /* unless it is NULL by then */
+} IngotExporter;
+
+struct IngotExport {
+    IngotWork *work;
+    const IngotSchema *schema;
+    const void *settings; /* as given to ingot_export_bind */
+    char *path;           /* of the draft, which exists and is empty */
+    int descriptor;       /* likewise */
+    void *state;          /* the format's own */
+    char *destination;
+};
+
+typedef struct {
+    const IngotExporter *exporter;
+    const void *settings;
+    const IngotSchema *schema;
+    const char *path;
+} IngotExportPlan;
+
+/* `settings` lasts as long as the plan. */
+IngotError *ingot_export_bind(IngotBind *bind, void *plan, const IngotExporter *exporter,
+                              const void *settings);
+/* Likewise, for a format of ingot_encode. */
+IngotError *ingot_export_bind_encoded(IngotBind *bind, void *plan, IngotEncoding encoding);
+
+IngotError *ingot_export_start(IngotWork *work);
+IngotError *ingot_export_process(IngotWork *work, const IngotBatch *batch);
+IngotError *ingot_export_finish(IngotWork *work, size_t task);
+IngotError *ingot_export_publish(IngotWork *work, bool committed);
+
+#define INGOT_EXPORT_STAGE                                                                         \
+    .flags = INGOT_SINK | INGOT_BALANCED, .plan_size = sizeof(IngotExportPlan),                    \
+    .shared_size = sizeof(IngotExport), .start = ingot_export_start,                               \
+    .process = ingot_export_process, .produce = ingot_export_finish,                               \
+    .publish = ingot_export_publish
+
+#endif

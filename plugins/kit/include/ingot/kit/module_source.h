@@ -1,0 +1,20 @@
+/* Sources of files that a part of the Python module reads, with read_csv's rules for globs, loaded
+ * files and column names. python/ingot/source.py is the other side. */
+#ifndef INGOT_KIT_MODULE_SOURCE_H
+#define INGOT_KIT_MODULE_SOURCE_H
+
+#include <ingot/kit/files.h>
+
+typedef struct {
+    IngotFiles *files;
+    const char *module;
+    char **arguments;
+} IngotModuleSource;
+
+/* The stage declares `path` and `columns`. The module gets `columns` and the options in `passed`,
+ * which ends with NULL, as `--name=value`; `time_zone` there is the pipeline's. */
+IngotError *ingot_module_source_bind(IngotBind *bind, IngotModuleSource *plan, const char *module,
+                                     const char *const *passed);
+IngotError *ingot_module_source_produce(IngotWork *work, size_t task);
+
+#endif

@@ -1,0 +1,207 @@
+/* An export is drafted under a hidden name beside its destination, and renamed when published. A
+ * draft is locked while its process lives, so one that a kill left behind can be told. */
+#include <errno.h>
+#include <fcntl.h>
+#include <ingot/autoptr.h>
+#include <ingot/kit/export.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DRAFT_MARK ".ingot-"
+#define DRAFT_RANDOM "XXXXXX"
+
+static IngotError *system_error(void)
+{
+    return ingot_error("%s", g_strerror(errno));
+}
+
+static IngotError *about_file(IngotWork *work, IngotError *error)
+{
+    const IngotExportPlan *plan = ingot_work_plan(work);
+    return ingot_error_prefix(error, "cannot write %s", plan->path);
+}
+
+IngotError *ingot_export_bind(IngotBind *bind, void *plan, const IngotExporter *exporter,
+                              const void *settings)
+{
+    const IngotSchema *schema = ingot_bind_input(bind, 0);
+    const char *path = ingot_option_text(bind, "path");
+    if (strstr(path, "://")) {
+        return ingot_error_at(ingot_error_hint(ingot_error("an export cannot go to a URL"),
+                                               "write a local file, and upload that"),
+                              ingot_option(bind, "path"), 0);
+    }
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        if (ingot_schema_find(schema, ingot_schema_name(schema, i)) != i) {
+            return ingot_error_hint(
+                ingot_error("two columns are named \"%s\"", ingot_schema_name(schema, i)),
+                "rename one with AS, or leave it out");
+        }
+    }
+    ingot_bind_pass_all(bind, 0);
+    *(IngotExportPlan *)plan = (IngotExportPlan){exporter, settings, schema, path};
+    return NULL;
+}
+
+static IngotError *sweep_drafts(const IngotExport *file, const char *folder, const char *prefix)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_prefix(name, prefix) ||
+            strlen(name) != strlen(prefix) + strlen(DRAFT_RANDOM)) {
+            continue;
+        }
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        int draft = g_str_equal(path, file->path)
+                        ? -1
+                        : open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (draft < 0) {
+            continue;
+        }
+        bool in_use = flock(draft, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        close(draft);
+        if (in_use) {
+            return ingot_error_hint(ingot_error("another stage or run is writing it"),
+                                    "give each export a file of its own");
+        }
+        unlink(path);
+    }
+    return NULL;
+}
+
+static IngotError *create_draft(IngotExport *file, const char *folder, const char *prefix, int mode)
+{
+    g_autofree char *name = g_strconcat(prefix, DRAFT_RANDOM, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    file->descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
+    if (file->descriptor < 0) {
+        return system_error();
+    }
+    file->path = g_steal_pointer(&path);
+    return NULL;
+}
+
+static IngotError *draft_beside(IngotExport *file, const char *path)
+{
+    /* A link stays, and the file that it points to is replaced. */
+    file->destination = realpath(path, NULL);
+    file->destination = file->destination ? file->destination : strdup(path);
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode)) {
+        return ingot_error_hint(ingot_error("it is not a regular file"),
+                                "name a file; for a pipe, use `ingot sql --format`");
+    }
+    g_autofree char *folder = g_path_get_dirname(file->destination);
+    g_autofree char *name = g_path_get_basename(file->destination);
+    g_autofree char *prefix = g_strconcat(".", name, DRAFT_MARK, NULL);
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        return system_error();
+    }
+    INGOT_TRY(create_draft(file, folder, prefix, replaces ? 0600 : 0666));
+    flock(file->descriptor, LOCK_EX | LOCK_NB);
+    return sweep_drafts(file, folder, prefix);
+}
+
+IngotError *ingot_export_start(IngotWork *work)
+{
+    const IngotExportPlan *plan = ingot_work_plan(work);
+    IngotExport *file = ingot_work_shared(work);
+    *file = (IngotExport){.work = work, .schema = plan->schema, .settings = plan->settings};
+    IngotError *error = ingot_work_is_rehearsal(work)
+                            ? create_draft(file, g_get_tmp_dir(), DRAFT_MARK, 0600)
+                            : draft_beside(file, plan->path);
+    return about_file(work, error ? error : plan->exporter->open(file));
+}
+
+IngotError *ingot_export_process(IngotWork *work, const IngotBatch *batch)
+{
+    const IngotExportPlan *plan = ingot_work_plan(work);
+    ingot_account(work, INGOT_WRITTEN, batch, NULL, ingot_batch_rows(batch));
+    return about_file(work, plan->exporter->write(ingot_work_shared(work), batch));
+}
+
+/* Nobody may read the new file who could not read the old. */
+static IngotError *inherit_access(const IngotExport *file)
+{
+    struct stat old;
+    if (!file->destination || stat(file->destination, &old) != 0) {
+        return NULL;
+    }
+    bool same_group = fchown(file->descriptor, old.st_uid, old.st_gid) == 0 ||
+                      fchown(file->descriptor, -1, old.st_gid) == 0;
+    return fchmod(file->descriptor, old.st_mode & (same_group ? 0777 : 0707)) ? system_error()
+                                                                              : NULL;
+}
+
+IngotError *ingot_export_finish(IngotWork *work, G_GNUC_UNUSED size_t task)
+{
+    const IngotExportPlan *plan = ingot_work_plan(work);
+    IngotExport *file = ingot_work_shared(work);
+    INGOT_TRY(about_file(work, plan->exporter->write(file, NULL)));
+    return about_file(work, fsync(file->descriptor) ? system_error() : inherit_access(file));
+}
+
+static IngotError *rename_draft(const IngotExport *file)
+{
+    if (rename(file->path, file->destination) != 0) {
+        return system_error();
+    }
+    g_autofree char *name = g_path_get_dirname(file->destination);
+    int folder = open(name, O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) { /* a drop folder may not be readable */
+        fsync(folder);
+        close(folder);
+    }
+    return NULL;
+}
+
+IngotError *ingot_export_publish(IngotWork *work, bool committed)
+{
+    const IngotExportPlan *plan = ingot_work_plan(work);
+    IngotExport *file = ingot_work_shared(work);
+    g_clear_pointer(&file->state, plan->exporter->release);
+    IngotError *error = committed ? rename_draft(file) : NULL;
+    if (file->path) {
+        if (error || !committed) {
+            unlink(file->path);
+        }
+        close(file->descriptor);
+    }
+    g_free(file->path);
+    free(file->destination);
+    return about_file(work, error);
+}
+
+/* ---- The formats of ingot_encode ---- */
+
+static IngotError *encoded_open(IngotExport *file)
+{
+    file->state = ingot_encoder_new(*(const IngotEncoding *)file->settings, file->schema);
+    return NULL;
+}
+
+static IngotError *encoded_write(IngotExport *file, const IngotBatch *batch)
+{
+    size_t left = 0;
+    for (const char *bytes = ingot_encode(file->state, batch, &left); left > 0;) {
+        ssize_t written = write(file->descriptor, bytes, left);
+        if (written < 0) {
+            return system_error();
+        }
+        bytes += written;
+        left -= written;
+    }
+    return NULL;
+}
+
+IngotError *ingot_export_bind_encoded(IngotBind *bind, void *plan, IngotEncoding encoding)
+{
+    static const IngotExporter ENCODED = {encoded_open, encoded_write,
+                                          (GDestroyNotify)ingot_encoder_free};
+    IngotEncoding *kept = ingot_bind_alloc(bind, sizeof encoding);
+    *kept = encoding;
+    return ingot_export_bind(bind, plan, &ENCODED, kept);
+}

@@ -1,0 +1,278 @@
+/* The module is sent the files' paths. For each it writes a batch of no rows, which has its
+ * columns, and then, unless it is only asked for those, its rows. Two more columns end each batch:
+ * the line, and the text of a record that has too many fields. */
+#include <ingot/autoptr.h>
+#include <ingot/kit/module_source.h>
+#include <ingot/kit/program.h>
+
+#define TYPES_STATE "types"
+
+enum {
+    TRAILING_COLUMNS = 2,
+    HASH_BUFFER_BYTES = 1 << 20,
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotNames, ingot_names_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotProgram, ingot_program_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotStream, ingot_stream_close)
+
+typedef struct {
+    const IngotFiles *files;
+    size_t begun;  /* files */
+    GArray *types; /* while binding: of each of the files' columns */
+    IngotWork *work;
+    IngotFileTally *tallies;
+    size_t *places; /* in the output, of the current file's columns */
+} Reading;
+
+static IngotSchema *text_pair(const char *first, const char *second)
+{
+    IngotSchema *schema = ingot_schema_new();
+    ingot_schema_add(schema, first, ingot_type(INGOT_STRING));
+    ingot_schema_add(schema, second, ingot_type(INGOT_STRING));
+    return schema;
+}
+
+static IngotError *run_module(const IngotModuleSource *plan, Reading *reading, IngotVisit visit)
+{
+    const IngotFiles *files = plan->files;
+    if (files->count == 0) {
+        return NULL;
+    }
+    g_autoptr(IngotSchema) schema = text_pair("name", "path");
+    IngotBuilder *names = ingot_builder_new(ingot_type(INGOT_STRING));
+    IngotBuilder *paths = ingot_builder_new(ingot_type(INGOT_STRING));
+    for (size_t i = 0; i < files->count; i++) {
+        g_autofree char *escaped = g_uri_escape_string(files->files[i].path, "/", FALSE);
+        g_autofree char *name = g_utf8_make_valid(files->files[i].name, -1);
+        ingot_builder_string(names, name);
+        ingot_builder_string(paths, escaped);
+    }
+    g_autoptr(IngotBatch) list = ingot_batch_new(schema, files->count);
+    ingot_batch_set(list, 0, ingot_builder_finish(names));
+    ingot_batch_set(list, 1, ingot_builder_finish(paths));
+
+    IngotCommand command = {
+        .input = schema, .visit = visit, .context = reading, .work = reading->work};
+    g_autoptr(IngotProgram) program = NULL;
+    /* The first argument is --describe. */
+    const char *const *arguments = (const char *const *)plan->arguments + (reading->work != NULL);
+    INGOT_TRY(ingot_program_start_module(plan->module, arguments, command, &program));
+    INGOT_TRY(ingot_program_send(program, list));
+    return ingot_program_finish(program);
+}
+
+static IngotNames *names_in(const IngotSchema *header)
+{
+    IngotNames *names = ingot_names_new();
+    for (size_t i = 0; i + TRAILING_COLUMNS < ingot_schema_count(header); i++) {
+        const char *given = ingot_schema_name(header, i);
+        g_autofree char *tidy = ingot_name_tidy(given, strlen(given));
+        g_autofree char *by_place = g_strdup_printf("c%zu", i + 1);
+        ingot_names_add_another(names, *tidy ? tidy : by_place);
+    }
+    return names;
+}
+
+/* ---- Binding ---- */
+
+static IngotError *add_column(Reading *reading, const char *name, IngotType type)
+{
+    size_t place = ingot_names_add(reading->files->columns, name);
+    g_array_set_size(reading->types, ingot_names_count(reading->files->columns));
+    IngotType *known = &g_array_index(reading->types, IngotType, place);
+    IngotType wider = type;
+    if (known->id && !ingot_type_widen(*known, type, &wider)) {
+        return ingot_error_hint(ingot_error("column \"%s\" is %s, but %s in earlier files", name,
+                                            ingot_type_name(type), ingot_type_name(*known)),
+                                "narrow `path` to files of one kind");
+    }
+    *known = wider;
+    return NULL;
+}
+
+static IngotError *recall_types(IngotBind *bind, Reading *reading)
+{
+    const IngotTable *state = NULL;
+    g_autoptr(IngotBatch) rows = NULL;
+    INGOT_TRY(ingot_bind_state(bind, TYPES_STATE, &state));
+    INGOT_TRY(state ? ingot_table_read(state, &rows) : NULL);
+    for (size_t row = 0; rows && row < ingot_batch_rows(rows); row++) {
+        size_t length = 0;
+        const char *text = ingot_column_text(ingot_batch_coded(rows, 0), row, &length);
+        g_autofree char *name = g_strndup(text, length);
+        text = ingot_column_text(ingot_batch_coded(rows, 1), row, &length);
+        g_autofree char *type_name = g_strndup(text, length);
+        IngotType type;
+        INGOT_TRY(ingot_type_parse(type_name, &type));
+        INGOT_TRY(add_column(reading, name, type));
+    }
+    return NULL;
+}
+
+static IngotError *survey(const IngotBatch *batch, void *context)
+{
+    Reading *reading = context;
+    const IngotFiles *files = reading->files;
+    const IngotSchema *header = ingot_batch_schema(batch);
+    const char *file = files->files[reading->begun++].name;
+    g_autoptr(IngotNames) names = names_in(header);
+    size_t count = ingot_names_count(names);
+    for (size_t i = 0; count > 0 && i < files->required; i++) {
+        const char *name = ingot_names_list(files->columns)[i];
+        if (ingot_names_find(names, name) == INGOT_NO_COLUMN) {
+            return ingot_error_suggest(ingot_error("%s has no column \"%s\"", file, name), name,
+                                       ingot_names_list(names), count);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        INGOT_TRY(ingot_error_prefix(
+            add_column(reading, ingot_names_list(names)[i], ingot_schema_type(header, i)), "%s",
+            file));
+    }
+    return NULL;
+}
+
+static void pass_option(GStrvBuilder *arguments, const char *name, const IngotValue *value)
+{
+    for (size_t i = 0; i < ingot_value_count(value); i++) {
+        pass_option(arguments, name, ingot_value_item(value, i));
+    }
+    if (ingot_value_text(value)) {
+        g_autofree char *argument = g_strdup_printf("--%s=%s", name, ingot_value_text(value));
+        g_strv_builder_add(arguments, argument);
+    }
+}
+
+static GStrv module_arguments(IngotBind *bind, const char *const *passed)
+{
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_strv_builder_add(arguments, "--describe");
+    pass_option(arguments, "columns", ingot_option(bind, "columns"));
+    for (; *passed; passed++) {
+        g_autoptr(IngotValue) zone = g_str_equal(*passed, "time_zone")
+                                         ? ingot_value_new_text(ingot_bind_time_zone(bind))
+                                         : NULL;
+        pass_option(arguments, *passed, zone ? zone : ingot_option(bind, *passed));
+    }
+    return g_strv_builder_end(arguments);
+}
+
+IngotError *ingot_module_source_bind(IngotBind *bind, IngotModuleSource *plan, const char *module,
+                                     const char *const *passed)
+{
+    INGOT_TRY(ingot_files_bind(bind, 0, &plan->files));
+    plan->module = module;
+    plan->arguments =
+        ingot_bind_keep(bind, module_arguments(bind, passed), (GDestroyNotify)g_strfreev);
+    g_autoptr(GArray) types = g_array_new(FALSE, TRUE, sizeof(IngotType));
+    Reading reading = {.files = plan->files, .types = types};
+    INGOT_TRY(recall_types(bind, &reading));
+    INGOT_TRY(run_module(plan, &reading, survey));
+    g_array_set_size(types, ingot_names_count(plan->files->columns));
+    if (types->len > INGOT_MAX_COLUMNS) {
+        return ingot_files_output(bind, plan->files); /* refuses them */
+    }
+    for (size_t i = 0; i < types->len; i++) {
+        IngotType type = g_array_index(types, IngotType, i);
+        ingot_bind_add(bind, ingot_names_list(plan->files->columns)[i],
+                       type.id ? type : ingot_type(INGOT_STRING));
+    }
+    ingot_bind_source_columns(bind);
+    ingot_bind_set_estimate(bind, plan->files->bytes / (4 * types->len + 1));
+    return NULL;
+}
+
+/* ---- Reading ---- */
+
+static IngotError *begin_file(Reading *reading, const IngotSchema *header)
+{
+    const IngotFile *file = &reading->files->files[reading->begun];
+    g_autoptr(IngotNames) names = names_in(header);
+    reading->places = g_renew(size_t, reading->places, ingot_names_count(names));
+    for (size_t i = 0; i < ingot_names_count(names); i++) {
+        size_t place = ingot_names_find(reading->files->columns, ingot_names_list(names)[i]);
+        IngotType type = ingot_type(0);
+        IngotType wider;
+        if (place != INGOT_NO_COLUMN) {
+            type = ingot_schema_type(ingot_work_output(reading->work), place);
+        }
+        if (!type.id || !ingot_type_widen(ingot_schema_type(header, i), type, &wider) ||
+            !ingot_type_equal(wider, type)) {
+            return ingot_error_hint(ingot_error("%s changed while it was read", file->name),
+                                    "run again once it is whole");
+        }
+        reading->places[i] = place;
+    }
+    g_autoptr(IngotStream) stream = NULL;
+    INGOT_TRY(ingot_stream_open(file, NULL, &stream));
+    ingot_autofree char *buffer = ingot_alloc(HASH_BUFFER_BYTES);
+    for (size_t got = 1; got > 0;) {
+        INGOT_TRY(ingot_stream_read(stream, buffer, HASH_BUFFER_BYTES, &got));
+    }
+    ingot_stream_tally(stream, &reading->tallies[reading->begun++]);
+    return NULL;
+}
+
+static IngotError *load(const IngotBatch *batch, void *context)
+{
+    Reading *reading = context;
+    size_t rows = ingot_batch_rows(batch);
+    if (rows == 0) {
+        return begin_file(reading, ingot_batch_schema(batch));
+    }
+    const IngotSchema *output = ingot_work_output(reading->work);
+    size_t count = ingot_schema_count(ingot_batch_schema(batch)) - TRAILING_COLUMNS;
+    g_autoptr(IngotBatch) result = ingot_batch_new(output, rows);
+    for (size_t i = 0; i < count; i++) {
+        size_t place = reading->places[i];
+        ingot_batch_set(
+            result, place,
+            ingot_column_widen(ingot_batch_coded(batch, i), ingot_schema_type(output, place)));
+    }
+    ingot_batch_set_source(result, reading->files->files[reading->begun - 1].name,
+                           ingot_batch_column(batch, count)->values);
+    reading->tallies[reading->begun - 1].rows += rows;
+    const IngotColumn *raw = ingot_batch_coded(batch, count + 1);
+    if (ingot_column_is_null(raw, 0)) {
+        return ingot_emit(reading->work, g_steal_pointer(&result));
+    }
+    size_t length = 0; /* such a record comes alone */
+    const char *text = ingot_column_text(raw, 0, &length);
+    return ingot_reject_raw(reading->work, result, text, length, "too_many_fields");
+}
+
+static IngotError *remember_types(IngotWork *work, const IngotFiles *files)
+{
+    IngotBuilder *names = ingot_builder_new(ingot_type(INGOT_STRING));
+    IngotBuilder *types = ingot_builder_new(ingot_type(INGOT_STRING));
+    for (size_t i = 0; i < ingot_names_count(files->columns); i++) {
+        ingot_builder_string(names, ingot_names_list(files->columns)[i]);
+        ingot_builder_string(types, ingot_type_name(ingot_schema_type(ingot_work_output(work), i)));
+    }
+    g_autoptr(IngotSchema) schema = text_pair("name", "type");
+    g_autoptr(IngotBatch) rows = ingot_batch_new(schema, ingot_names_count(files->columns));
+    ingot_batch_set(rows, 0, ingot_builder_finish(names));
+    ingot_batch_set(rows, 1, ingot_builder_finish(types));
+    IngotWriter *writer = NULL;
+    INGOT_TRY(ingot_work_state(work, TYPES_STATE, schema, &writer));
+    if (!writer) {
+        return NULL;
+    }
+    ingot_writer_clear(writer);
+    return ingot_writer_append(writer, 0, rows);
+}
+
+IngotError *ingot_module_source_produce(IngotWork *work, G_GNUC_UNUSED size_t task)
+{
+    const IngotModuleSource *plan = ingot_work_plan(work);
+    g_autofree IngotFileTally *tallies = g_new0(IngotFileTally, plan->files->count);
+    Reading reading = {.files = plan->files, .work = work, .tallies = tallies};
+    IngotError *error = run_module(plan, &reading, load);
+    g_free(reading.places);
+    if (error || ingot_work_cancelled(work)) {
+        return error;
+    }
+    INGOT_TRY(plan->files->count ? remember_types(work, plan->files) : NULL);
+    return ingot_files_record(work, plan->files, tallies);
+}

@@ -1,0 +1,35 @@
+/* read_xlsx: one sheet of new Excel workbooks, as text, read by python/ingot/xlsx.py. */
+#include <ingot/kit/module_source.h>
+
+static const IngotOption OPTIONS[] = {
+    INGOT_PATH_OPTION,
+    {"sheet", INGOT_OPTION_TEXT, 0, NULL, "The sheet's name; by default the first", NULL},
+    {"columns", INGOT_OPTION_LIST, 0, NULL, "The names that the header must have; others are kept",
+     NULL},
+    {"skip", INGOT_OPTION_INT, 0, NULL, "The rows above the header; by default they are found",
+     NULL},
+    {"header", INGOT_OPTION_BOOLEAN, 0, "true",
+     "Without one, columns are named by `columns`, or `c1`, `c2`, ...", NULL},
+    {0},
+};
+
+static IngotError *read_xlsx_bind(IngotBind *bind, void *plan)
+{
+    static const char *const PASSED[] = {"sheet", "skip", "header", NULL};
+    if (ingot_option_int(bind, "skip") < 0) {
+        IngotError *error = ingot_error("\"skip\" cannot be negative");
+        return ingot_source_option_error(bind,
+                                         ingot_error_at(error, ingot_option(bind, "skip"), 0));
+    }
+    return ingot_module_source_bind(bind, plan, "ingot.xlsx", PASSED);
+}
+
+INGOT_PLUGIN(.name = "read_xlsx", .summary = "Reads one sheet of new Excel workbooks",
+             .help = "Every cell is text, for `cast` to type: numbers are plain, dates ISO, and a "
+                     "formula is its saved result. Adds `_source_file`, and the sheet's row number "
+                     "as `_source_line`. Loaded files are skipped. Needs a Python with openpyxl "
+                     "and msgpack: `python3`, or the one that `INGOT_PYTHON` names.",
+             .example = "- read_xlsx: {path: landing/budget*.xlsx, sheet: Budget}",
+             .options = OPTIONS, .inputs = "", .flags = INGOT_INGESTS | INGOT_REJECTS,
+             .plan_size = sizeof(IngotModuleSource), .bind = read_xlsx_bind,
+             .produce = ingot_module_source_produce);

@@ -1,0 +1,153 @@
+"""Batches as pyarrow record batches. The buffers have Arrow's layout, so most are only wrapped."""
+
+import os
+from collections.abc import Iterable, Iterator
+from subprocess import PIPE, Popen
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from . import wire
+from .wire import ORIGIN, Error, Map
+
+BATCH_ROWS = 65536
+WIDEST = 38
+
+
+def arrow_type(kind: str) -> Any:
+    pa = wire.require("pyarrow")
+    if digits := wire.decimal_digits(kind):
+        return pa.decimal128(*digits)
+    if kind == "timestamp":
+        return pa.timestamp("us", "UTC")
+    return pa.type_for_alias({"boolean": "bool", "int": "int64", "date": "date32"}.get(kind, kind))
+
+
+def ingot_type(arrow: Any) -> str:
+    """The type that holds an Arrow type's values."""
+    types = wire.require("pyarrow").types
+    if types.is_dictionary(arrow):
+        return ingot_type(arrow.value_type)
+    if types.is_decimal(arrow) and 0 <= arrow.scale <= min(arrow.precision, WIDEST):
+        return f"decimal({min(arrow.precision, WIDEST)},{arrow.scale})"
+    if types.is_uint64(arrow):
+        return "decimal(20,0)"
+    for kind, tests in {
+        "boolean": [types.is_boolean],
+        "int": [types.is_integer],
+        "double": [types.is_floating],
+        "string": [types.is_string, types.is_large_string, types.is_string_view, types.is_time],
+        "date": [types.is_date],
+        "timestamp": [types.is_timestamp],
+    }.items():
+        if any(test(arrow) for test in tests):
+            return kind
+    if types.is_null(arrow):
+        return "string"
+    raise Error(f"Ingot has no type for {arrow}")
+
+
+def decode(column: Map, rows: int) -> Any:
+    pa = wire.require("pyarrow")
+    wanted = arrow_type(column["type"])
+    if "values" not in column:
+        return pa.nulls(rows, wanted)
+    buffers = [pa.py_buffer(column[key]) for key in ("offsets", "values") if key in column]
+    buffers.insert(0, pa.py_buffer(column["validity"]) if "validity" in column else None)
+    digits = wire.decimal_digits(column["type"])
+    if column["type"] == "boolean":
+        return pa.Array.from_buffers(pa.uint8(), rows, buffers).cast(wanted)
+    if digits and digits[0] <= wire.NARROW_PRECISION:
+        return pa.Array.from_buffers(pa.decimal64(*digits), rows, buffers).cast(wanted)
+    return pa.Array.from_buffers(wanted, rows, buffers)
+
+
+def read_batches(stream: IO[bytes] | None = None) -> Iterator[Any]:
+    """The record batches on standard input, or in an exported .msgpack file: at least one."""
+    pa = wire.require("pyarrow")
+    for document in wire.read_documents(stream):
+        columns = document["columns"]
+        if document.get("origins"):
+            columns.append(document["origins"] | {"name": ORIGIN})
+        arrays = [decode(column, document["rows"]) for column in columns]
+        yield pa.RecordBatch.from_arrays(arrays, [column["name"] for column in columns])
+
+
+def buffers(values: Any, kind: str) -> Map:
+    """Every cast here fails where it would round or overflow."""
+    pa = wire.require("pyarrow")
+    digits = wire.decimal_digits(kind)
+    stored = pa.uint8() if kind == "boolean" else arrow_type(kind)
+    if digits and digits[0] <= wire.NARROW_PRECISION:
+        stored = pa.decimal64(*digits)
+    if digits and pa.types.is_integer(values.type):
+        values = values.cast(pa.decimal128(WIDEST, 0))
+    if values.type != stored:
+        values = values.cast(stored)
+    rows = len(values)
+    parts = values.buffers()
+    if values.offset or (kind == "string" and any(parts[1][:4].to_pybytes())):
+        parts = pa.concat_arrays([values]).buffers()
+    validity, *views = (memoryview(part or b"").cast("B") for part in parts)
+    column = {"validity": validity[: (rows + 7) // 8]} if values.null_count else {}
+    if kind != "string":
+        return column | {"values": views[0][: rows * stored.byte_width]}
+    offsets = views[0][: 4 * (rows + 1)]
+    return column | {"offsets": offsets, "values": views[1][: offsets.cast("I")[rows]]}
+
+
+def encode(name: str, values: Any, declared: str | None = None) -> Map:
+    """The runtime widens other types itself, but Arrow's arithmetic gives decimals more digits."""
+    pa = wire.require("pyarrow")
+    try:
+        kind = ingot_type(values.type)
+        exact = kind == "int" or wire.decimal_digits(kind)
+        if declared and (pa.types.is_null(values.type) or exact and wire.decimal_digits(declared)):
+            kind = declared
+        return {"name": name, "type": kind} | (buffers(values, kind) if len(values) else {})
+    except (Error, pa.ArrowException) as error:
+        raise Error(f'column "{name}": {error}') from None
+
+
+def batch_documents(batches: Iterable[Any]) -> Iterator[Map]:
+    pa = wire.require("pyarrow")
+    declared = wire.declared_columns()
+    for given in batches:
+        table = given if isinstance(given, pa.Table) else pa.Table.from_batches([given])
+        for batch in table.to_batches(BATCH_ROWS):
+            document: Map = {"rows": batch.num_rows, "columns": []}
+            for name, values in zip(batch.schema.names, batch.columns):
+                if name != ORIGIN:
+                    document["columns"].append(encode(name, values, declared.get(name)))
+                else:
+                    filled = values.fill_null(0) if values.null_count else values
+                    document["origins"] = encode(name, filled)
+            yield document
+
+
+def write_batches(batches: Iterable[Any]) -> None:
+    """Writes all of a stage's output: record batches or tables."""
+    wire.write_documents(batch_documents(batches))
+
+
+def open_table(
+    name: str,
+    version: int | None = None,
+    *,
+    lake: str | os.PathLike[str] | None = None,
+    at: str | None = None,
+) -> Any:
+    """A version of a table as a pyarrow table, read by the `ingot` command on PATH."""
+    pa = wire.require("pyarrow")
+    if "`" in name:
+        raise Error(f'"{name}" is no table name')
+    quoted = ".".join(f"`{part}`" for part in name.split("."))
+    query = f"SELECT * FROM {quoted}" + ("" if version is None else f" VERSION AS OF {version:d}")
+    command = ["ingot", "sql", "--format=msgpack", query]
+    command += [f"--lake={os.fspath(lake)}"] if lake else []
+    command += [f"--at={at}"] if at else []
+    with TemporaryFile() as errors, Popen(command, stdout=PIPE, stderr=errors) as process:
+        batches = list(read_batches(process.stdout))
+        if process.wait():
+            errors.seek(0)
+            raise Error(errors.read().decode(errors="replace").strip())
+    return pa.Table.from_batches(batches)

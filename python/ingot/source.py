@@ -1,0 +1,51 @@
+"""What the shipped stages share. plugins/kit/outside/module_source.c is the other side."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import IO
+from urllib.parse import unquote_to_bytes
+
+from . import rows, wire
+from .wire import Error, Map
+
+# Gives a batch of no rows, then the file's rows.
+Reader = Callable[[IO[bytes], argparse.Namespace], Iterator[Map]]
+
+
+@contextmanager
+def needing(*modules: str) -> Iterator[None]:
+    """Runs a stage, whose errors are one line with no traceback."""
+    try:
+        for module in (*modules, "msgpack"):
+            wire.require(module)
+    except Error as error:
+        sys.exit(f"{error}, or set INGOT_PYTHON to a Python that has it")
+    try:
+        yield
+    except (Error, OSError) as error:
+        sys.exit(str(error))
+
+
+def document(count: int, columns: list[Map], lines: Map, raw: str | None = None) -> Map:
+    """`raw` is the text of the batch's one record, if it has too many fields."""
+    rejected = rows.encode("", "string", [raw]) if raw else {"name": "", "type": "string"}
+    return {"rows": count, "columns": [*columns, lines, rejected]}
+
+
+def documents(read: Reader, options: argparse.Namespace) -> Iterator[Map]:
+    for listed in rows.read_rows():
+        try:
+            with open(os.fsdecode(unquote_to_bytes(listed["path"])), "rb") as file:
+                yield from islice(read(file, options), 1 if options.describe else None)
+        except Exception as error:  # a damaged file may raise anything in a library
+            raise Error(f"{listed['name']}: {error}") from None
+
+
+def serve(read: Reader, parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--describe", action="store_true")
+    parser.add_argument("--columns", action="append", default=[])
+    wire.write_documents(documents(read, parser.parse_args()))

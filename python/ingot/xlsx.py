@@ -1,0 +1,142 @@
+"""The stage read_xlsx."""
+
+import argparse
+import csv
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from io import StringIO
+from itertools import chain, groupby, islice
+from typing import IO, Any, NamedTuple
+
+from . import rows, source, wire
+from .wire import Error, Map
+
+SURVEYED_ROWS = 100
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[Any]  # up to the last that is filled
+
+
+def spell(value: Any) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return (
+            str(wire.require("openpyxl.utils.escape").unescape(value)) if "_x" in value else value
+        )
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{Decimal(repr(value)).normalize():f}"
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(abs(Decimal(repr(value.total_seconds()))).normalize(), 60)
+        sign = "-" * (value < timedelta())
+        return f"{sign}{minutes // 60:02f}:{minutes % 60:02f}:{'0' * (seconds < 10)}{seconds:f}"
+    return str(value)
+
+
+def find_sheet(file: IO[bytes], name: str | None) -> Any:
+    try:
+        book = wire.require("openpyxl").load_workbook(file, read_only=True, data_only=True)
+    except Exception as error:
+        raise Error(f"it is not a whole .xlsx workbook, or it is encrypted ({error})") from None
+    for sheet in book.worksheets:
+        if name is None or sheet.title.casefold() == name.casefold():
+            sheet.reset_dimensions()  # some programs state too few rows
+            return sheet
+    raise Error(f'it has no sheet "{name}", only {", ".join(book.sheetnames)}')
+
+
+def records(sheet: Any, skip: int) -> Iterator[Record]:
+    is_duration = wire.require("openpyxl.styles.numbers").is_timedelta_format
+    to_days = wire.require("openpyxl.utils.datetime").to_excel
+
+    def value_of(cell: Any) -> Any:
+        # openpyxl 3.0 gives a duration of a day or more as a date.
+        if isinstance(cell.value, datetime) and is_duration(cell.number_format):
+            return timedelta(milliseconds=round(to_days(cell.value, sheet.parent.epoch) * 864e5))
+        return cell.value
+
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        cells = list(map(value_of, row))
+        while cells and cells[-1] in (None, ""):
+            cells.pop()
+        if cells and line > skip:
+            yield Record(line, cells)
+
+
+def name_key(name: Any) -> str:
+    return "_".join(str(name).casefold().split())
+
+
+def find_header(top: Sequence[Record], required: Sequence[str]) -> int:
+    """The first row with the required names, else the first as wide as most of the cells' rows."""
+    keys = set(map(name_key, required))
+    for place, record in enumerate(top):
+        if keys and keys <= set(map(name_key, record.cells)):
+            return place
+    widths = Counter(len(record.cells) for record in top)
+    width = max(widths, key=lambda size: size * widths[size])
+    for place, (line, cells) in enumerate(top):
+        filled = [cell for cell in cells if cell is not None]
+        if len(cells) >= width and 2 * len(filled) > width:
+            if all(isinstance(cell, str) for cell in filled):
+                return place
+            raise Error(
+                f"row {line} may be the header, but is not all text. "
+                "Settle that with `columns`, `skip` or `header: false`"
+            )
+    raise Error("no row looks like a header. Find it with `columns` or `skip`")
+
+
+def document(names: Sequence[str], batch: Sequence[Record], raw: str | None = None) -> Map:
+    padded = [record.cells + [None] * (len(names) - len(record.cells)) for record in batch]
+    columns = [
+        rows.encode(name, "string", [spell(cells[place]) for cells in padded])
+        for place, name in enumerate(names)
+    ]
+    lines = rows.encode("", "int", [record.line for record in batch])
+    return source.document(len(batch), columns, lines, raw)
+
+
+def as_csv(record: Record) -> str:
+    text = StringIO()
+    csv.writer(text).writerow(map(spell, record.cells))
+    return text.getvalue().removesuffix("\r\n")
+
+
+def read(file: IO[bytes], options: argparse.Namespace) -> Iterator[Map]:
+    rest = records(find_sheet(file, options.sheet), options.skip or 0)
+    top = list(islice(rest, SURVEYED_ROWS))
+    names: list[str] = []
+    if options.header == "false":
+        names = options.columns or [""] * max((len(record.cells) for record in top), default=0)
+    elif top:
+        place = find_header(top, options.columns) if options.skip is None else 0
+        names = [spell(cell) or "" for cell in top[place].cells]
+        top = top[place + 1 :]
+    yield document(names, [])
+    for fits, run in groupby(chain(top, rest), lambda record: len(record.cells) <= len(names)):
+        while batch := list(islice(run, rows.BATCH_ROWS if fits else 1)):
+            yield document(names, batch, None if fits else as_csv(batch[0]))
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")  # of styles and extensions that openpyxl would not save
+    with source.needing("openpyxl"):
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--sheet")
+        parser.add_argument("--skip", type=int)
+        parser.add_argument("--header")
+        source.serve(read, parser)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+# The Python module on pyarrow, and Parquet beside DuckDB.
+# suite: peers
+# modes: default
+$ . $HERE/helpers.sh; every_type; export INGOT_PYTHON=$PEERS/bin/python
+$ duck() { $PEERS/bin/duckdb -csv -noheader -c "SET TimeZone = 'UTC'; $1"; }
+$ same() { diff <(csv "SELECT * FROM $1") <(csv "SELECT $3 FROM $2"); }
+
+# Slices start inside their buffers, and in the middle of a byte of validity bits.
+$ echo 'import ingot; ingot.write_batches(part for b in ingot.read_batches() for part in (b[:1], b[1:]))' >stage.py
+$ run <<<"t.out: {stages: [read: {table: t.all}, exec: [$INGOT_PYTHON, stage.py], overwrite]}"; same t.all t.out '*'
+
+# The manual's example.
+$ sed -n '/^# double.py/,/^```/p' $SOURCE/docs/python.md | sed '$d' >double.py
+$ twice() { run <<<"t.twice: {stages: [sql: SELECT amount FROM t.all WHERE $1, exec: {command: [$INGOT_PYTHON, double.py], adds: {twice: 'decimal(12,2)'}}, overwrite]}"; }
+$ twice 'id >= 0'; csv 'SELECT * FROM t.twice'
+amount,twice
+0.05,0.10
+10.00,20.00
+$ twice 'id < 0' 2>&1 | tail -1
+...column "twice": ...
+[1]
+
+$ PYTHONPATH=$SOURCE/python $INGOT_PYTHON - <<'END'
+> import ingot
+> for table in ingot.open_table("t.all", lake="lake"), ingot.open_table("t.all", 0):
+>     print(*table.schema.types, *table["amount"].to_pylist())
+> try:
+>     ingot.open_table("t.all", 9)
+> except ingot.Error as error:
+>     print(str(error).split("\n")[0])
+> END
+int64 bool double decimal128(18, 2) decimal128(38, 4) string date32[day] timestamp[us, tz=UTC] -9999999999999999.99 None 0.05 10.00
+int64 bool double decimal128(18, 2) decimal128(38, 4) string date32[day] timestamp[us, tz=UTC]
+...t.all has no version 9...
+
+# Out to DuckDB and back.
+$ ingot export t.all all.parquet && ingot export t.all none.parquet --version 0
+$ duck "SELECT column_type FROM (DESCRIBE FROM 'none.parquet'); SELECT amount, huge, day, \"at\" FROM 'all.parquet';
+>       COPY (FROM 'all.parquet') TO 'back.parquet'"
+BIGINT
+BOOLEAN
+DOUBLE
+"DECIMAL(18,2)"
+"DECIMAL(38,4)"
+VARCHAR
+DATE
+TIMESTAMP WITH TIME ZONE
+-9999999999999999.99,-9999999999999999999999999999999999.9999,0001-01-01,0001-01-01 00:00:00+00
+NULL,NULL,NULL,NULL
+0.05,0.0001,9999-12-31,9999-12-31 23:59:59.999999+00
+10.00,12.0000,1969-12-31,1969-12-31 23:59:59.5+00
+$ run <<<'t.back: {stages: [read_parquet: back.parquet, append]}'; same t.all t.back '* EXCEPT (_source_file, _source_line)'
+
+# DuckDB's own types, over several batches and files.
+$ duck "COPY (SELECT i::int AS \"Row id\", (i / 100)::decimal(9,2) AS amount, TIMESTAMP '2025-03-30 02:30' AS paid,
+>         [i] AS list, '00000000-0000-0000-0000-00000000002a'::uuid AS key FROM range(20000) t(i)) TO 'in1.parquet';
+>       COPY (SELECT 0.125::decimal(20,3) AS amount, -1 AS row_id, TIMESTAMP '2025-10-26 02:30' AS paid) TO 'later' (FORMAT parquet);
+>       COPY (SELECT 'x' AS amount) TO 'text' (FORMAT parquet);
+>       COPY (SELECT '2024-01-01 00:00:00.000000001'::timestamp_ns AS paid) TO 'nanos' (FORMAT parquet)"
+$ run <<<'t.in: {stages: [read_parquet: in*.parquet, append]}'
+...in1.parquet: column "list": Ingot has no type for list<element: int64>. Leave it out with `ignore`
+[1]
+$ sed -i 's/in\*.parquet/{path: in*.parquet, ignore: list}/; 1a time_zone: Europe/Berlin' pipeline.yaml
+$ ingot run . --quiet && touch in1.parquet && INGOT_PYTHON=false ingot run . --quiet && mv later in2.parquet && ingot run . --quiet
+$ csv 'SELECT * FROM t.in OFFSET 19999'
+Row id,amount,paid,key,_source_file,_source_line
+19999,199.990,2025-03-30 01:30:00,00000000-0000-0000-0000-00000000002a,in1.parquet,20000
+-1,0.125,2025-10-26 00:30:00,,in2.parquet,1
+$ for bad in text nanos stage.py; do cp $bad in3.parquet; ingot run . --quiet; done
+...in3.parquet: column "amount" is string, but decimal(20,3) in earlier files. Hint: ...
+...in3.parquet: column "paid": ...would lose data...
+...in3.parquet: Parquet magic bytes not found...
+[1]

@@ -1,0 +1,50 @@
+# read_xlsx.
+# modes: default
+$ . $HERE/helpers.sh; export INGOT_PYTHON=$PYTHON
+$ $PYTHON - <<'END'
+> import openpyxl
+> from datetime import date, datetime, time, timedelta
+> def save(name, *rows):
+>     book = openpyxl.Workbook()
+>     for row in rows:
+>         book.active.append(row)
+>     book.create_sheet("Notes").append(["checked", 2024])
+>     book.save(name)
+> save("a.xlsx", ["Statement"], ["Account:", 12], [], [" Paid on", "amount", None, "amount"],
+>      [date(2024, 1, 31), 1234.56, "007", True], [], [datetime(2024, 2, 1, 9, 15), 1e20, time(8, 30)],
+>      [None, 1, 2, 3, "x,y"], [None, 0.000001, timedelta(hours=26, seconds=5), "a_x000D_b"])
+> save("later", ["AMOUNT", "paid_on", "memo"], [5, "today", "new"])
+> END
+$ run <<<'t.in: {stages: [read_xlsx: "*.xlsx", append]}'; csv 'SELECT * FROM t.in' | tr '\r' '~'
+Paid on,amount,c3,amount_2,_source_file,_source_line
+2024-01-31,1234.56,007,true,a.xlsx,5
+2024-02-01 09:15:00,100000000000000000000,08:30:00,,a.xlsx,7
+,0.000001,26:00:05,"a~b",a.xlsx,9
+$ csv 'SELECT _source_line, _rejection_reason, _raw_record FROM t.in_quarantine'
+_source_line,_rejection_reason,_raw_record
+8,too_many_fields,",1,2,3,""x,y"""
+
+# A loaded file needs no Python to be passed over. A new one's columns are matched by name.
+$ touch a.xlsx; INGOT_PYTHON=false ingot run . --quiet
+$ mv later B.XLSX; ingot run . --quiet; csv 'SELECT * FROM t.in OFFSET 3'
+Paid on,amount,c3,amount_2,_source_file,_source_line,memo
+today,5,,,B.XLSX,2,new
+
+$ run <<<'t.notes: {stages: [read_xlsx: {path: a.xlsx, sheet: notes, header: false}, append]}'; csv 'SELECT * FROM t.notes'
+c1,c2,_source_file,_source_line
+checked,2024,a.xlsx,1
+$ run <<<'t.bad: {stages: [read_xlsx: {path: a.xlsx, sheet: notes}, append]}'
+...a.xlsx: row 1 may be the header, but is not all text. Settle that with `columns`, `skip` or `header: false`
+[1]
+$ run <<<'t.bad: {stages: [read_xlsx: {path: a.xlsx, sheet: Budget}, append]}'
+...a.xlsx: it has no sheet "Budget", only Sheet, Notes
+[1]
+$ run <<<'t.bad: {stages: [read_xlsx: {path: a.xlsx, skip: 3, columns: [amonut]}, append]}'
+...read_xlsx: a.xlsx has no column "amonut". Hint: did you mean "amount"?
+[1]
+$ head -c 2000 a.xlsx >cut; run <<<'t.bad: {stages: [read_xlsx: cut, append]}'
+...cut: it is not a whole .xlsx workbook, or it is encrypted...
+[1]
+$ mkdir bare; echo 'raise ImportError("absent")' >bare/openpyxl.py; PYTHONPATH=$PWD/bare ingot run . --quiet
+...cannot import openpyxl (absent). Install it with `apt install python3-openpyxl` or `pip install openpyxl`, or set INGOT_PYTHON...
+[1]
