@@ -67,7 +67,7 @@ $ cat > q.yaml <<'END'
 >   gold.twice: {conserve: *amount, stages: [union: [silver.b, silver.b], overwrite]}
 >   gold.narrow:
 >     conserve: *amount
->     stages: [read: silver.b, cast: {amount: "decimal(5,2)"}, overwrite]
+>     stages: [read: silver.b, cast: {columns: {amount: "decimal(5,2)"}}, overwrite]
 >   gold.joined:
 >     conserve: *amount
 >     stages: [read: silver.b, join: {table: gold.first, using: id, columns: []}, overwrite]
