@@ -43,7 +43,7 @@ IngotError *ingot_packed_length(const void *data, size_t size, size_t *length);
 
 typedef struct IngotHdf5 IngotHdf5;
 
-IngotError *ingot_hdf5_create(const char *path, const IngotSchema *schema, IngotHdf5 **file);
+IngotError *ingot_hdf5_create(const char *path, const IngotSchema *schema, IngotHdf5 **result);
 IngotError *ingot_hdf5_append(IngotHdf5 *file, const IngotBatch *batch);
 IngotError *ingot_hdf5_close(IngotHdf5 *file); /* consumed */
 

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct IngotProgram IngotProgram;
 
 /* Its PYTHONPATH gains the folder of the Python module. */
-IngotError *ingot_program_start(IngotCommand command, IngotProgram **program);
+IngotError *ingot_program_start(IngotCommand command, IngotProgram **result);
 /* Runs a part of the Python module with INGOT_PYTHON, in place of the command's own program. */
 IngotError *ingot_program_start_module(const char *module, const char *const *arguments,
                                        IngotCommand command, IngotProgram **program);
