@@ -356,4 +356,4 @@ COMMAND(
         "account, amount, kind, merchant, paid_at and amount_text. A stage that is not installed\n"
         "is looked for in the working folder, and in the folder of its name. With no argument\n"
         "the shipped stages are measured. A pipeline runs once, in a scratch lake.",
-    .flags = FLAGS, .run = run_bench)
+    .flags = FLAGS, .writes = true, .run = run_bench)

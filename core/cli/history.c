@@ -112,7 +112,7 @@ static IngotError *show_versions(const Call *call, Lake *lake, const char *name)
 {
     /* A dropped table has a history too, so it is looked for only when there is none. */
     g_autoptr(IngotValue) versions = NULL;
-    g_autoptr(IngotError) error = lake_history(lake, name, &versions);
+    g_autoptr(IngotError) error = lake_history(lake, name, 0, &versions);
     if (!ingot_value_count(versions)) {
         g_autoptr(IngotTable) table = NULL;
         INGOT_TRY(require_table(lake, name, &table));

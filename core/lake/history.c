@@ -184,7 +184,7 @@ IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record)
     return NULL;
 }
 
-IngotError *lake_history(Lake *lake, const char *name, IngotValue **versions)
+IngotError *lake_history(Lake *lake, const char *name, int64_t since, IngotValue **versions)
 {
     static const char *const notes[] = {"notes", NULL};
     HOLD(&lake->lock);
@@ -198,6 +198,9 @@ IngotError *lake_history(Lake *lake, const char *name, IngotValue **versions)
         g_autoptr(IngotValue) record = NULL;
         INGOT_TRY(log_read(lake->store, commit, &record));
         const IngotValue *entry = record_entry(record, key);
+        if (ingot_value_get_int(entry, "version") <= since) {
+            break;
+        }
         IngotValue *version = describe_version(entry);
         if (version) {
             g_ptr_array_add(found,

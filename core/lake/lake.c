@@ -345,17 +345,23 @@ IngotError *lake_compact(Lake *lake, const char *name, bool *rewritten)
     return NULL;
 }
 
+IngotTable *table_emptied(const IngotTable *table, const char *operation)
+{
+    IngotTable *emptied = table_copy(table);
+    table_begin_version(emptied, operation);
+    emptied->numbers.deleted += emptied->numbers.rows;
+    emptied->numbers.last_removal = emptied->numbers.version;
+    emptied->numbers.retired = 0;
+    table_remove_rows(emptied);
+    g_clear_pointer(&emptied->notes, ingot_value_free);
+    g_clear_pointer(&emptied->index, ingot_value_free);
+    return emptied;
+}
+
 void state_stage_dropped(Lake *lake, const IngotTable *table)
 {
-    g_autoptr(IngotTable) dropped = table_copy(table);
-    table_begin_version(dropped, "drop");
-    dropped->numbers.deleted += dropped->numbers.rows;
-    dropped->numbers.last_removal = dropped->numbers.version;
-    dropped->numbers.retired = 0;
+    g_autoptr(IngotTable) dropped = table_emptied(table, "drop");
     dropped->dropped = true;
-    table_remove_rows(dropped);
-    g_clear_pointer(&dropped->notes, ingot_value_free);
-    g_clear_pointer(&dropped->index, ingot_value_free);
     state_stage(lake, dropped);
 }
 

@@ -43,8 +43,9 @@ const char *lake_table_stamp(const IngotTable *table);
 int64_t lake_table_last_removal(const IngotTable *table);
 /* The versions that added the rows which it holds, rising, as int64_t. */
 GArray *lake_table_loads(const IngotTable *table);
-/* True once old rows have been retired from it. */
-bool lake_table_has_retired(const IngotTable *table);
+/* The last version whose rows were retired, or 0. */
+int64_t lake_table_retired(const IngotTable *table);
+#define lake_table_has_retired(table) (lake_table_retired(table) > 0)
 uint64_t lake_table_bytes(const IngotTable *table);
 /* What lake_set_notes stored with it, or NULL. */
 const IngotValue *lake_table_notes(const IngotTable *table);
@@ -104,8 +105,8 @@ IngotError *lake_announced(Lake *lake, IngotValue **about);
  * name of each table that got a version to its `version`, `operation`, `rows`, `inserted`,
  * `updated` and `deleted`. */
 IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record);
-/* A table's versions, oldest first: a list of such maps, each with its `commit`, `time`, `about`
- * and `notes`. */
-IngotError *lake_history(Lake *lake, const char *name, IngotValue **versions);
+/* A table's versions after `since`, oldest first: a list of such maps, each with its `commit`,
+ * `time`, `about` and `notes`. */
+IngotError *lake_history(Lake *lake, const char *name, int64_t since, IngotValue **versions);
 
 #endif

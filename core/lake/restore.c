@@ -99,7 +99,16 @@ static bool same_value(const IngotValue *a, const IngotValue *b)
     return left && right ? g_bytes_equal(left, right) : left == right;
 }
 
-static IngotError *restore_table(Lake *lake, const char *key, int64_t commit)
+static void stage_emptied(Lake *lake, const IngotTable *table)
+{
+    if (table->numbers.rows || table->notes) {
+        g_autoptr(IngotTable) emptied = table_emptied(table, "restore");
+        state_stage(lake, emptied);
+    }
+}
+
+/* If it did not exist then it is dropped, or with `stays` emptied. */
+static IngotError *restore_table(Lake *lake, const char *key, int64_t commit, bool stays)
 {
     g_autoptr(IngotTable) then = NULL;
     g_autoptr(IngotTable) now = NULL;
@@ -110,7 +119,9 @@ static IngotError *restore_table(Lake *lake, const char *key, int64_t commit)
     }
     INGOT_TRY(state_table_at(lake, key, commit, &then));
     if (!then || then->dropped) {
-        if (!now->dropped) {
+        if (stays) {
+            stage_emptied(lake, now);
+        } else if (!now->dropped) {
             state_stage_dropped(lake, now);
         }
         return NULL;
@@ -160,18 +171,29 @@ static IngotError *renumber_inputs(Lake *lake, const char *name)
                                            : lake_set_notes(lake, name, g_steal_pointer(&notes));
 }
 
-/* The table, and the quarantine that it had then and has now. */
+static void add_owner(GPtrArray *owners, const IngotValue *name)
+{
+    g_autofree char *key = ingot_value_text(name) ? table_key(ingot_value_text(name)) : NULL;
+    if (key && !g_ptr_array_find_with_equal_func(owners, key, g_str_equal, NULL)) {
+        g_ptr_array_add(owners, g_steal_pointer(&key));
+    }
+}
+
+/* The table, and those that were written with it then or are now. One of them alone would lack
+ * rows, or hold them twice, after the next run. */
 static IngotError *find_owners(Lake *lake, const char *name, int64_t commit, GPtrArray *owners)
 {
     g_ptr_array_add(owners, table_key(name));
     const int64_t commits[] = {commit, lake_head(lake)};
-    for (size_t i = 0; i < G_N_ELEMENTS(commits); i++) {
+    for (size_t i = 0; i < owners->len * G_N_ELEMENTS(commits); i++) {
         const IngotValue *entry = NULL;
-        INGOT_TRY(state_entry(lake, owners->pdata[0], commits[i], &entry));
-        const char *quarantine =
-            ingot_value_get_text(ingot_value_get(entry, "notes"), "quarantine");
-        if (quarantine) {
-            g_ptr_array_add(owners, table_key(quarantine));
+        INGOT_TRY(state_entry(lake, owners->pdata[i / 2], commits[i % 2], &entry));
+        const IngotValue *notes = ingot_value_get(entry, "notes");
+        const IngotValue *companions = ingot_value_get(notes, "also_writes");
+        add_owner(owners, ingot_value_get(notes, "written_with"));
+        add_owner(owners, ingot_value_get(notes, "quarantine"));
+        for (size_t j = 0; j < ingot_value_count(companions); j++) {
+            add_owner(owners, ingot_value_item(companions, j));
         }
     }
     return NULL;
@@ -198,7 +220,7 @@ IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *cha
     for (size_t i = 0; i < ingot_value_count(catalog); i++) {
         const char *key = ingot_value_key(catalog, i);
         if (!name || has_owner(key, owners)) {
-            INGOT_TRY(restore_table(lake, key, commit));
+            INGOT_TRY(restore_table(lake, key, commit, name && !is_state(key)));
             g_ptr_array_add(keys, (char *)key);
         }
     }

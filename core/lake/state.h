@@ -45,6 +45,8 @@ IngotError *state_table_at(Lake *lake, const char *key, int64_t commit, IngotTab
 IngotError *state_table(Lake *lake, const char *name, IngotTable **table);
 IngotError *state_check_writable(const Lake *lake, const char *name);
 void state_stage(Lake *lake, const IngotTable *table);
+/* The next version, with no rows and no notes. */
+IngotTable *table_emptied(const IngotTable *table, const char *operation);
 void state_stage_dropped(Lake *lake, const IngotTable *table);
 /* Whether `vacuum`, a record's item of that name, has let go of the entry's files. */
 bool is_vacuumed(const IngotValue *vacuum, const char *key, int64_t commit);

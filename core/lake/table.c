@@ -173,9 +173,9 @@ int64_t lake_table_last_removal(const IngotTable *table)
     return table->numbers.last_removal;
 }
 
-bool lake_table_has_retired(const IngotTable *table)
+int64_t lake_table_retired(const IngotTable *table)
 {
-    return table->numbers.retired > 0;
+    return table->numbers.retired;
 }
 
 const IngotValue *lake_table_notes(const IngotTable *table)

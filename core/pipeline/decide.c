@@ -125,12 +125,10 @@ static bool differs(const IngotValue *before, const IngotValue *now, const char 
 static IngotError *was_rewritten(Lake *lake, const char *name, int64_t since, bool *rewritten)
 {
     g_autoptr(IngotValue) versions = NULL;
-    INGOT_TRY(lake_history(lake, name, &versions));
+    INGOT_TRY(lake_history(lake, name, since, &versions));
     for (size_t i = 0; i < ingot_value_count(versions); i++) {
-        const IngotValue *version = ingot_value_item(versions, i);
-        const char *operation = ingot_value_get_text(version, "operation");
-        *rewritten |= ingot_value_get_int(version, "version") > since &&
-                      (!g_strcmp0(operation, "recompute") || !g_strcmp0(operation, "restore"));
+        const char *operation = ingot_value_get_text(ingot_value_item(versions, i), "operation");
+        *rewritten |= !g_strcmp0(operation, "recompute") || !g_strcmp0(operation, "restore");
     }
     return NULL;
 }
@@ -220,6 +218,7 @@ static IngotError *settle_judging(Comparison *comparison)
     return NULL;
 }
 
+/* Notes which retired rows the table has done without, and refuses to lose others. */
 static IngotError *refuse_retired(const Comparison *comparison)
 {
     const Table *table = comparison->table;
@@ -231,12 +230,18 @@ static IngotError *refuse_retired(const Comparison *comparison)
         }
         INGOT_TRY(catalog_latest(table->session, input->name, &latest));
         bool needs_all = comparison->decision->fresh || input->reading == READS_ALL;
-        if (needs_all && lake_table_has_retired(latest) && !table->rebuild &&
-            comparison->decision->stored) {
+        int64_t missed =
+            ingot_value_get_int(ingot_value_get(comparison->before, "missed"), input->name);
+        int64_t misses = needs_all ? lake_table_retired(latest) : missed;
+        if (misses > missed && !table->rebuild && comparison->decision->stored) {
             return ingot_error_hint(
                 ingot_error("%s cannot be recomputed: old rows of %s were retired", table->name,
                             input->name),
                 "to build it from the rows that are left, pass --rebuild %s", table->name);
+        }
+        IngotValue *notes = comparison->decision->notes;
+        if (misses > ingot_value_get_int(ingot_value_get(notes, "missed"), input->name)) {
+            ingot_value_set_int(value_child(notes, "missed", INGOT_VALUE_MAP), input->name, misses);
         }
     }
     return NULL;
@@ -264,6 +269,18 @@ static IngotError *refuse_loss(const Comparison *comparison)
         "to throw that away, pass --rebuild %s; its old versions stay", name);
 }
 
+static IngotError *find_lost_companion(const Comparison *comparison, bool *lost)
+{
+    const IngotValue *names = ingot_value_get(comparison->before, "also_writes");
+    for (size_t i = 0; i < ingot_value_count(names); i++) {
+        g_autoptr(IngotTable) companion = NULL;
+        INGOT_TRY(lake_table(comparison->plan->session->lake,
+                             ingot_value_text(ingot_value_item(names, i)), &companion));
+        *lost |= !table_note(companion, "written_with");
+    }
+    return NULL;
+}
+
 static IngotError *choose(Comparison *comparison)
 {
     const Table *table = comparison->table;
@@ -273,13 +290,18 @@ static IngotError *choose(Comparison *comparison)
         decision->fresh = true;
         return NULL;
     }
-    decision->up_to_date = !forced && !differs(comparison->before, decision->notes, "fingerprint");
+    bool lost = false;
+    INGOT_TRY(find_lost_companion(comparison, &lost));
+    decision->up_to_date =
+        !forced && !lost && !differs(comparison->before, decision->notes, "fingerprint");
     bool was_ingested = ingot_value_boolean(ingot_value_get(comparison->before, "ingests"));
     if (decision->up_to_date || !table->selected || (table->ingests && was_ingested)) {
         return NULL;
     }
     if (forced || differs(comparison->before, decision->notes, "definition")) {
         decision->why = forced ? "--force asks" : "its definition changed";
+    } else if (lost) {
+        decision->why = "a table that is written with it was dropped";
     } else {
         INGOT_TRY(compare_inputs(comparison));
         INGOT_TRY(settle_judging(comparison));
@@ -298,6 +320,11 @@ IngotError *decide(Table *table, Decision *decision)
     ingot_value_set_text(decision->notes, "definition", definition);
     INGOT_TRY(fingerprint_inputs(plan, decision->notes));
 
+    /* A table that was restored to version 0 has nothing to go on from, or to lose. */
+    if (decision->stored && !lake_table_notes(decision->stored) &&
+        ingot_table_rows(decision->stored) == 0) {
+        g_clear_pointer(&decision->stored, ingot_table_unref);
+    }
     Comparison comparison = {table, plan, decision,
                              decision->stored ? lake_table_notes(decision->stored) : NULL, false};
     INGOT_TRY(choose(&comparison));

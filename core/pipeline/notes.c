@@ -23,6 +23,9 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes)
                          ingot_value_get_text(table->definition, "description"));
     ingot_value_set_text(notes, "load_type", table->plan->operation);
     ingot_value_set(notes, "ingests", ingot_value_new_boolean(table->ingests));
+    if (build_has(table->plan, INGOT_KEEPS_HISTORY)) {
+        ingot_value_set(notes, "keeps_history", ingot_value_new_boolean(true));
+    }
     ingot_value_set_int(notes, "load", table->load);
     ingot_value_set_text(notes, "quarantine", table->quarantine_schema ? table->quarantine : NULL);
     ingot_value_set(notes, "stages", ingot_value_copy(ingot_value_get(definition, "stages")));

@@ -97,7 +97,27 @@ static IngotError *add_output(Build *build, const char *name, const IngotSchema 
     return NULL;
 }
 
-static IngotError *check_target(const Build *build, const char *name)
+/* A stage that keeps history derives it from its own log, and so would undo a correction. */
+static IngotError *refuse_history(Lake *lake, const IngotTable *table)
+{
+    const char *written_with = ingot_value_text(table_note(table, "written_with"));
+    g_autoptr(IngotTable) owner = NULL;
+    INGOT_TRY(written_with ? lake_table(lake, written_with, &owner) : NULL);
+    const char *quarantine = ingot_value_text(table_note(owner, "quarantine"));
+    if (!ingot_value_boolean(table_note(owner ? owner : table, "keeps_history")) ||
+        (quarantine && g_ascii_strcasecmp(quarantine, ingot_table_name(table)) == 0)) {
+        return NULL;
+    }
+    return ingot_error_hint(
+        ingot_error(
+            "%s follows from the changes that it was given, so the next run would undo this",
+            ingot_table_name(table)),
+        "load a row with the same key and time, which replaces the earlier one, or correct its "
+        "input and run with --rebuild %s",
+        ingot_table_name(owner ? owner : table));
+}
+
+static IngotError *check_target(const Build *build, const char *name, IngotTargetMode mode)
 {
     const Session *session = build->session;
     if (name && session->tables->len > 0) {
@@ -115,14 +135,14 @@ static IngotError *check_target(const Build *build, const char *name)
             ingot_error("%s holds records as they arrived: it is the audit trail", name),
             "correct a table downstream of it, or pass --allow-ingested");
     }
-    return NULL;
+    return mode == INGOT_TARGET_DROPS ? NULL : refuse_history(session->lake, stored);
 }
 
 IngotError *ingot_bind_target(IngotBind *bind, const char *name, const char *operation,
                               IngotTargetMode mode, const IngotSchema *schema)
 {
     Build *build = build_of(bind);
-    INGOT_TRY(check_target(build, name));
+    INGOT_TRY(check_target(build, name, mode));
     name = name ? name : build->table->name;
     g_autoptr(IngotTable) dropped = NULL;
     if (mode == INGOT_TARGET_DROPS) {

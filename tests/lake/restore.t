@@ -40,3 +40,11 @@ $ ingot restore silver.payments
 ...restore needs one state to go back to...
 [2]
 $ ingot verify >/dev/null
+
+# Version 0 is the empty table, so even a first load can be undone.
+$ ingot restore bronze.payments --version 0 >/dev/null; q 'SELECT id FROM bronze.payments'
+id
+$ rm landing/*; printf 'id,account,amount\n9,di,9.00\n' > landing/1.csv; ingot run -q pipeline.yaml
+$ q 'SELECT account, total FROM gold.accounts'
+account,total
+di,9.00

@@ -25,3 +25,16 @@ $ sed -i 's/select: \[id, account/select: [id, upper(account) AS account/' pipel
 $ q 'SELECT count(*) AS n FROM silver.payments'; ingot verify >/dev/null
 n
 5
+
+# A table that is rebuilt without them goes on, until more rows are retired.
+$ cp $HERE/pipeline.yaml .; echo '  gold.loaded: {stages: [sql: SELECT count(*) AS n FROM bronze.payments, overwrite]}' >> pipeline.yaml
+$ load() { printf 'id,account,amount\n%s,ann,1.00\n' $1 > landing/$1.csv; ingot run -q pipeline.yaml "${@:2}" && q 'SELECT n FROM gold.loaded' | tail -1; }
+$ load 7; load 8
+2
+3
+$ ingot vacuum --keep 0 --retire bronze.payments=0 >/dev/null 2>&1; load 9
+...gold.loaded cannot be recomputed: old rows of bronze.payments were retired. Hint: ...--rebuild gold.loaded
+[1]
+$ load 9 --rebuild gold.loaded; load 10
+1
+2
