@@ -25,6 +25,7 @@ class Failure(Exception):
 class Cost:
     seconds: float
     peak_bytes: int
+    cpu_seconds: float
 
 
 def measure(command: Command, env: dict[str, str] | None = None) -> Cost:
@@ -39,7 +40,7 @@ def measure(command: Command, env: dict[str, str] | None = None) -> Cost:
         if process.returncode:
             errors.seek(0)
             raise Failure(f"{command[0]} ended with status {process.returncode}:\n{errors.read()}")
-    return Cost(seconds, usage.ru_maxrss * 1024)
+    return Cost(seconds, usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime)
 
 
 def quoted(text: str | Path) -> str:

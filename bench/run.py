@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from commits import AgeingLake, compare_ages
 from engines import BENCH, Cost, DuckDB, Engine, Failure, Ingot, ParquetPeer, measure, require_same
 
 TABLES = [
@@ -206,6 +207,13 @@ def queries(bench: Bench) -> None:
     print(f"| Geometric mean | | | {statistics.geometric_mean(ratios):.2f} |")
 
 
+def commits(bench: Bench) -> None:
+    def lake(name: str, count: int) -> AgeingLake:
+        return AgeingLake(bench.ingot(name), bench.work / f"{name}_pipeline", count)
+
+    compare_ages(lake("young", 5), lake("old", bench.options.commits))
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "load": first_load,
     "polars": lambda bench: first_load(bench, bench.parquet_peer("Polars")),
@@ -215,6 +223,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "scale": scale,
     "bank": bank,
     "queries": queries,
+    "commits": commits,
 }
 
 
@@ -235,6 +244,7 @@ def parse_options() -> argparse.Namespace:
     add("--ordered", action="store_true", help="ids in order, not scrambled")
     add("--cores", type=int, default=2, help="the cores that every engine may use")
     add("--memory", default="1G", help="Ingot's limit in `scale`")
+    add("--commits", type=int, default=5000, help="the age of the old lake in `commits`")
     add("--repeat", type=int, default=3, help="tries, of which the median is shown")
     add("--build", type=absolute, default=BENCH.parent / "build", help="the build folder")
     add("--scratch", type=absolute, default=scratch, help="for generated extracts and results")
