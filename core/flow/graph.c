@@ -102,8 +102,7 @@ static size_t declared_ports(const IngotPlugin *descriptor)
     return count;
 }
 
-static IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs,
-                           size_t count)
+IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs, size_t count)
 {
     IngotNode *node = g_new0(IngotNode, 1);
     g_ptr_array_add(graph->nodes, node);

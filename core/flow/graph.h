@@ -7,6 +7,7 @@
 #include "flow/pool.h"
 #include "flow/timeline.h"
 
+#include <ingot/upkeep.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -76,6 +77,9 @@ struct IngotNode {
     uint64_t estimate;
     IngotNode *became;
     char *source; /* the table that it reads, set by the host */
+    IngotUpkeep upkeep;
+    const IngotNode *original; /* of a twin */
+    bool is_state;             /* its rows are the table's own, from an earlier run */
 
     /* What the stages after it need */
     size_t consumers;
@@ -121,6 +125,11 @@ IngotError *graph_publish(Graph *graph, bool committed);
 void graph_interrupt(bool interrupted);
 IngotError *graph_check_interrupt(void);
 
+/* A node with no columns yet, for which the plugin has not been called. */
+IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs, size_t count);
+/* A node that does the work of one of another graph, which must outlive it, on other inputs of the
+ * same schemas. `inputs` has one for each port, or is NULL. */
+IngotNode *node_twin(Graph *graph, const IngotNode *original, IngotNode *const *inputs);
 IngotNode *node_input(const IngotNode *node, size_t port); /* NULL: unconnected */
 bool node_is_unique(const IngotNode *node, const size_t *columns, size_t count);
 Ledger node_ledger(const IngotNode *node);

@@ -38,6 +38,7 @@ void build_free(Build *build)
         return;
     }
     graph_free(build->graph);
+    graph_free(build->bound);
     g_ptr_array_unref(build->outputs);
     g_ptr_array_unref(build->inputs);
     g_ptr_array_unref(build->date_readers);
@@ -73,6 +74,17 @@ bool build_has(const Build *build, uint32_t flag)
     return false;
 }
 
+bool build_publishes(const Build *build)
+{
+    const Graph *graph = build->graph;
+    for (size_t i = 0; i < graph->order->len; i++) {
+        if (((const IngotNode *)graph->order->pdata[i])->plugin->descriptor.publish) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A source that fails once its options are read has met a missing or wrong file. */
 static bool failed_in_source(const Graph *graph)
 {
@@ -97,7 +109,7 @@ IngotError *build_bind(Build *build, const IngotValue *stages, size_t count)
     return NULL;
 }
 
-IngotError *build_run(Build *build, IngotVisit visit, void *context)
+IngotError *build_run_graph(const Build *build, Graph *graph, IngotVisit visit, void *context)
 {
     Session *session = build->session;
     Table *table = build->table;
@@ -113,8 +125,13 @@ IngotError *build_run(Build *build, IngotVisit visit, void *context)
         .visit_context = context,
         .rows_read = table ? &table->rows_read : NULL,
     };
+    return graph_run(graph, &settings);
+}
+
+IngotError *build_run(Build *build, IngotVisit visit, void *context)
+{
     INGOT_TRY(build_open_writers(build));
-    return graph_run(build->graph, &settings);
+    return build_run_graph(build, build->graph, visit, context);
 }
 
 IngotError *collect_batch(const IngotBatch *batch, void *batches)

@@ -142,12 +142,14 @@ IngotError *ingot_bind_new_rows(IngotBind *bind, const char *name, const IngotTa
     INGOT_TRY(find_latest(build, name, &found));
     *table = add_input(bind, name, READS_NEW, found);
     *scan = ingot_bind_keep(bind, ingot_scan_new(found), (GDestroyNotify)ingot_scan_free);
+    int64_t consumed = consumed_version(build, found);
+    int64_t version = ingot_table_version(found);
     if (pass->origins) {
         ingot_scan_only_origins(*scan, (const int64_t *)pass->origins->data, pass->origins->len);
     } else if (pass->through > 0) {
         ingot_scan_only_added(*scan, pass->after, pass->through);
-    } else if (consumed_version(build, found) > 0) {
-        ingot_scan_only_added(*scan, consumed_version(build, found), ingot_table_version(found));
+    } else if (consumed > 0 && (consumed == version || !table_is_one_load(found))) {
+        ingot_scan_only_added(*scan, consumed, version);
     }
     return NULL;
 }

@@ -14,6 +14,7 @@ void decision_clear(Decision *decision)
 {
     ingot_table_unref(decision->stored);
     ingot_value_free(decision->notes);
+    g_clear_pointer(&decision->withdrawn, g_array_unref);
 }
 
 static bool is_incremental(const Input *input)
@@ -21,14 +22,18 @@ static bool is_incremental(const Input *input)
     return input->reading == READS_NEW || input->reading == READS_CHANGES;
 }
 
+static size_t count_incremental(const Build *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->inputs->len; i++) {
+        count += is_incremental(plan->inputs->pdata[i]);
+    }
+    return count;
+}
+
 static bool reads_new(const Build *plan)
 {
-    for (size_t i = 0; i < plan->inputs->len; i++) {
-        if (is_incremental(plan->inputs->pdata[i])) {
-            return true;
-        }
-    }
-    return false;
+    return count_incremental(plan) > 0;
 }
 
 /* Such a table adds to itself from whole inputs, as a daily snapshot does. */
@@ -133,11 +138,33 @@ static IngotError *was_rewritten(Lake *lake, const char *name, int64_t since, bo
     return NULL;
 }
 
+/* What a recompute would throw away, or NULL. */
+static const char *find_loss(const IngotValue *notes)
+{
+    if (!ingot_value_get(notes, "fingerprint")) {
+        return "it was made by hand";
+    }
+    if (ingot_value_boolean(ingot_value_get(notes, "corrected"))) {
+        return "it was corrected by hand";
+    }
+    if (ingot_value_boolean(ingot_value_get(notes, "ingests"))) {
+        return "it holds ingested rows";
+    }
+    return ingot_value_boolean(ingot_value_get(notes, "irreproducible"))
+               ? "it holds history that its inputs no longer have"
+               : NULL;
+}
+
+static int64_t last_removal(const IngotTable *table)
+{
+    return table_is_one_load(table) ? ingot_table_version(table) : lake_table_last_removal(table);
+}
+
 static IngotError *compare_stream(Comparison *comparison, const Input *input,
                                   const IngotTable *latest, const IngotValue *consumed)
 {
     int64_t version = ingot_value_get_int(consumed, "version");
-    if (lake_table_last_removal(latest) <= version && ingot_table_version(latest) >= version) {
+    if (last_removal(latest) <= version && ingot_table_version(latest) >= version) {
         return NULL;
     }
     bool rewritten = false;
@@ -147,9 +174,13 @@ static IngotError *compare_stream(Comparison *comparison, const Input *input,
         rewritten = ingot_value_int(table_note(latest, "recomputed")) > version;
         INGOT_TRY(was_rewritten(comparison->plan->session->lake, input->name, version, &rewritten));
     }
+    if (!applies && !table_is_one_load(latest) && !find_loss(comparison->before) &&
+        count_incremental(comparison->plan) == 1) {
+        INGOT_TRY(withdraw_find(comparison->table, input, latest, comparison->decision));
+    }
     if (applies && !rewritten) {
         comparison->irreproducible = true;
-    } else {
+    } else if (!comparison->decision->withdrawn) {
         comparison->decision->why = "an input that it reads with rows: new has lost rows";
     }
     return NULL;
@@ -173,7 +204,7 @@ static IngotError *compare_input(Comparison *comparison, const Input *input)
     if (!decision->reads_new) {
         comparison->irreproducible |=
             accumulates(comparison->plan) &&
-            lake_table_last_removal(latest) > ingot_value_get_int(consumed, "version");
+            last_removal(latest) > ingot_value_get_int(consumed, "version");
     } else if (serves_rule(comparison->plan, input->reader)) {
         decision->judge_again = true;
     } else if (!ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"))) {
@@ -249,18 +280,8 @@ static IngotError *refuse_retired(const Comparison *comparison)
 
 static IngotError *refuse_loss(const Comparison *comparison)
 {
-    const IngotValue *before = comparison->before;
     const char *name = comparison->table->name;
-    const char *loss = NULL;
-    if (!ingot_value_get(before, "fingerprint")) {
-        loss = "it was made by hand";
-    } else if (ingot_value_boolean(ingot_value_get(before, "corrected"))) {
-        loss = "it was corrected by hand";
-    } else if (ingot_value_boolean(ingot_value_get(before, "ingests"))) {
-        loss = "it holds ingested rows";
-    } else if (ingot_value_boolean(ingot_value_get(before, "irreproducible"))) {
-        loss = "it holds history that its inputs no longer have";
-    }
+    const char *loss = find_loss(comparison->before);
     if (!loss) {
         return NULL;
     }
@@ -307,6 +328,9 @@ static IngotError *choose(Comparison *comparison)
         INGOT_TRY(settle_judging(comparison));
     }
     decision->fresh = decision->why != NULL;
+    if (decision->fresh) {
+        g_clear_pointer(&decision->withdrawn, g_array_unref);
+    }
     return decision->fresh ? refuse_loss(comparison) : NULL;
 }
 

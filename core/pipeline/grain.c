@@ -79,12 +79,60 @@ static IngotError *grain_error(const Table *table, const IngotBatch *offender, s
     return error_at_key(error, ingot_value_get(table->definition, "grain"));
 }
 
+/* The first source's column that an output column is, through stages that repeat no row. */
+static const char *source_column(const IngotNode *node, size_t column)
+{
+    for (; node_input(node, 0); node = node_input(node, 0)) {
+        const OutputColumn *output = &g_array_index(node->columns, OutputColumn, column);
+        const InputColumn *from = (const InputColumn *)output->sources->data;
+        bool same = output->passed || (node->flags & INGOT_SINK && output->sources->len == 1);
+        if (!same || from->port != 0 ||
+            (node->flags & (INGOT_BALANCED | INGOT_UNITES)) != INGOT_BALANCED) {
+            return NULL;
+        }
+        column = from->column;
+    }
+    return ingot_schema_name(node->output, column);
+}
+
+bool grain_is_inherited(const IngotNode *sink, const GArray *columns, const IngotTable *source)
+{
+    const IngotValue *grain = table_note(source, "grain");
+    bool holds = grain && !ingot_value_boolean(table_note(source, "corrected"));
+    for (size_t i = 0; holds && i < ingot_value_count(grain); i++) {
+        holds = false;
+        for (size_t j = 0; j < columns->len; j++) {
+            holds |= !g_strcmp0(source_column(sink, g_array_index(columns, size_t, j)),
+                                ingot_value_text(ingot_value_item(grain, i)));
+        }
+    }
+    return holds;
+}
+
+/* A table that is made whole from one with the same grain needs no search. */
+static bool has_grain_of_source(const Build *build, const GArray *columns)
+{
+    const IngotNode *start = build->graph->last;
+    while (node_input(start, 0)) {
+        start = node_input(start, 0);
+    }
+    for (size_t i = 0; i < build->inputs->len; i++) {
+        const Input *input = build->inputs->pdata[i];
+        if (input->reader == start && start->upkeep.scans && build->mode == INGOT_TARGET_REPLACES) {
+            return ingot_value_count(table_note(input->table, "grain")) == columns->len &&
+                   grain_is_inherited(build->graph->last, columns, input->table);
+        }
+    }
+    return false;
+}
+
 IngotError *grain_check(const Table *table, const Build *build)
 {
     g_autoptr(GArray) columns = NULL;
     INGOT_TRY(grain_bind(table, build, &columns));
-    g_autofree char *query =
-        columns->len ? offender_query(table, build->graph->last, columns) : NULL;
+    g_autofree char *query = columns->len && !has_grain_of_source(build, columns)
+                                 ? offender_query(table, build->graph->last, columns)
+                                 : NULL;
     if (!query) {
         return NULL;
     }

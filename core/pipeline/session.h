@@ -51,6 +51,7 @@ typedef struct {
     bool planning;
     Pass pass;
     Graph *graph;
+    Graph *bound; /* the stages as they were bound, while `graph` is one of their twins */
     GPtrArray *inputs;
     GPtrArray *outputs;
     Output *target; /* one of `outputs`, or NULL */
@@ -139,12 +140,15 @@ void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 IngotError *build_bind(Build *build, const IngotValue *stages, size_t count);
 IngotError *build_run(Build *build, IngotVisit visit, void *context);
+/* Runs another graph with the build's settings. */
+IngotError *build_run_graph(const Build *build, Graph *graph, IngotVisit visit, void *context);
 IngotError *build_collect(Build *build, IngotBatch **rows);
 IngotError *collect_batch(const IngotBatch *batch, void *batches); /* into a GPtrArray */
 Build *build_of(const IngotBind *bind);
 Build *build_of_work(const IngotWork *work);
 void build_record(Build *build, const char *list, IngotValue *item);
 bool build_has(const Build *build, uint32_t flag); /* some stage that runs has it */
+bool build_publishes(const Build *build);          /* some stage acts once the run is committed */
 /* One `sql` stage with `text` as that option. */
 IngotValue *sql_stages(const char *option, const IngotValue *text);
 
@@ -158,6 +162,9 @@ void output_free(Output *output);
  * the build's notices if `build` is not NULL. */
 IngotError *schema_evolve(const IngotTable *stored, const IngotSchema *given, Build *build,
                           IngotSchema **evolved);
+/* Adds a state that starts empty, by its full name. */
+IngotError *build_replace_state(Build *build, const char *name, const IngotSchema *schema,
+                                Output **state);
 IngotError *build_open_writers(Build *build);
 /* Stages what the build wrote; with `keep_target` false, only its states. */
 IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed);
@@ -178,8 +185,9 @@ typedef struct {
     bool up_to_date;
     bool fresh;
     bool judge_again;
-    bool reads_new;  /* some input is read with rows: new or changes */
-    const char *why; /* it is recomputed */
+    bool reads_new;    /* some input is read with rows: new or changes */
+    const char *why;   /* it is recomputed */
+    GArray *withdrawn; /* the origins of rows that it loses first, or NULL */
 } Decision;
 
 IngotError *decide(Table *table, Decision *decision);
@@ -187,6 +195,32 @@ void decision_clear(Decision *decision);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
 /* What a build's results depend on now, besides its definition. */
 IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes);
+
+/* withdraw.c */
+/* Sets `withdrawn` if the rows that the input has lost can be taken out of the table. */
+IngotError *withdraw_find(const Table *table, const Input *input, const IngotTable *latest,
+                          Decision *decision);
+IngotError *withdraw_rows(const Table *table, const Decision *decision, bool *changed);
+
+/* upkeep.c */
+typedef enum {
+    UPKEEP_CHANGES, /* the inputs' changes are applied */
+    UPKEEP_AFRESH,  /* it is computed whole, with states to apply later changes to */
+    UPKEEP_LATER,   /* it is computed as written, and needs no state */
+    UPKEEP_NONE,
+} UpkeepWay;
+
+typedef struct {
+    UpkeepWay way;
+    bool in_place; /* the table keeps those of its rows that are the same */
+} Upkeep;
+
+/* Readies a bound build to run in the first way that applies, from `upkeep->way` on. */
+IngotError *upkeep_prepare(Build *build, const Decision *decision, Upkeep *upkeep);
+/* Once its writers are finished: notes what the next run goes on from. */
+IngotError *upkeep_finish(Build *build, const Upkeep *upkeep, IngotValue *notes);
+/* A table that was kept up in place is read with `rows: new` as if it had been overwritten. */
+bool table_is_one_load(const IngotTable *table);
 
 /* notes.c */
 void notes_describe(const Table *table, const Build *build, IngotValue *notes);
@@ -208,6 +242,9 @@ IngotError *conserve_check(Table *table);
 IngotError *find_columns(const IngotValue *names, const char *key, const IngotSchema *schema,
                          GArray **columns);
 IngotError *grain_bind(const Table *table, const Build *build, GArray **columns);
+/* Whether the sink's rows each come from another row of `source`, the table that its stages start
+ * from, and these columns of theirs hold its grain. */
+bool grain_is_inherited(const IngotNode *sink, const GArray *columns, const IngotTable *source);
 IngotError *grain_check(const Table *table, const Build *build);
 
 /* table.c */

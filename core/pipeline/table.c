@@ -7,6 +7,7 @@
 typedef struct {
     Table *table;
     Decision decision;
+    Upkeep upkeep;
     bool changed;
     size_t passes;
     Build *last; /* borrowed from `owned`, the plan or the publishers */
@@ -21,33 +22,52 @@ static void update_clear(Update *update)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Update, update_clear)
 
-static bool publishes(const Graph *graph)
-{
-    for (size_t i = 0; i < graph->order->len; i++) {
-        if (((const IngotNode *)graph->order->pdata[i])->plugin->descriptor.publish) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The plan of a table that reads no other is as good as a new one, and has listed its files. */
 static IngotError *bind_pass(Update *update, Pass pass)
 {
     Table *table = update->table;
     g_clear_pointer(&update->owned, build_free);
     if (table->plan->inputs->len == 0 && table->plan->pass.first == pass.first &&
-        !publishes(table->plan->graph)) {
+        !build_publishes(table->plan)) {
         update->last = table->plan;
         return NULL;
     }
     update->last = update->owned = build_new(table->session, table, false, pass);
     update->last->outside_fault = true;
     INGOT_TRY(build_bind(update->last, ingot_value_get(table->definition, "stages"), SIZE_MAX));
-    if (publishes(update->last->graph)) {
+    if (build_publishes(update->last)) {
         g_ptr_array_add(table->publishers, g_steal_pointer(&update->owned));
     }
     return NULL;
+}
+
+/* What fails on changes or on a state's parts need not fail on the rows themselves, as a sum that
+ * overflows on the way. So each way gives way to the next, and the stages as written decide. */
+static IngotError *run_stages(Update *update, Pass pass)
+{
+    Table *table = update->table;
+    Upkeep *upkeep = &update->upkeep;
+    g_autoptr(IngotError) failure = NULL;
+    for (;;) {
+        INGOT_TRY(bind_pass(update, pass));
+        IngotError *error = upkeep_prepare(update->last, &update->decision, upkeep);
+        error = error ? error : build_run(update->last, NULL, NULL);
+        if (!error && failure) {
+            g_autofree char *notice = g_strconcat(
+                "recomputed, as keeping it up failed: ", ingot_error_text(failure), NULL);
+            build_record(update->last, "notices", ingot_value_new_text(notice));
+        }
+        if (!error || upkeep->way >= UPKEEP_LATER) {
+            tally_add(table->entry, update->last);
+            return error;
+        }
+        ingot_error_free(failure);
+        failure = error;
+        INGOT_TRY(graph_check_interrupt());
+        upkeep->way = upkeep->way == UPKEEP_CHANGES ? UPKEEP_AFRESH : UPKEEP_NONE;
+        money_free(table->money);
+        table->money = money_new();
+    }
 }
 
 static IngotError *run_pass(Update *update, Pass pass)
@@ -58,11 +78,8 @@ static IngotError *run_pass(Update *update, Pass pass)
     pass.first = decision->fresh && update->passes == 0;
     pass.consumed = table_note(decision->stored, "inputs");
     update->passes++;
-    INGOT_TRY(bind_pass(update, pass));
+    INGOT_TRY(run_stages(update, pass));
     Build *build = update->last;
-    IngotError *error = build_run(build, NULL, NULL);
-    tally_add(table->entry, build);
-    INGOT_TRY(error);
 
     uint64_t read = 0;
     uint64_t rejected = 0;
@@ -76,7 +93,8 @@ static IngotError *run_pass(Update *update, Pass pass)
     bool no_news = table->ingests && read == 0 && !decision->fresh;
     INGOT_TRY(build_finish_writers(build, !no_news, &update->changed));
     bool reads_whole = !table->ingests && !decision->reads_new;
-    return no_news ? NULL : quarantine_write(build, pass.first || pass.origins || reads_whole);
+    INGOT_TRY(no_news ? NULL : quarantine_write(build, pass.first || pass.origins || reads_whole));
+    return upkeep_finish(build, &update->upkeep, decision->notes);
 }
 
 /* The one input that is read with `rows: new`, or NULL if there are none or several. */
@@ -107,6 +125,9 @@ static IngotError *run_loads(Update *update, const Input *stream)
         return NULL;
     }
     int64_t after = ingot_value_get_int(consumed, "version");
+    if (table_is_one_load(input)) {
+        return run_pass(update, (Pass){.through = ingot_table_version(input)});
+    }
     g_autoptr(GArray) loads = lake_table_loads(input);
     for (size_t i = 0; i < loads->len; i++) {
         int64_t load = g_array_index(loads, int64_t, i);
@@ -121,6 +142,8 @@ static IngotError *run_loads(Update *update, const Input *stream)
 static IngotError *run_passes(Update *update)
 {
     const Decision *decision = &update->decision;
+    INGOT_TRY(decision->withdrawn ? withdraw_rows(update->table, decision, &update->changed)
+                                  : NULL);
     if (decision->judge_again && !decision->fresh) {
         g_autoptr(GArray) origins = NULL;
         INGOT_TRY(quarantine_origins(update->table, &origins));
@@ -143,9 +166,11 @@ static IngotError *store_notes(Update *update)
     notes_describe(table, update->last ? update->last : table->plan, notes);
     ingot_value_set(notes, "watermarks",
                     ingot_value_copy(marks ? marks : table_note(former, "watermarks")));
+    /* To a reader that keeps history, withdrawn rows are as those that a recompute leaves out. */
     ingot_value_set_int(notes, "recomputed",
-                        former ? ingot_value_int(table_note(former, "recomputed"))
-                               : ingot_table_version(staged));
+                        former && !decision->withdrawn
+                            ? ingot_value_int(table_note(former, "recomputed"))
+                            : ingot_table_version(staged));
     ingot_value_set(notes, "fresh", ingot_value_new_boolean(decision->fresh));
     IngotValue *written = value_child(notes, "also_writes", INGOT_VALUE_LIST);
     for (size_t i = 0; i < table->plan->outputs->len; i++) {
@@ -181,7 +206,7 @@ static IngotError *store_notes(Update *update)
 static bool can_resume(const Update *update, const IngotValue *saved)
 {
     const Decision *decision = &update->decision;
-    return saved && !publishes(update->table->plan->graph) &&
+    return saved && !build_publishes(update->table->plan) &&
            g_strcmp0(ingot_value_get_text(saved, "fingerprint"),
                      ingot_value_get_text(decision->notes, "fingerprint")) == 0 &&
            g_strcmp0(ingot_value_get_text(saved, "run_id"),
@@ -218,6 +243,9 @@ static const char *how_it_ran(const Update *update)
     if (update->table->ingests) {
         return "loaded";
     }
+    if (decision->withdrawn || (update->passes > 0 && update->upkeep.way == UPKEEP_CHANGES)) {
+        return "kept up";
+    }
     if (decision->reads_new && !(decision->fresh && decision->stored)) {
         return "new rows";
     }
@@ -235,7 +263,10 @@ static IngotError *build_table(Update *update)
     }
     INGOT_TRY(run_passes(update));
     INGOT_TRY(conserve_check(table));
-    if (update->changed) {
+    /* Tables downstream rely on the grain in its notes, so a new one is checked too. */
+    bool redefined = g_strcmp0(ingot_value_text(table_note(update->decision.stored, "definition")),
+                               ingot_value_get_text(update->decision.notes, "definition")) != 0;
+    if (update->last && (update->changed || (redefined && update->decision.stored))) {
         INGOT_TRY(grain_check(table, update->last));
     }
     bool did_work = update->changed || ingot_value_get_int(table->entry, "read") > 0;

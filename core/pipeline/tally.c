@@ -21,7 +21,7 @@ static void add_path(const IngotNode *node, Ledger *sum, GHashTable *seen)
             add_path(node_input(node, port), sum, seen);
         }
     }
-    sum->in += is_source ? ledger.out + ledger.quarantined : 0;
+    sum->in += is_source && !node->is_state ? ledger.out + ledger.quarantined : 0;
     sum->quarantined += ledger.quarantined;
     for (size_t fate = 0; fate < G_N_ELEMENTS(sum->fates); fate++) {
         sum->fates[fate] += ledger.fates[fate];

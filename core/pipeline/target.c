@@ -97,6 +97,12 @@ static IngotError *add_output(Build *build, const char *name, const IngotSchema 
     return NULL;
 }
 
+IngotError *build_replace_state(Build *build, const char *name, const IngotSchema *schema,
+                                Output **state)
+{
+    return add_output(build, name, schema, true, true, state);
+}
+
 /* A stage that keeps history derives it from its own log, and so would undo a correction. */
 static IngotError *refuse_history(Lake *lake, const IngotTable *table)
 {

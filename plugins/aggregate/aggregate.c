@@ -3,18 +3,12 @@
  * A DISTINCT aggregate has a grouping of its own, by the keys and its arguments, whose groups are
  * fed to the main one when the input has ended. Groups leave in the order of their first rows. */
 #include "groups.h"
+#include "plan.h"
 
 #include <ingot/kit/held.h>
 #include <ingot/kit/partitions.h>
 #include <ingot/kit/syntax.h>
 #include <pthread.h>
-
-typedef struct {
-    const IngotExpr **keys;
-    size_t key_count;
-    const IngotAggregate **values;
-    size_t value_count;
-} Plan;
 
 /* A column of a feed, computed only for the rows where column `filter` of that feed is true. */
 typedef struct {
@@ -248,6 +242,7 @@ static IngotError *aggregate_bind(IngotBind *bind, void *memory)
     if (plan->key_count > 0) {
         ingot_bind_set_unique(bind, outputs, plan->key_count);
     }
+    ingot_bind_upkeep(bind, &aggregate_upkeep);
     ingot_bind_set_estimate(bind, plan->key_count ? ingot_bind_estimate(bind, 0) / 4 + 1 : 1);
     return NULL;
 }
@@ -418,9 +413,11 @@ static void aggregate_stop(IngotWork *work)
 }
 
 INGOT_PLUGIN(.name = "aggregate", .summary = "Groups rows and computes totals",
-             .help = "Gives one row for each group: the columns of `by`, then those of `values`. "
-                     "NULLs form a group. Groups come in the order of their first rows. Without "
-                     "`by` there is always one row; without `values`, the distinct rows.",
+             .help =
+                 "Gives one row for each group: the columns of `by`, then those of `values`. "
+                 "NULLs form a group. Groups come in the order of their first rows, or of their "
+                 "keys where they [can be kept up](incremental.md). Without "
+                 "`by` there is always one row; without `values`, the distinct rows.",
              .example = "- aggregate:\n"
                         "    by: [account_id]\n"
                         "    values:\n"

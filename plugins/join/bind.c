@@ -247,9 +247,13 @@ static void plan_flow(IngotBind *bind, Plan *plan)
     plan->build = builds_left && plan->type < JOIN_SEMI ? LEFT : RIGHT;
     plan->probe = plan->build == LEFT ? RIGHT : LEFT;
     ingot_bind_first(bind, plan->build);
+    if (!plan->keeps[RIGHT] && !plan->once[RIGHT]) {
+        ingot_bind_flags(bind, INGOT_ROW_BY_ROW, 0);
+        upkeep_declare(bind, plan);
+    }
     if (!plan->keeps[RIGHT] &&
         (plan->type >= JOIN_SEMI || plan->once[LEFT] || right_keys_are_unique(bind, condition))) {
-        ingot_bind_flags(bind, INGOT_BALANCED | (plan->once[RIGHT] ? 0 : INGOT_ROW_BY_ROW), 0);
+        ingot_bind_flags(bind, INGOT_BALANCED, 0);
     } else if (condition->keys->len > 0 || condition->bound_count > 1) {
         ingot_bind_set_estimate(bind, MAX(left, right));
     } else {

@@ -8,6 +8,7 @@
 #include <ingot/kit/keys.h>
 #include <ingot/kit/syntax.h>
 #include <ingot/kit/working.h>
+#include <ingot/upkeep.h>
 #include <stdatomic.h>
 
 /* These are also the ports. */
@@ -72,6 +73,10 @@ typedef struct {
     IngotSchema *numbered[2], *numbered_output;
     IngotSortKey output_order[2];
 } Plan;
+
+/* upkeep.c */
+
+void upkeep_declare(IngotBind *bind, const Plan *plan);
 
 /* condition.c */
 

@@ -1,5 +1,6 @@
 /* read: a table's rows, its new rows, or its changes. */
 #include <ingot/autoptr.h>
+#include <ingot/upkeep.h>
 
 typedef enum {
     ROWS_ALL,
@@ -146,6 +147,10 @@ static IngotError *bind_rows(IngotBind *bind, Plan *plan, const IngotTable **tab
     } else {
         INGOT_TRY(find_table(bind, table));
         piece.scan = keep_scan(bind, ingot_scan_new(*table));
+        bool pinned =
+            ingot_option(bind, "version") || ingot_option(bind, "at") || ingot_option(bind, "to");
+        ingot_bind_upkeep(
+            bind, &(IngotUpkeep){.scans = !pinned && !ingot_option_boolean(bind, "row_ids")});
     }
     if (ingot_option_boolean(bind, "row_ids")) {
         ingot_scan_add_row_ids(piece.scan);

@@ -46,8 +46,8 @@ unchanged
 $ printf 'id,amount\n1,11.00\n4,40.00\n' > in/2.csv; run
 bronze.a,loaded,2
 silver.a,new rows,2
-gold.copy,recomputed,2
-gold.total,recomputed,2
+gold.copy,kept up,2
+gold.total,kept up,2
 $ q 'SELECT * FROM gold.copy ORDER BY id'
 1,11.00
 3,30.00

@@ -1,0 +1,59 @@
+/* How a stage lets a table be kept up from its inputs' changes, instead of being recomputed.
+ *
+ * A stream is a scan of a table followed by INGOT_ROW_BY_ROW stages. The runtime can run one on
+ * just the rows that changed, as they were and as they are, in a graph of twins: nodes that share
+ * the plans of those that were bound. The calls below get a twin's `bind`, to add stages with. */
+#ifndef INGOT_UPKEEP_H
+#define INGOT_UPKEEP_H
+
+#include <ingot/plugin.h>
+
+/* The rows that a stream has lost and gained. Either may be NULL, and a row may be in both. */
+typedef struct {
+    IngotNode *removed;
+    IngotNode *added;
+} IngotChanges;
+
+typedef enum {
+    INGOT_FOLDS_NOTHING,
+    INGOT_FOLDS_ADDED,
+    INGOT_FOLDS_CHANGES,
+} IngotFolding;
+
+/* This struct never grows. */
+typedef struct {
+    /* A source that emits the rows of the latest version of its one table, and no other column. */
+    bool scans;
+
+    /* A stage that sums up its first input in a state. `fold` binds stages that take the changes
+     * into `state`, which is NULL at first, pass the next state through ingot_bind_store, and end
+     * in `*result`, with the stage's output schema. */
+    IngotFolding (*folding)(IngotBind *bind, const void *plan);
+    IngotError *(*fold)(IngotBind *bind, const void *plan, IngotNode *state, IngotChanges changes,
+                        IngotNode **result);
+
+    /* A row-by-row stage with a second input. `affected` binds stages whose first column holds the
+     * origin of each row of its first input that has another outcome after those changes of the
+     * second; it may be NULL. `replan` binds the stage anew, as its inputs' sizes are not those
+     * that it planned for. */
+    IngotError *(*affected)(IngotBind *bind, const void *plan, IngotChanges changes,
+                            IngotNode **origins);
+    IngotError *(*replan)(IngotBind *bind, IngotNode **result);
+} IngotUpkeep;
+
+/* In `bind`; `upkeep` is copied. */
+void ingot_bind_upkeep(IngotBind *bind, const IngotUpkeep *upkeep);
+
+/* In the calls above: whether later stages need an output column, and whether the stage named an
+ * input column with ingot_bind_need. */
+bool ingot_bind_is_needed(const IngotBind *bind, size_t output);
+bool ingot_bind_reads(const IngotBind *bind, size_t port, size_t column);
+
+/* Adds a stage that is no plugin of its own, and gives its `bind`, on which the caller declares its
+ * columns. `descriptor` and `plan` are copied; `input` may be NULL. */
+IngotBind *ingot_bind_helper(IngotBind *bind, const IngotPlugin *descriptor, const void *plan,
+                             IngotNode *input, IngotNode **node);
+/* In `fold`: replaces `*node` with one that also stores its rows as the next state. */
+IngotError *ingot_bind_store(IngotBind *bind, IngotNode **node);
+
+#endif

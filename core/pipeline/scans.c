@@ -1,0 +1,125 @@
+/* The ends of the graphs that keep a table up: narrowed scans, and lists of ids. */
+#include "pipeline/streams.h"
+
+#include "lake/table.h"
+
+static IngotScan *scan_of(const IngotWork *work)
+{
+    return *(IngotScan *const *)ingot_work_plan(work);
+}
+
+static IngotError *scan_advance(IngotWork *work, size_t *tasks)
+{
+    *tasks = 0;
+    if (ingot_work_round(work) > 0) {
+        return NULL;
+    }
+    for (size_t i = 0; i < ingot_schema_count(ingot_work_output(work)); i++) {
+        if (!ingot_work_needed(work, i)) {
+            ingot_scan_skip_column(scan_of(work), i);
+        }
+    }
+    if (!ingot_work_origins_needed(work)) {
+        ingot_scan_skip_origins(scan_of(work));
+    }
+    return ingot_scan_open(scan_of(work), tasks);
+}
+
+static IngotError *emit_batch(const IngotBatch *batch, void *work)
+{
+    return ingot_emit(work, ingot_batch_ref(batch));
+}
+
+static IngotError *scan_produce(IngotWork *work, size_t task)
+{
+    return ingot_work_cancelled(work)
+               ? NULL
+               : ingot_scan_read(scan_of(work), task, ingot_work_batch_rows(work), emit_batch,
+                                 work);
+}
+
+IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, uint64_t rows)
+{
+    static const IngotPlugin SCAN = {.name = "scan",
+                                     .inputs = "",
+                                     .flags = INGOT_PARALLEL,
+                                     .plan_size = sizeof(IngotScan *),
+                                     .advance = scan_advance,
+                                     .produce = scan_produce};
+    IngotNode *node = NULL;
+    IngotBind *source = ingot_bind_helper(bind, &SCAN, (const void *)&scan, NULL, &node);
+    const IngotSchema *schema = ingot_table_schema(table);
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        ingot_bind_add(source, ingot_schema_name(schema, i), ingot_schema_type(schema, i));
+    }
+    ingot_bind_keep(source, scan, (GDestroyNotify)ingot_scan_free);
+    ingot_bind_set_estimate(source, rows);
+    node->source = g_strdup(ingot_table_name(table));
+    return node;
+}
+
+static IngotError *add_first_column(const IngotBatch *batch, void *ids)
+{
+    ids_append(ids, ingot_batch_column(batch, 0)->values, ingot_batch_rows(batch));
+    return NULL;
+}
+
+IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids)
+{
+    node->graph->last = node;
+    graph_prepare(node->graph);
+    return build_run_graph(build, node->graph, add_first_column, ids);
+}
+
+/* Reads a scan, which is consumed, without the table's own columns. */
+static IngotError *scan_hidden(const IngotTable *table, IngotScan *scan, IngotVisit visit,
+                               void *context)
+{
+    for (size_t i = 0; i < ingot_schema_count(ingot_table_schema(table)); i++) {
+        ingot_scan_skip_column(scan, i);
+    }
+    IngotError *error = scan_read_all(scan, visit, context);
+    ingot_scan_free(scan);
+    return error;
+}
+
+static IngotError *add_origins(const IngotBatch *batch, void *ids)
+{
+    const IngotColumn *origins = ingot_batch_origins(batch);
+    ids_append(ids, origins ? origins->values : &(int64_t){0}, origins ? origins->rows : 1);
+    return NULL;
+}
+
+IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins)
+{
+    return scan_hidden(table, scan, add_origins, origins);
+}
+
+static IngotError *count_rows(const IngotBatch *batch, void *count)
+{
+    *(uint64_t *)count += ingot_batch_rows(batch);
+    return NULL;
+}
+
+IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count)
+{
+    ingot_scan_skip_origins(scan);
+    return scan_hidden(table, scan, count_rows, count);
+}
+
+static IngotError *delete_rows(const IngotBatch *batch, void *writer)
+{
+    size_t last = ingot_schema_count(ingot_batch_schema(batch)) - 1;
+    ingot_writer_delete(writer, ingot_batch_column(batch, last)->values, ingot_batch_rows(batch),
+                        true);
+    return NULL;
+}
+
+IngotError *delete_origins(IngotWriter *writer, const Ids *origins)
+{
+    IngotScan *scan = ingot_scan_new(ingot_writer_base(writer));
+    ingot_scan_add_row_ids(scan);
+    ingot_scan_skip_origins(scan);
+    ingot_scan_only_origins(scan, origins->items, origins->count);
+    return scan_hidden(ingot_writer_base(writer), scan, delete_rows, writer);
+}

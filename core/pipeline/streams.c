@@ -1,0 +1,300 @@
+/* What changed in a table's streams, and the graphs that run them on those rows alone. */
+#include "pipeline/streams.h"
+
+/* So many changed rows of a joined table are looked into, however small the stream is. */
+#define FEW_ROWS 65536
+
+#define TOO_MUCH "most of the rows that it reads have changed"
+
+typedef enum {
+    ROWS_ALL,
+    ROWS_REMOVED,
+    ROWS_ADDED,
+    ROWS_STAYING,
+} Rows;
+
+/* Makes twins that read the inputs as they were, or as they are. */
+typedef struct {
+    const Streams *streams;
+    Graph *graph;
+    bool newer;
+    GHashTable *twins;
+} Replay;
+
+static bool search_upstream(const IngotNode *node, NodeTest test, void *context, GHashTable *seen)
+{
+    if (!node || !g_hash_table_add(seen, (void *)node)) {
+        return false;
+    }
+    bool found = test(node, context);
+    for (size_t port = 0; !found && port < node->inputs->len; port++) {
+        found = search_upstream(node_input(node, port), test, context, seen);
+    }
+    return found;
+}
+
+bool any_upstream(const IngotNode *node, NodeTest test, void *context)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return search_upstream(node, test, context, seen);
+}
+
+const IngotNode *stream_start(const IngotNode *node)
+{
+    const uint32_t wanted = INGOT_ROW_BY_ROW | INGOT_KEEPS_ORIGINS;
+    while (node && (node->flags & (wanted | INGOT_UNITES)) == wanted) {
+        node = node_input(node, 0);
+    }
+    return node;
+}
+
+const IngotNode *stream_source(const IngotNode *node)
+{
+    const IngotNode *start = stream_start(node);
+    return start && start->upkeep.scans ? start : NULL;
+}
+
+void change_clear(Change *change)
+{
+    ingot_table_unref(change->older);
+}
+
+static void change_free(Change *change)
+{
+    change_clear(change);
+    g_free(change);
+}
+
+static IngotScan *scan_rows(const Change *change, Rows rows, const IngotTable *table)
+{
+    if (rows == ROWS_REMOVED) {
+        return ingot_scan_new_removed(change->older, change->newer);
+    }
+    IngotScan *scan = ingot_scan_new(table);
+    int64_t consumed = ingot_table_version(change->older);
+    if (rows == ROWS_ADDED) {
+        ingot_scan_only_added(scan, consumed, INT64_MAX);
+    } else if (rows == ROWS_STAYING) {
+        ingot_scan_only_added(scan, INT64_MIN, consumed);
+    }
+    return scan;
+}
+
+IngotError *change_find(Lake *lake, const IngotValue *consumed, const IngotTable *newer,
+                        Change *change, const char **why)
+{
+    const char *stamp = ingot_value_get_text(consumed, "stamp");
+    change->newer = newer;
+    if (g_strcmp0(stamp, lake_table_stamp(newer)) == 0) {
+        change->older = ingot_table_ref(newer);
+        return NULL;
+    }
+    g_autoptr(IngotError) gone = lake_table_version(
+        lake, ingot_table_name(newer), ingot_value_get_int(consumed, "version"), &change->older);
+    if (gone || !change->older || g_strcmp0(stamp, lake_table_stamp(change->older)) != 0 ||
+        lake_table_has_retired(change->older) || lake_table_has_retired(newer)) {
+        *why = "the rows that it was built from are gone";
+    } else if (!ingot_schema_equal(ingot_table_schema(change->older), ingot_table_schema(newer))) {
+        *why = "the columns of an input have changed";
+    } else {
+        INGOT_TRY(scan_count(newer, scan_rows(change, ROWS_ADDED, newer), &change->added));
+        change->removed = ingot_table_rows(change->older) + change->added - ingot_table_rows(newer);
+    }
+    return NULL;
+}
+
+bool change_is_large(const Change *change)
+{
+    return change->removed > ingot_table_rows(change->older) / 2;
+}
+
+IngotError *streams_init(Streams *streams, Build *build)
+{
+    streams->build = build;
+    streams->changes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)change_free);
+    for (size_t i = 0; i < build->inputs->len; i++) {
+        const Input *input = build->inputs->pdata[i];
+        if (input->reader->consumers) {
+            Change *change = g_new0(Change, 1);
+            g_hash_table_insert(streams->changes, (void *)input->reader, change);
+            INGOT_TRY(change_find(build->session->lake,
+                                  ingot_value_get(build->pass.consumed, input->name), input->table,
+                                  change, &streams->why));
+        }
+    }
+    return NULL;
+}
+
+void streams_clear(Streams *streams)
+{
+    g_clear_pointer(&streams->changes, g_hash_table_unref);
+}
+
+static bool has_changed(const IngotNode *node, void *changes)
+{
+    const Change *change = g_hash_table_lookup(changes, node);
+    return change && change->removed + change->added > 0;
+}
+
+static IngotNode *replay_scan(const Replay *replay, const IngotNode *source, Rows rows,
+                              const Ids *origins)
+{
+    const Change *change = g_hash_table_lookup(replay->streams->changes, source);
+    const IngotTable *table = replay->newer ? change->newer : change->older;
+    IngotScan *scan = scan_rows(change, rows, table);
+    uint64_t estimate = rows == ROWS_REMOVED ? change->removed
+                        : rows == ROWS_ADDED ? change->added
+                                             : ingot_table_rows(table);
+    if (origins) {
+        ingot_scan_only_origins(scan, origins->items, origins->count);
+        estimate = origins->count;
+    }
+    return bind_scan(&node_twin(replay->graph, source, NULL)->bind, table, scan, estimate);
+}
+
+static IngotNode *replay_whole(Replay *replay, const IngotNode *node);
+
+/* A twin whose first input is `first`, and which has all the rows of the others. */
+static IngotNode *replay_with(Replay *replay, const IngotNode *node, IngotNode *first)
+{
+    g_autofree IngotNode **inputs = g_new0(IngotNode *, node->inputs->len + 1);
+    inputs[0] = first;
+    for (size_t port = 1; port < node->inputs->len; port++) {
+        inputs[port] = replay_whole(replay, node_input(node, port));
+    }
+    return node_twin(replay->graph, node, inputs);
+}
+
+static IngotNode *replay_whole(Replay *replay, const IngotNode *node)
+{
+    IngotNode *twin = g_hash_table_lookup(replay->twins, node);
+    if (node && !twin) {
+        twin = node->upkeep.scans
+                   ? replay_scan(replay, node, ROWS_ALL, NULL)
+                   : replay_with(replay, node, replay_whole(replay, node_input(node, 0)));
+        g_hash_table_insert(replay->twins, (void *)node, twin);
+    }
+    return twin;
+}
+
+/* Replaces `*end`, which stands for the stream's scan, with what stands for `node`. */
+static IngotError *replay_stream(Replay *replay, const IngotNode *node, IngotNode **end)
+{
+    if (node->upkeep.scans) {
+        return NULL;
+    }
+    INGOT_TRY(replay_stream(replay, node_input(node, 0), end));
+    *end = replay_with(replay, node, *end);
+    return node->upkeep.replan ? node->upkeep.replan(&(*end)->bind, end) : NULL;
+}
+
+static IngotError *bind_stream(Replay replay, const IngotNode *last, Rows rows, const Ids *origins,
+                               IngotNode **node)
+{
+    g_autoptr(GHashTable) twins = replay.twins = g_hash_table_new(NULL, NULL);
+    *node = replay_scan(&replay, stream_source(last), rows, origins);
+    return replay_stream(&replay, last, node);
+}
+
+IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
+                      IngotNode **node)
+{
+    Replay replay = {streams, graph, newer, NULL};
+    *node = NULL;
+    if (redo->origins.count) {
+        return bind_stream(replay, redo->last, ROWS_ALL, &redo->origins, node);
+    }
+    return (newer ? redo->change.added : redo->change.removed)
+               ? bind_stream(replay, redo->last, newer ? ROWS_ADDED : ROWS_REMOVED, NULL, node)
+               : NULL;
+}
+
+static Redo redo_of(const Streams *streams, const IngotNode *last)
+{
+    const Change *change = g_hash_table_lookup(streams->changes, stream_source(last));
+    return (Redo){.last = last, .change = *change};
+}
+
+static bool side_has_changed(const Streams *streams, const IngotNode *node)
+{
+    for (size_t port = 1; port < node->inputs->len; port++) {
+        if (any_upstream(node_input(node, port), has_changed, streams->changes)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Why the rows that a changed second input of `node` bears on are not looked for, or NULL. */
+static const char *refuse_side(const Streams *streams, const IngotNode *node, uint64_t rows)
+{
+    const IngotNode *side = node_input(node, 1);
+    bool followed = node->upkeep.affected && node->inputs->len == 2 && stream_source(side);
+    for (const IngotNode *step = side; followed && step; step = node_input(step, 0)) {
+        followed = !side_has_changed(streams, step);
+    }
+    if (!followed) {
+        return "a query that it joins has changed";
+    }
+    Change change = redo_of(streams, side).change;
+    return change.removed + change.added > MAX(rows, FEW_ROWS) ? TOO_MUCH : NULL;
+}
+
+/* A row's outcome first differs at some stage, which it reaches in the same form as before. So the
+ * stages up to each one need only be run as they are now. */
+static IngotError *find_affected(const Streams *streams, const IngotNode *node, Ids *origins)
+{
+    const Build *build = streams->build;
+    g_autoptr(Graph) graph = graph_new(build->graph->plugins, build->graph->host);
+    Redo side = redo_of(streams, node_input(node, 1));
+    IngotChanges changes = {0};
+    IngotNode *inputs[] = {NULL, NULL};
+    IngotNode *affected = NULL;
+    INGOT_TRY(redo_bind(streams, &side, false, graph, &changes.removed));
+    INGOT_TRY(redo_bind(streams, &side, true, graph, &changes.added));
+    INGOT_TRY(bind_stream((Replay){streams, graph, true, NULL}, node_input(node, 0), ROWS_STAYING,
+                          NULL, &inputs[0]));
+    inputs[1] = changes.added ? changes.added : changes.removed;
+    INGOT_TRY(node->upkeep.affected(&node_twin(graph, node, inputs)->bind, node->plan, changes,
+                                    &affected));
+    return collect_ids(build, affected, origins);
+}
+
+IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, Redo *redo)
+{
+    *redo = redo_of(streams, last);
+    uint64_t staying = ingot_table_rows(redo->change.newer) - redo->change.added;
+    g_autoptr(GPtrArray) joins = g_ptr_array_new();
+    if (change_is_large(&redo->change)) {
+        streams->why = TOO_MUCH;
+    }
+    for (const IngotNode *node = last; node && !streams->why; node = node_input(node, 0)) {
+        if (side_has_changed(streams, node)) {
+            streams->why = refuse_side(streams, node, staying);
+            g_ptr_array_add(joins, (void *)node);
+        }
+    }
+    for (size_t i = 0; !streams->why && i < joins->len; i++) {
+        INGOT_TRY(find_affected(streams, joins->pdata[i], &redo->origins));
+        ids_sort(&redo->origins);
+        streams->why = redo->origins.count > MAX(staying / 2, FEW_ROWS) ? TOO_MUCH : NULL;
+    }
+    if (streams->why || !(redo->origins.count || (by_origin && redo->change.removed))) {
+        return NULL;
+    }
+    const Change *change = &redo->change;
+    for (Rows rows = ROWS_REMOVED; rows <= ROWS_ADDED; rows++) {
+        INGOT_TRY(
+            scan_origins(change->newer, scan_rows(change, rows, change->newer), &redo->origins));
+    }
+    ids_sort(&redo->origins);
+    if (redo->origins.items[0] == 0) {
+        streams->why = "computed rows have changed, which have no origin to be found by";
+    }
+    return NULL;
+}
+
+void redo_clear(Redo *redo)
+{
+    ids_clear(&redo->origins);
+}

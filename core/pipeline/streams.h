@@ -1,0 +1,74 @@
+/* Streams, as in <ingot/upkeep.h>: what changed in them since a table was last built, and graphs
+ * that run them on those rows alone. */
+#ifndef PIPELINE_STREAMS_H
+#define PIPELINE_STREAMS_H
+
+#include "lake/ids.h"
+#include "pipeline/session.h"
+
+/* streams.c */
+
+/* The first node, going back from `node`, that does not work row by row. */
+const IngotNode *stream_start(const IngotNode *node);
+/* The scan that starts the stream which ends in `node`, or NULL if it ends none. */
+const IngotNode *stream_source(const IngotNode *node);
+
+typedef bool (*NodeTest)(const IngotNode *node, void *context);
+
+/* Whether the test holds for `node` or any that feeds it. */
+bool any_upstream(const IngotNode *node, NodeTest test, void *context);
+
+/* An input as it was consumed and as it is, with the numbers of rows between them. */
+typedef struct {
+    IngotTable *older;
+    const IngotTable *newer;
+    uint64_t removed;
+    uint64_t added;
+} Change;
+
+void change_clear(Change *change);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, change_clear)
+/* `consumed` is the input's entry in a table's notes. Sets `*why` if they cannot be compared. */
+IngotError *change_find(Lake *lake, const IngotValue *consumed, const IngotTable *newer,
+                        Change *change, const char **why);
+bool change_is_large(const Change *change); /* a recompute would cost less */
+
+typedef struct {
+    Build *build;
+    GHashTable *changes; /* by the scan's node */
+    const char *why;     /* the table cannot be kept up this time */
+} Streams;
+
+IngotError *streams_init(Streams *streams, Build *build);
+void streams_clear(Streams *streams);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Streams, streams_clear)
+
+/* Which rows of a stream's table are run again. */
+typedef struct {
+    const IngotNode *last;
+    Change change; /* borrowed; it removes and adds nothing if the table is as it was */
+    Ids origins;   /* the rows with these; if there are none, the removed and the added ones */
+} Redo;
+
+void redo_clear(Redo *redo);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Redo, redo_clear)
+
+/* Finds them for the stream that ends in `last`, or sets `why`. With `by_origin`, removed rows are
+ * always named by their origins. */
+IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, Redo *redo);
+/* What the stream made of those rows, or with `newer` makes of them; NULL if there are none. */
+IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
+                      IngotNode **node);
+
+/* scans.c */
+
+/* A source of about `rows` rows. `scan`, which is consumed, is one of `table`. */
+IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, uint64_t rows);
+/* Runs the graph that ends in `node`, and adds its first column's values to `ids`. */
+IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids);
+/* These consume a scan of `table`, and add to the list or the count. */
+IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins);
+IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count);
+IngotError *delete_origins(IngotWriter *writer, const Ids *origins); /* sorted */
+
+#endif

@@ -1,0 +1,87 @@
+/* A table that takes an input's new rows, when that input has lost some: where each row became what
+ * it did by itself, the table need only lose those of the same origins. */
+#include "pipeline/streams.h"
+
+/* A sink that settles rows of one key among themselves meets none if that key is the input's. */
+static bool takes_rows_singly(const Build *plan, const Input *input, const IngotTable *latest)
+{
+    const IngotNode *sink = plan->graph->last;
+    const IngotNode *node = node_input(sink, 0);
+    while (node && node_input(node, 0) && node->written == sink->written) {
+        node = node_input(node, 0);
+    }
+    if (plan->mode != INGOT_TARGET_ADDS || plan->outputs->len != 1 || build_publishes(plan) ||
+        !node || stream_start(node) != input->reader || input->reader->consumers != 1) {
+        return false;
+    }
+    return sink->flags & INGOT_ROW_BY_ROW ||
+           (sink->unique && grain_is_inherited(sink, sink->unique, latest));
+}
+
+static bool has_state(Lake *lake, const char *table)
+{
+    g_auto(GStrv) names = lake_table_names(lake, true);
+    g_autofree char *prefix = g_strconcat(table, ".", NULL);
+    for (char **name = names; *name; name++) {
+        if (g_ascii_strncasecmp(*name, prefix, strlen(prefix)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static IngotError *count_origins(const IngotTable *table, int64_t through, const Ids *origins,
+                                 uint64_t *count)
+{
+    IngotScan *scan = ingot_scan_new(table);
+    ingot_scan_only_added(scan, INT64_MIN, through);
+    ingot_scan_only_origins(scan, origins->items, origins->count);
+    return scan_count(table, scan, count);
+}
+
+IngotError *withdraw_find(const Table *table, const Input *input, const IngotTable *latest,
+                          Decision *decision)
+{
+    Lake *lake = table->session->lake;
+    if (!takes_rows_singly(table->plan, input, latest) || has_state(lake, table->name)) {
+        return NULL;
+    }
+    g_auto(Change) change = {0};
+    const IngotValue *consumed =
+        ingot_value_get(table_note(decision->stored, "inputs"), input->name);
+    const char *why = NULL;
+    INGOT_TRY(change_find(lake, consumed, latest, &change, &why));
+    if (why || change_is_large(&change)) {
+        return NULL;
+    }
+    g_auto(Ids) origins = {0};
+    g_autoptr(IngotTable) quarantine = NULL;
+    INGOT_TRY(lake_table(lake, table->quarantine, &quarantine));
+    INGOT_TRY(scan_origins(change.older, ingot_scan_new_removed(change.older, latest), &origins));
+    ids_sort(&origins);
+
+    /* Rows that stay, were rejected or have no origin would be mistaken for those that go. */
+    uint64_t others = origins.count && origins.items[0] == 0;
+    INGOT_TRY(count_origins(latest, ingot_table_version(change.older), &origins, &others));
+    INGOT_TRY(quarantine ? count_origins(quarantine, INT64_MAX, &origins, &others) : NULL);
+    INGOT_TRY(count_origins(decision->stored, INT64_MAX, &(Ids){&(int64_t){0}, 1, 0}, &others));
+    if (others == 0) {
+        decision->withdrawn = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        g_array_append_vals(decision->withdrawn, origins.items, origins.count);
+    }
+    return NULL;
+}
+
+IngotError *withdraw_rows(const Table *table, const Decision *decision, bool *changed)
+{
+    const GArray *origins = decision->withdrawn;
+    IngotWriter *writer = NULL;
+    INGOT_TRY(lake_writer_new(table->session->lake, table->name,
+                              ingot_table_schema(decision->stored), false, &writer));
+    IngotError *error = delete_origins(writer, &(Ids){(int64_t *)origins->data, origins->len, 0});
+    if (error) {
+        lake_writer_discard(writer);
+        return error;
+    }
+    return lake_writer_finish(writer, table->plan->operation, changed);
+}

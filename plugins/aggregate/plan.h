@@ -1,0 +1,17 @@
+/* What an aggregate stage has bound. Its output columns are the keys, then the values. */
+#ifndef AGGREGATE_PLAN_H
+#define AGGREGATE_PLAN_H
+
+#include <ingot/kit/aggregates.h>
+#include <ingot/upkeep.h>
+
+typedef struct {
+    const IngotExpr **keys;
+    size_t key_count;
+    const IngotAggregate **values;
+    size_t value_count;
+} Plan;
+
+extern const IngotUpkeep aggregate_upkeep;
+
+#endif
