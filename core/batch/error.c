@@ -1,5 +1,6 @@
 /* Errors: a message, with the place, the stage and a hint added on its way up. */
 #include "batch/internal.h"
+#include "batch/outline.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -16,6 +17,8 @@ struct IngotError {
     char *place;
     char *excerpt;
     char *text;
+    char *format; /* of the message, with those of its prefixes */
+    char *hint_format;
     bool usage;
 };
 
@@ -36,6 +39,7 @@ IngotError *ingot_error(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     error->message = g_strdup_vprintf(format, arguments);
+    error->format = g_strdup(format);
     va_end(arguments);
     return error;
 }
@@ -46,6 +50,7 @@ IngotError *ingot_error_hint(IngotError *error, const char *format, ...)
         va_list arguments;
         va_start(arguments, format);
         error->hint = g_strdup_vprintf(format, arguments);
+        error->hint_format = g_strdup(format);
         va_end(arguments);
     }
     return error;
@@ -61,6 +66,8 @@ IngotError *ingot_error_prefix(IngotError *error, const char *format, ...)
         g_autofree char *message = error->message;
         bool separated = g_str_has_suffix(prefix, " ");
         error->message = g_strconcat(prefix, separated ? "" : ": ", message, NULL);
+        g_autofree char *inner = error->format;
+        error->format = g_strconcat(format, separated ? "" : ": ", inner, NULL);
     }
     return error;
 }
@@ -154,15 +161,31 @@ const char *ingot_error_message(const IngotError *error)
     return error->message;
 }
 
-const char *ingot_error_text(IngotError *error)
+static GString *begin_text(const IngotError *error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
     if (error->place) {
         g_string_append_printf(text, "%s: ", error->place);
     }
     if (error->stage && *error->stage) {
         g_string_append_printf(text, "%s: ", error->stage);
     }
+    return text;
+}
+
+char *error_outline(const IngotError *error, const char *known)
+{
+    GString *text = begin_text(error);
+    append_outline(text, error->format, error->message, known);
+    if (error->hint) {
+        append_outline(g_string_append(text, ". Hint: "), error->hint_format, error->hint, known);
+    }
+    return g_string_free(text, FALSE);
+}
+
+const char *ingot_error_text(IngotError *error)
+{
+    g_autoptr(GString) text = begin_text(error);
     g_string_append(text, error->message);
     if (error->hint) {
         g_string_append_printf(text, ". Hint: %s", error->hint);
@@ -188,6 +211,8 @@ void ingot_error_free(IngotError *error)
     }
     g_free(error->message);
     g_free(error->hint);
+    g_free(error->format);
+    g_free(error->hint_format);
     g_free(error->stage);
     g_free(error->place);
     g_free(error->excerpt);

@@ -24,6 +24,7 @@ struct Pipeline {
 IngotError *yaml_read_with_text(const char *path, IngotValue **document, char **text);
 size_t value_weight(const IngotValue *value); /* its values, with long texts counting for more */
 
+Pipeline *pipeline_new(void); /* with an empty document */
 /* Reads the file, with those that it includes merged in. */
 IngotError *include_read(Pipeline *pipeline);
 IngotError *parameters_resolve(Pipeline *pipeline, const char *const *settings);

@@ -1,5 +1,17 @@
 /* Loading a pipeline file, and checking its shape. */
 #include "pipeline/file.h"
+#include "pipeline/report.h"
+
+Pipeline *pipeline_new(void)
+{
+    Pipeline *pipeline = g_new0(Pipeline, 1);
+    pipeline->document = ingot_value_new(INGOT_VALUE_MAP);
+    pipeline->texts = ingot_value_new(INGOT_VALUE_MAP);
+    pipeline->parameters = ingot_value_new(INGOT_VALUE_MAP);
+    pipeline->typed =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_column_unref);
+    return pipeline;
+}
 
 void pipeline_free(Pipeline *pipeline)
 {
@@ -115,22 +127,18 @@ static IngotError *load(Pipeline *pipeline, const char *const *settings)
     INGOT_TRY(parameters_resolve(pipeline, settings));
     INGOT_TRY(template_expand(pipeline));
     INGOT_TRY(read_settings(pipeline));
+    INGOT_TRY(report_check_keys(pipeline));
     return check_tables(pipeline);
 }
 
 IngotError *pipeline_load(const char *path, const char *const *settings, const char *environment,
                           Pipeline **pipeline)
 {
-    g_autoptr(Pipeline) loaded = g_new0(Pipeline, 1);
+    g_autoptr(Pipeline) loaded = pipeline_new();
     loaded->path = g_file_test(path, G_FILE_TEST_IS_DIR)
                        ? g_build_filename(path, "pipeline.yaml", NULL)
                        : g_strdup(path);
     loaded->environment = g_strdup(environment);
-    loaded->document = ingot_value_new(INGOT_VALUE_MAP);
-    loaded->texts = ingot_value_new(INGOT_VALUE_MAP);
-    loaded->parameters = ingot_value_new(INGOT_VALUE_MAP);
-    loaded->typed =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_column_unref);
     INGOT_TRY(error_usage(load(loaded, settings)));
     *pipeline = g_steal_pointer(&loaded);
     return NULL;

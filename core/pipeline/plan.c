@@ -208,6 +208,7 @@ IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan)
 {
     g_autoptr(Session) session = session_new(pipeline, lake, NULL);
     INGOT_TRY(plan_pipeline(session));
+    INGOT_TRY(report_plan(session));
     *plan = ingot_value_new(INGOT_VALUE_MAP);
     IngotValue *tables = value_child(*plan, "tables", INGOT_VALUE_LIST);
     for (size_t i = 0; i < session->order->len; i++) {

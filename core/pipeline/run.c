@@ -1,4 +1,5 @@
 /* A run: plan, build each table once those that it reads are built, check, commit. */
+#include "pipeline/report.h"
 #include "pipeline/session.h"
 
 #include <ingot/outside.h>
@@ -60,6 +61,15 @@ static void table_started(Table *table)
     pthread_mutex_unlock(&run->lock);
 }
 
+static void note_error(const Session *session, IngotValue *entry, IngotError *error)
+{
+    ingot_value_set_text(entry, "error", error ? ingot_error_text(error) : NULL);
+    if (error) {
+        g_autofree char *outline = pipeline_outline_error(session->pipeline, error);
+        ingot_value_set_text(entry, "error_outline", outline);
+    }
+}
+
 static void table_job(void *context)
 {
     Table *table = context;
@@ -72,7 +82,7 @@ static void table_job(void *context)
     timeline_add(table->session->timeline, table->name, "table", start);
     if (table->error) {
         ingot_value_set_text(table->entry, "status", "FAILED");
-        ingot_value_set_text(table->entry, "error", ingot_error_text(table->error));
+        note_error(run->session, table->entry, table->error);
     }
     pthread_mutex_lock(&run->lock);
     show_entry(run, table);
@@ -214,7 +224,7 @@ static void end_summary(Run *run, IngotError *error)
 {
     ingot_value_set_text(run->summary, "status", error ? "FAILED" : "SUCCESS");
     ingot_value_set_int(run->summary, "ended", g_get_real_time());
-    ingot_value_set_text(run->summary, "error", error ? ingot_error_text(error) : NULL);
+    note_error(run->session, run->summary, error);
 }
 
 /* The commit holds the pipeline's text too, unless the run had nothing to do. */
@@ -227,14 +237,13 @@ static IngotError *record(Run *run, IngotError *error)
     for (size_t i = 0; i < ingot_value_count(tables) && !ingot_value_get(about, "text"); i++) {
         if (strcmp(ingot_value_get_text(ingot_value_item(tables, i), "status"), "SKIPPED") != 0) {
             ingot_value_set(about, "text", ingot_value_copy(pipeline->texts));
-            ingot_value_set(about, "report",
-                            ingot_value_copy(ingot_value_get(pipeline->document, "report")));
         }
     }
     if (error) {
         ingot_error_free(lake_commit_failure(run->session->lake, about));
         return error;
     }
+    ingot_value_set(about, "report", report_to_record(pipeline));
     int64_t start = timeline_now();
     error = lake_commit(run->session->lake, about);
     timeline_add(run->session->timeline, "commit", "lake", start);
@@ -290,10 +299,12 @@ IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions 
         run.session = session_new(pipeline, NULL, NULL);
         start_summary(&run);
     }
+    if (error) {
+        end_summary(&run, error);
+    }
     session_free(run.session);
     g_clear_pointer(&opened, lake_close);
     if (error && !options->rehearsal) {
-        end_summary(&run, error);
         alert_send(pipeline, run.summary);
     }
     *summary = began ? g_steal_pointer(&run.summary) : NULL;

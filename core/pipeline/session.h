@@ -259,6 +259,11 @@ void tally_add(IngotValue *entry, const Build *build);
 IngotError *checks_plan(Session *session);
 IngotError *checks_run(Session *session, IngotValue *results);
 
+/* report.c */
+IngotError *report_plan(Session *session);
+/* As error_outline, where the pipeline's own words are no data. */
+char *pipeline_outline_error(const Pipeline *pipeline, const IngotError *error);
+
 /* control.c */
 bool control_is_table(const char *name);
 IngotError *control_table(Lake *lake, const char *name, IngotTable **table);

@@ -180,9 +180,9 @@ static IngotError *store_notes(Update *update)
         }
     }
     IngotValue *counts = value_child(notes, "counts", INGOT_VALUE_MAP);
-    static const char *const COUNTS[] = {"read",       "written",   "quarantined",
-                                         "superseded", "filtered",  "rules",
-                                         "files",      "conserved", "money"};
+    static const char *const COUNTS[] = {"read",     "written", "quarantined", "superseded",
+                                         "filtered", "rules",   "files",       "conserved",
+                                         "money",    "nulls",   "null_columns"};
     for (size_t i = 0; i < G_N_ELEMENTS(COUNTS); i++) {
         ingot_value_set(counts, COUNTS[i],
                         ingot_value_copy(ingot_value_get(table->entry, COUNTS[i])));

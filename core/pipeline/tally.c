@@ -93,6 +93,20 @@ static void add_rules(IngotValue *entry, const IngotNode *node)
     }
 }
 
+/* The NULLs among the rows written, outside the audit columns. */
+static void add_nulls(IngotValue *entry, const IngotWriter *writer)
+{
+    const IngotSchema *schema = ingot_writer_schema(writer);
+    int64_t columns = 0;
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        if (ingot_schema_name(schema, i)[0] != '_') {
+            add_to(entry, "nulls", lake_writer_nulls(writer, i));
+            columns++;
+        }
+    }
+    ingot_value_set_int(entry, "null_columns", columns);
+}
+
 void tally_add(IngotValue *entry, const Build *build)
 {
     Ledger ledger = table_ledger(build);
@@ -101,6 +115,9 @@ void tally_add(IngotValue *entry, const Build *build)
     add_to(entry, "quarantined", ledger.quarantined);
     add_to(entry, "superseded", ledger.fates[INGOT_SUPERSEDED]);
     add_to(entry, "filtered", ledger.fates[INGOT_FILTERED]);
+    if (build->target && build->target->writer) {
+        add_nulls(entry, build->target->writer);
+    }
     add_stages(entry, build->graph);
     for (size_t i = 0; i < build->graph->order->len; i++) {
         add_rules(entry, build->graph->order->pdata[i]);

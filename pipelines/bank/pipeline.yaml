@@ -43,3 +43,4 @@ include:
   - layers/gold.yaml
   - layers/platinum.yaml
   - checks.yaml
+  - report.yaml

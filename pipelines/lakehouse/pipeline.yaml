@@ -141,3 +141,5 @@ checks:
   gold's total equals silver's: >-
     (SELECT sum(total_amount) FROM gold.fact_daily_transactions)
     = (SELECT sum(amount) FROM silver.transactions)
+
+include: [report.yaml]

@@ -1,0 +1,47 @@
+/* Telling a message's own words from what was filled into it. */
+#include "batch/outline.h"
+
+#define WITHHELD "…"
+
+static bool is_word(char letter)
+{
+    return g_ascii_isalnum(letter) || letter == '_' || (unsigned char)letter >= 0x80;
+}
+
+static bool has_words(const char *known, const char *words)
+{
+    for (const char *at = known; (at = strstr(at, words)); at++) {
+        if ((at == known || !is_word(at[-1])) && !is_word(at[strlen(words)])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void append_argument(GString *out, const char *conversion, const char *text, size_t length,
+                            const char *known)
+{
+    g_autofree char *argument = g_strndup(text, length);
+    bool is_count = g_str_has_suffix(conversion, "u") && strspn(argument, "0123456789") == length;
+    g_string_append(out, !length || is_count || has_words(known, argument) ? argument : WITHHELD);
+}
+
+void append_outline(GString *out, const char *format, const char *text, const char *known)
+{
+    /* Literal pieces at even places, and between them each run of conversions. */
+    g_auto(GStrv) pieces =
+        g_regex_split_simple("((?:%[-+ #0-9.*'hlzjtL]*[a-zA-Z%])+)", format, G_REGEX_RAW, 0);
+    const char *at = text;
+    for (size_t i = 0; pieces[i]; i++) {
+        if (i % 2 == 0) {
+            g_string_append(out, pieces[i]);
+            at += g_str_has_prefix(at, pieces[i]) ? strlen(pieces[i]) : 0;
+            continue;
+        }
+        const char *end = pieces[i + 1] && *pieces[i + 1] ? strstr(at, pieces[i + 1]) : NULL;
+        end = end ? end : at + strlen(at);
+        append_argument(out, strrchr(pieces[i], '%') == pieces[i] ? pieces[i] : "", at,
+                        (size_t)(end - at), known);
+        at = end;
+    }
+}

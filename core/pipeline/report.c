@@ -1,0 +1,285 @@
+/* A pipeline's `report`: checking it, keeping it in the log, and running its queries. */
+#include "pipeline/report.h"
+
+#include "batch/outline.h"
+#include "pipeline/session.h"
+
+enum {
+    MOST_FIGURE_ROWS = 500,
+    MOST_ROWS = 20000,
+};
+
+static const char *const SECTIONS[] = {"figures", "charts", "tables", NULL};
+static const char *const CHART_TYPES[] = {"bar", "stacked", "line", NULL};
+
+typedef struct {
+    const char *what; /* "figure", "chart" or "table" */
+    const char *title;
+    const IngotValue *given;
+    const IngotValue *sql;
+} Item;
+
+static GArray *list_items(const Pipeline *pipeline)
+{
+    static const char *const WHAT[] = {"figure", "chart", "table"};
+    const IngotValue *report = ingot_value_get(pipeline->document, "report");
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(Item));
+    for (size_t i = 0; SECTIONS[i]; i++) {
+        const IngotValue *section = ingot_value_get(report, SECTIONS[i]);
+        for (size_t j = 0; j < ingot_value_count(section); j++) {
+            const IngotValue *given = ingot_value_item(section, j);
+            Item item = {WHAT[i], ingot_value_key(section, j), given,
+                         ingot_value_text(given) ? given : ingot_value_get(given, "sql")};
+            g_array_append_val(items, item);
+        }
+    }
+    return items;
+}
+
+static bool is_a(const Item *item, const char *what)
+{
+    return strcmp(item->what, what) == 0;
+}
+
+/* Sets what the page shows of an item besides its result. */
+static IngotError *describe(const Pipeline *pipeline, const Item *item, IngotValue *shown)
+{
+    static const char *const FILLED[] = {"description", "unit"};
+    const char *type = ingot_value_get_text(item->given, "type");
+    type = type ? type : CHART_TYPES[0];
+    if (!g_strv_contains(CHART_TYPES, type)) {
+        IngotError *error = ingot_error("unknown chart type \"%s\"", type);
+        ingot_error_suggest(error, type, CHART_TYPES, G_N_ELEMENTS(CHART_TYPES) - 1);
+        return ingot_error_at(error, ingot_value_get(item->given, "type"), 0);
+    }
+    ingot_value_set_text(shown, "type", is_a(item, "chart") ? type : item->what);
+    ingot_value_set_text(shown, "title", item->title);
+    ingot_value_set_text(shown, "sql", ingot_value_text(item->sql));
+    for (size_t i = 0; i < G_N_ELEMENTS(FILLED); i++) {
+        g_autofree char *text = NULL;
+        INGOT_TRY(parameters_fill(pipeline, ingot_value_get(item->given, FILLED[i]), &text));
+        ingot_value_set_text(shown, FILLED[i], text);
+    }
+    return NULL;
+}
+
+static IngotError *check_item(const Pipeline *pipeline, const Item *item)
+{
+    static const char *const CHART_KEYS[] = {"sql", "description", "unit", "type",
+                                             "per", "series",      NULL};
+    static const char *const OTHER_KEYS[] = {"sql", "description", "unit", NULL};
+    g_autofree char *what = g_strconcat(item->what, " key", NULL);
+    if (!ingot_value_text(item->given)) {
+        INGOT_TRY(
+            value_check_keys(item->given, what, is_a(item, "chart") ? CHART_KEYS : OTHER_KEYS));
+    }
+    for (size_t i = 0; i < ingot_value_count(item->given); i++) {
+        INGOT_TRY(require_kind(ingot_value_item(item->given, i), INGOT_VALUE_TEXT,
+                               ingot_value_key(item->given, i)));
+    }
+    if (!ingot_value_text(item->sql)) {
+        return ingot_error_hint(ingot_error("the %s \"%s\" has no query", item->what, item->title),
+                                "write one under `sql`");
+    }
+    g_autoptr(IngotValue) shown = ingot_value_new(INGOT_VALUE_MAP);
+    return describe(pipeline, item, shown);
+}
+
+IngotError *report_check_keys(const Pipeline *pipeline)
+{
+    const IngotValue *report = ingot_value_get(pipeline->document, "report");
+    INGOT_TRY(value_check_keys(report, "report key", SECTIONS));
+    for (size_t i = 0; SECTIONS[i]; i++) {
+        INGOT_TRY(require_kind(ingot_value_get(report, SECTIONS[i]), INGOT_VALUE_MAP, SECTIONS[i]));
+    }
+    g_autoptr(GArray) items = list_items(pipeline);
+    for (size_t i = 0; i < items->len; i++) {
+        const Item *item = &g_array_index(items, Item, i);
+        INGOT_TRY(error_at_key(check_item(pipeline, item), item->given));
+    }
+    return NULL;
+}
+
+static bool is_number(IngotType type)
+{
+    return type.id == INGOT_INT || type.id == INGOT_DECIMAL || type.id == INGOT_DOUBLE;
+}
+
+/* Apart from `per` and `series`, a chart's first column is its axis and the others are drawn. */
+static IngotError *bind_chart(const Item *item, const IngotSchema *schema, IngotValue *shown)
+{
+    static const char *const SPLITS[] = {"per", "series"};
+    size_t splits[] = {INGOT_NO_COLUMN, INGOT_NO_COLUMN};
+    for (size_t i = 0; i < G_N_ELEMENTS(SPLITS); i++) {
+        g_autoptr(GArray) found = NULL;
+        INGOT_TRY(find_columns(ingot_value_get(item->given, SPLITS[i]), SPLITS[i], schema, &found));
+        if (found->len) {
+            splits[i] = g_array_index(found, size_t, 0);
+            ingot_value_set_int(shown, SPLITS[i], (int64_t)splits[i]);
+        }
+    }
+    size_t others = 0;
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        IngotType type = ingot_schema_type(schema, i);
+        if (i != splits[0] && i != splits[1] && others++ && !is_number(type)) {
+            IngotError *error =
+                ingot_error("the chart \"%s\" cannot draw \"%s\": it is %s", item->title,
+                            ingot_schema_name(schema, i), ingot_type_name(type));
+            return ingot_error_hint(error, "leave it out, or name it in `series` or `per`");
+        }
+    }
+    return others > 1
+               ? NULL
+               : ingot_error_hint(ingot_error("the chart \"%s\" has nothing to draw", item->title),
+                                  "select a column for its axis, then one or more numbers");
+}
+
+static IngotError *bind_item(Build *build, const Item *item, const IngotValue *stages,
+                             IngotValue *shown)
+{
+    build->graph->host.fill = NULL;
+    INGOT_TRY(build_bind(build, stages, SIZE_MAX));
+    if (build->target || build->graph->explain || build_has(build, INGOT_SINK | INGOT_INGESTS)) {
+        return ingot_error_hint(
+            ingot_error("the %s \"%s\" is no query of the lake", item->what, item->title),
+            "write a SELECT");
+    }
+    return is_a(item, "chart") ? bind_chart(item, build->graph->last->output, shown) : NULL;
+}
+
+IngotError *report_plan(Session *session)
+{
+    g_autoptr(GArray) items = list_items(session->pipeline);
+    for (size_t i = 0; i < items->len; i++) {
+        const Item *item = &g_array_index(items, Item, i);
+        g_autoptr(IngotValue) stages = sql_stages("query", item->sql);
+        g_autoptr(IngotValue) shown = ingot_value_new(INGOT_VALUE_MAP);
+        g_autoptr(Build) build = build_new(session, NULL, true, (Pass){0});
+        INGOT_TRY(error_usage(error_at_key(bind_item(build, item, stages, shown), item->given)));
+    }
+    return NULL;
+}
+
+void report_rows(const IngotBatch *batch, IngotValue *item)
+{
+    const IngotSchema *schema = ingot_batch_schema(batch);
+    IngotValue *columns = ingot_value_set(item, "columns", ingot_value_new(INGOT_VALUE_LIST));
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        IngotValue *column = ingot_value_append(columns, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set_text(column, "name", ingot_schema_name(schema, i));
+        ingot_value_set_text(column, "type", ingot_type_name(ingot_schema_type(schema, i)));
+    }
+    IngotValue *rows = value_child(item, "rows", INGOT_VALUE_LIST);
+    for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
+        IngotValue *cells = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_LIST));
+        for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+            g_autofree char *text = cell_to_string(ingot_batch_coded(batch, i), row);
+            ingot_value_append(cells, ingot_value_new_text(text));
+        }
+    }
+}
+
+typedef struct {
+    const Item *item;
+    IngotValue *shown;
+} Result;
+
+static IngotError *add_rows(const IngotBatch *batch, void *context)
+{
+    const Result *result = context;
+    size_t most = is_a(result->item, "figure") ? MOST_FIGURE_ROWS : MOST_ROWS;
+    size_t held = ingot_value_count(ingot_value_get(result->shown, "rows"));
+    if (held + ingot_batch_rows(batch) > most) {
+        IngotError *error = ingot_error("the %s \"%s\" has over %zu rows", result->item->what,
+                                        result->item->title, most);
+        return ingot_error_hint(error, "group them, or add a LIMIT");
+    }
+    report_rows(batch, result->shown);
+    return NULL;
+}
+
+static IngotError *run_item(Session *session, const Item *item, IngotValue *shown)
+{
+    g_autoptr(IngotValue) stages = sql_stages("query", item->sql);
+    g_autoptr(Build) build = build_new(session, NULL, false, (Pass){0});
+    INGOT_TRY(describe(session->pipeline, item, shown));
+    INGOT_TRY(bind_item(build, item, stages, shown));
+    g_autoptr(IngotBatch) none = ingot_batch_new(build->graph->last->output, 0);
+    report_rows(none, shown);
+    return build_run(build, add_rows, &(Result){item, shown});
+}
+
+IngotError *report_evaluate(Pipeline *pipeline, Lake *lake, const Tuning *tuning, bool quote_data,
+                            IngotValue *items)
+{
+    g_autoptr(Session) session = session_new(pipeline, lake, tuning);
+    g_autoptr(GArray) declared = list_items(pipeline);
+    IngotError *first = NULL;
+    session->pool = pool_new(tuning->threads);
+    for (size_t i = 0; i < declared->len; i++) {
+        const Item *item = &g_array_index(declared, Item, i);
+        IngotValue *shown = ingot_value_append(items, ingot_value_new(INGOT_VALUE_MAP));
+        g_autoptr(IngotError) error = error_at_key(run_item(session, item, shown), item->given);
+        if (error) {
+            g_autofree char *outline = pipeline_outline_error(pipeline, error);
+            ingot_value_set_text(shown, "error", quote_data ? ingot_error_text(error) : outline);
+            ingot_value_set(shown, "rows", ingot_value_new(INGOT_VALUE_LIST));
+        }
+        if (error && !first) {
+            first = ingot_error_prefix(g_steal_pointer(&error), "\"%s\" is not shown", item->title);
+        }
+    }
+    return first;
+}
+
+char *pipeline_outline_error(const Pipeline *pipeline, const IngotError *error)
+{
+    g_autofree char *document = value_to_json(pipeline->document);
+    g_autoptr(GString) known = g_string_new(document);
+    /* Our own words, where messages take them as arguments. */
+    g_string_append(known, " figure chart boolean int double string date timestamp");
+    return error_outline(error, known->str);
+}
+
+IngotValue *report_to_record(const Pipeline *pipeline)
+{
+    const IngotValue *report = ingot_value_get(pipeline->document, "report");
+    const IngotValue *declared = ingot_value_get(pipeline->document, "params");
+    if (!ingot_value_count(report)) {
+        return NULL;
+    }
+    IngotValue *record = ingot_value_copy(report);
+    ingot_value_set_text(record, "time_zone", pipeline->time_zone);
+    IngotValue *types = value_child(record, "parameter_types", INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(declared); i++) {
+        ingot_value_set_text(types, ingot_value_key(declared, i),
+                             ingot_value_get_text(ingot_value_item(declared, i), "type"));
+    }
+    return record;
+}
+
+IngotError *report_recall(const IngotValue *about, Pipeline **pipeline)
+{
+    const IngotValue *record = ingot_value_get(about, "report");
+    const IngotValue *types = ingot_value_get(record, "parameter_types");
+    g_autoptr(Pipeline) recalled = pipeline_new();
+    recalled->name = g_strdup(ingot_value_get_text(about, "pipeline"));
+    recalled->time_zone = g_strdup(ingot_value_get_text(record, "time_zone"));
+    recalled->plugins = plugin_set_new(NULL);
+    IngotValue *report = value_child(recalled->document, "report", INGOT_VALUE_MAP);
+    for (const char *const *section = SECTIONS; *section; section++) {
+        ingot_value_set(report, *section, ingot_value_copy(ingot_value_get(record, *section)));
+    }
+    IngotValue *declared = value_child(recalled->document, "params", INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(types); i++) {
+        const char *name = ingot_value_key(types, i);
+        IngotValue *parameter = value_child(declared, name, INGOT_VALUE_MAP);
+        ingot_value_set_text(parameter, "type", ingot_value_get_text(types, name));
+        ingot_value_set_text(parameter, "default",
+                             ingot_value_get_text(ingot_value_get(about, "parameters"), name));
+    }
+    INGOT_TRY(parameters_resolve(recalled, NULL));
+    INGOT_TRY(report_check_keys(recalled));
+    *pipeline = g_steal_pointer(&recalled);
+    return NULL;
+}

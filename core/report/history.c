@@ -1,0 +1,149 @@
+/* What the report takes from the commit log: runs, and the versions of tables. */
+#include "report/report.h"
+
+enum {
+    MOST_LISTED = 200
+}; /* of a table's files or groups of money in one run */
+
+static void copy_list(IngotValue *into, const IngotValue *from, const char *list, const char *keys,
+                      size_t most)
+{
+    const IngotValue *items = ingot_value_get(from, list);
+    IngotValue *copies = value_child(into, list, INGOT_VALUE_LIST);
+    for (size_t i = 0; i < MIN(ingot_value_count(items), most); i++) {
+        copy_keys(append_map(copies), ingot_value_item(items, i), keys);
+    }
+    if (ingot_value_count(items) > most) {
+        g_autofree char *key = g_strconcat("more_", list, NULL);
+        ingot_value_set_int(into, key, (int64_t)(ingot_value_count(items) - most));
+    }
+}
+
+static void copy_status(IngotValue *into, const IngotValue *from, bool killed, bool rows)
+{
+    copy_keys(into, from, "status started ended");
+    const char *error = ingot_value_get_text(from, "error");
+    const char *outline = ingot_value_get_text(from, "error_outline");
+    if (killed && g_strcmp0(ingot_value_get_text(from, "status"), "RUNNING") == 0) {
+        ingot_value_set_text(into, "status", "FAILED");
+        ingot_value_set_text(into, "error", "the run was killed");
+    } else if (error) {
+        ingot_value_set_text(into, "error", rows ? error : outline ? outline : "…");
+    }
+}
+
+/* A group of which nothing was kept may be named by a stray field of a bad record. */
+static void withhold_groups(const IngotValue *money)
+{
+    for (size_t i = 0; i < ingot_value_count(money); i++) {
+        IngotValue *group = (IngotValue *)ingot_value_item(money, i);
+        g_autofree char *kept = g_strconcat("0", ingot_value_get_text(group, "written"),
+                                            ingot_value_get_text(group, "superseded"), NULL);
+        if (!strpbrk(kept, "123456789") && g_strcmp0(ingot_value_get_text(group, "group"), "")) {
+            ingot_value_set_text(group, "group", "…");
+        }
+    }
+}
+
+static void add_run(IngotValue *runs, const IngotValue *record, bool rows)
+{
+    const IngotValue *about = ingot_value_get(record, "about");
+    bool killed = ingot_value_boolean(ingot_value_get(about, "killed"));
+    IngotValue *run = copy_keys(append_map(runs), record, "commit");
+    copy_keys(run, about, "run_id pipeline environment user parameters");
+    copy_status(run, about, killed, rows);
+    copy_list(run, about, "checks", rows ? "name status values" : "name status", SIZE_MAX);
+    const IngotValue *entries = ingot_value_get(about, "tables");
+    IngotValue *tables = value_child(run, "tables", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < ingot_value_count(entries); i++) {
+        const IngotValue *entry = ingot_value_item(entries, i);
+        IngotValue *table = append_map(tables);
+        copy_keys(table, entry,
+                  "name how sources read written quarantined superseded filtered conserved "
+                  "nulls null_columns");
+        copy_status(table, entry, killed, rows);
+        copy_list(table, entry, "rules", "name stage action rows", SIZE_MAX);
+        copy_list(table, entry, "stages", "stage in out written micros", SIZE_MAX);
+        copy_list(table, entry, "money", "group read written quarantined superseded filtered",
+                  MOST_LISTED);
+        copy_list(table, entry, "files", "name bytes rows hash", MOST_LISTED);
+        if (rows) {
+            copy_keys(table, entry, "notices");
+        } else {
+            withhold_groups(ingot_value_get(table, "money"));
+        }
+    }
+}
+
+static void add_versions(IngotValue *versions, const IngotValue *record)
+{
+    const IngotValue *tables = ingot_value_get(record, "tables");
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        IngotValue *version = copy_keys(append_map(versions), record, "commit time");
+        ingot_value_set_text(version, "table", ingot_value_key(tables, i));
+        copy_keys(version, ingot_value_get(record, "about"), "user");
+        copy_keys(version, ingot_value_item(tables, i),
+                  "version operation rows inserted updated deleted");
+    }
+}
+
+static bool has_every_pipeline(const IngotValue *published, const IngotValue *tables)
+{
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        const char *name = ingot_value_get_text(ingot_value_item(tables, i), "pipeline");
+        if (name && !ingot_value_get(published, name)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_run(const IngotValue *about)
+{
+    return g_strcmp0(ingot_value_get_text(about, "kind"), "run") == 0 &&
+           ingot_value_get_text(about, "pipeline");
+}
+
+static IngotError *add_unfinished(Lake *lake, IngotValue *runs, bool rows)
+{
+    IngotValue *about = NULL;
+    INGOT_TRY(lake_announced(lake, &about));
+    g_autoptr(IngotValue) record = ingot_value_new(INGOT_VALUE_MAP);
+    if (is_run(ingot_value_set(record, "about", about))) {
+        add_run(runs, record, rows);
+    }
+    return NULL;
+}
+
+IngotError *report_history(Lake *lake, const ReportOptions *options, IngotValue *document,
+                           IngotValue *published)
+{
+    IngotValue *runs = value_child(document, "runs", INGOT_VALUE_LIST);
+    IngotValue *versions = value_child(document, "versions", INGOT_VALUE_LIST);
+    INGOT_TRY(options->unfinished ? add_unfinished(lake, runs, options->rows) : NULL);
+    for (int64_t commit = lake_head(lake); commit > 0; commit--) {
+        bool listed = ingot_value_count(runs) < options->runs;
+        g_autoptr(IngotValue) record = NULL;
+        INGOT_TRY(lake_read_commit(lake, commit, &record));
+        if (commit == lake_head(lake)) {
+            copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record, "commit time hash");
+        }
+        const IngotValue *about = ingot_value_get(record, "about");
+        const char *pipeline = ingot_value_get_text(about, "pipeline");
+        if (is_run(about) && !ingot_value_get(published, pipeline) &&
+            g_strcmp0(ingot_value_get_text(about, "status"), "SUCCESS") == 0) {
+            ingot_value_set(published, pipeline, ingot_value_copy(about));
+        }
+        if (listed) {
+            add_versions(versions, record);
+            ingot_value_set_int(document, "first_commit", commit);
+        }
+        if (listed && is_run(about)) {
+            add_run(runs, record, options->rows);
+        }
+        if (!listed && has_every_pipeline(published, ingot_value_get(document, "tables"))) {
+            break;
+        }
+    }
+    return NULL;
+}

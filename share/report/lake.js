@@ -1,0 +1,96 @@
+// The document that the command wrote into the page, and what follows from it.
+
+const lake = JSON.parse(document.getElementById("data").textContent);
+
+const STATUSES = {
+  updated: { tone: "good", label: "updated" },
+  unchanged: { tone: "quiet", label: "unchanged" },
+  held: { tone: "warn", label: "not published" },
+  running: { tone: "warn", label: "running" },
+  failed: { tone: "bad", label: "failed" },
+};
+
+// Names match in any letter case.
+const fold = (name) => name.toLowerCase();
+const layerOf = (name) => fold(name.split(".")[0]);
+const tablesByName = new Map(lake.tables.map((table) => [fold(table.name), table]));
+const findTable = (name) => tablesByName.get(fold(name ?? ""));
+const latestRuns = [...d3.group(lake.runs, (run) => run.pipeline).values()].map(([run]) => run);
+const versionsByTable = d3.group(lake.versions, (version) => fold(version.table));
+const versionsOf = (name) => versionsByTable.get(fold(name)) ?? [];
+
+function runStatus(run) {
+  if (run.status === "SUCCESS") return { tone: "good", label: "published" };
+  return run.status === "RUNNING" ? STATUSES.running : STATUSES.failed;
+}
+
+function runName(run) {
+  return run.commit ? `Commit ${run.commit}` : "Unfinished";
+}
+
+// A table that a failed run built, or never reached, is as it was before that run.
+function entryStatus(entry, run) {
+  if (entry.status === "FAILED") return STATUSES.failed;
+  if (entry.status === "RUNNING") return STATUSES.running;
+  if (entry.how === "not selected") return { tone: "quiet", label: "not selected" };
+  if (entry.how === "unchanged") return STATUSES.unchanged;
+  return run.status === "SUCCESS" ? STATUSES.updated : STATUSES.held;
+}
+
+// Gives each table its status in the latest run, and adds those that no run has published yet.
+for (const run of latestRuns) {
+  for (const entry of run.tables) {
+    if (!findTable(entry.name)) {
+      tablesByName.set(fold(entry.name), { name: entry.name, inputs: entry.sources, columns: [] });
+    }
+    const table = findTable(entry.name);
+    table.status ??= entryStatus(entry, run);
+    table.error ??= entry.error;
+  }
+}
+
+// A source that is no table is a stage that reads from outside the lake.
+function ingests(entry) {
+  return entry.sources.some((source) => !source.includes("."));
+}
+
+function isQuarantine(table) {
+  return findTable(findTable(table.written_with)?.quarantine) === table;
+}
+
+function statusOf(table) {
+  return table.status ?? findTable(table.written_with)?.status ?? STATUSES.unchanged;
+}
+
+function inputsOf(table) {
+  const found = [...table.inputs, table.written_with].map(findTable).filter(Boolean);
+  const owners = found.map((input) => (isQuarantine(input) ? findTable(input.written_with) : input));
+  return [...new Set(owners)].filter((input) => input !== table);
+}
+
+// Quarantines are shown with the tables that they belong to.
+const mainTables = [...tablesByName.values()].filter((table) => !isQuarantine(table));
+const readers = new Map(mainTables.map((table) => [table, []]));
+mainTables.forEach((table) => inputsOf(table).forEach((input) => readers.get(input)?.push(table)));
+const readersOf = (table) => readers.get(table) ?? [];
+
+const depths = new Map();
+
+function depthOf(table) {
+  if (!depths.has(table)) {
+    depths.set(table, 0); // two pipelines may read one another's tables
+    depths.set(table, d3.max(inputsOf(table), (input) => depthOf(input) + 1) ?? 0);
+  }
+  return depths.get(table);
+}
+
+// [name, tables], from the sources on.
+const layers = d3.sort(
+  d3.group(mainTables, (table) => layerOf(table.name)),
+  ([, tables]) => d3.mean(tables, depthOf),
+);
+
+function layerColour(name) {
+  const metals = { bronze: "#b0703c", silver: "#8693a3", gold: "#d1a12b", platinum: "#5c6bc0" };
+  return new Map(Object.entries(metals)).get(layerOf(name)) ?? "#2f9490";
+}

@@ -1,0 +1,43 @@
+// Fills the page in. The scripts of this folder are joined in the order of their names.
+
+function showHeader(header) {
+  const names = [...lake.pipelines.map(({ name }) => name), ...latestRuns.map((run) => run.pipeline)];
+  const title = [...new Set(names)].join(", ") || "Lake";
+  const [last] = lake.runs;
+  document.title = `${title} · Ingot report`;
+  fill(
+    header,
+    element("div", element("p.brand", "Ingot report"), element("h1", title)),
+    facts([
+      ["Last run", last && [badge(runStatus(last)), ` ${moment(last.started)} UTC`]],
+      ["Checks", last?.checks.length ? checksText(last.checks) : null],
+      ["Tables", `${lake.tables.filter((table) => !isQuarantine(table)).length} in ${counted(layers.length, "layer")}`],
+      ["Records", lake.with_rows ? "Included" : "Left out"],
+      ["Written", `${moment(lake.written)} UTC`],
+    ]),
+    lake.head && element("p.seal", `The lake at commit ${lake.head.commit}, hash `, element("code", lake.head.hash)),
+  );
+}
+
+function showAlerts(holder) {
+  const failure = (run) =>
+    element(
+      "div.alert.bad",
+      element("b", `The last run of ${run.pipeline} failed.`),
+      " It published nothing: the figures and tables below are those from before it.",
+      run.error && errorBox(run.error),
+    );
+  fill(
+    holder,
+    lake.with_rows && element("div.alert.warn", "This page holds raw records, which may be personal."),
+    latestRuns.filter((run) => runStatus(run) === STATUSES.failed).map(failure),
+  );
+}
+
+addEventListener("beforeprint", () => document.querySelectorAll(".more").forEach((more) => more.click()));
+showHeader(document.querySelector("header"));
+showAlerts(document.getElementById("alerts"));
+showFigures(document.getElementById("figures"));
+showGraph(document.getElementById("tables"));
+showQuality(document.getElementById("quality"));
+showRuns(document.getElementById("runs"));
