@@ -358,6 +358,10 @@ Relation plan_from(Planner *planner, Scope *outer, const IngotSyntax *from)
         return plan_joined(planner, outer, from);
     case INGOT_SYNTAX_ALIAS:
         return relation_alias(planner, plan_from(planner, outer, from->items[0]), from);
+    case INGOT_SYNTAX_PIVOT:
+        return plan_pivot(planner, outer, from);
+    case INGOT_SYNTAX_HISTORY:
+        return plan_source(planner, lower_statement(planner, from), NULL);
     default:
         return plan_query(planner, outer, from);
     }

@@ -170,6 +170,7 @@ const char *tree_label(Planner *planner, const IngotSyntax *node);
 
 /* types.c */
 bool is_aggregate_call(Planner *planner, const IngotSyntax *node);
+bool is_positional(const IngotSyntax *call); /* first, last and the like */
 bool is_window_call(Planner *planner, const IngotSyntax *node);
 void forbid_summaries(Planner *planner, const IngotSyntax *node, const char *place);
 Slot type_of(Planner *planner, const IngotSyntax *node); /* also of an aggregate or window call */
@@ -245,9 +246,21 @@ bool is_explode(const IngotSyntax *node);
 Slot *plan_explode(Planner *planner, Plan **plan, const char *name, const IngotSyntax *call);
 
 /* select.c. `order` is a LIST of SORTs, or NULL. */
-Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *select,
+Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
                      const IngotSyntax *order);
+Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const IngotSyntax *node,
+                          const IngotSyntax *order);
 Relation plan_order(Planner *planner, Scope *outer, Relation relation, const IngotSyntax *order);
+
+/* sets.c */
+List *grouping_sets(Planner *planner, const IngotSyntax *group); /* lists of keys */
+bool is_grouping_call(const IngotSyntax *node);
+/* `aggregate`, which has every key and is unfinished, for each list of its key slots in `sets`.
+ * `groupings` are further items: calls of grouping() on those slots. */
+Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings);
+
+/* pivot.c */
+Relation plan_pivot(Planner *planner, Scope *outer, const IngotSyntax *pivot);
 
 /* query.c */
 Relation plan_query(Planner *planner, Scope *outer, const IngotSyntax *query);

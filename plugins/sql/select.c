@@ -1,18 +1,6 @@
 /* Plans one SELECT. Every clause is first resolved over the rows of FROM; then grouping, windows
  * and the select list each replace the parts that they compute with their slots. */
-#include "planner.h"
-
-typedef struct {
-    Site site;
-    Resolver resolver;
-    List *outputs;
-    List *order; /* SORTs */
-    const IngotSyntax *having, *qualify;
-    /* The step being built: its items, and the slot of each expression that it computes. */
-    List *items;
-    GHashTable *computed;
-    Plan *ungrouped;
-} Select;
+#include "select.h"
 
 static void add_output(Planner *planner, Select *select, const char *name, const IngotSyntax *value,
                        size_t size)
@@ -75,25 +63,42 @@ static const IngotSyntax *resolve_key(Planner *planner, Select *select, const In
     return ((Output *)select->outputs->pdata[place - 1])->value;
 }
 
+static const IngotSyntax *resolve_group_part(Planner *planner, Select *select,
+                                             const IngotSyntax *node)
+{
+    if (node->kind != INGOT_SYNTAX_LIST) {
+        return resolve_key(planner, select, node);
+    }
+    List *parts = list_new(planner);
+    for (size_t i = 0; i < node->count; i++) {
+        list_add(parts, resolve_group_part(planner, select, node->items[i]));
+    }
+    IngotSyntax *resolved = tree_new(planner, INGOT_SYNTAX_LIST, parts);
+    resolved->text = node->text;
+    return resolved;
+}
+
+/* Gives the grouping sets, of which a plain GROUP BY is one. */
 static List *resolve_group(Planner *planner, Select *select, const IngotSyntax *node)
 {
     const IngotSyntax *group = node->items[INGOT_CLAUSE_GROUP];
-    List *keys = list_new(planner);
-    for (size_t i = 0; group && i < group->count; i++) {
-        list_add(keys, resolve_key(planner, select, group->items[i]));
-    }
+    planner->offset = group ? group->start : node->start;
+    List *sets = group ? grouping_sets(planner, resolve_group_part(planner, select, group))
+                       : list_of(planner, list_new(planner));
     FOR_EACH (Output, output, select->outputs) {
         if (node->flags & INGOT_SYNTAX_ALL && !tree_is_constant(planner, output->value) &&
             !tree_find(planner, output->value, is_aggregate_call) &&
             !tree_find(planner, output->value, is_window_call)) {
-            list_add(keys, output->value);
+            list_add(sets->pdata[0], output->value);
         }
     }
-    FOR_EACH (const IngotSyntax, key, keys) {
-        forbid_summaries(planner, key, "GROUP BY");
-        g_hash_table_add(select->resolver.keys, (void *)key);
+    FOR_EACH (List, keys, sets) {
+        FOR_EACH (const IngotSyntax, key, keys) {
+            forbid_summaries(planner, key, "GROUP BY");
+            g_hash_table_add(select->resolver.keys, (void *)key);
+        }
     }
-    return keys;
+    return sets;
 }
 
 static void add_sort(Planner *planner, Select *select, const IngotSyntax *key, uint32_t flags)
@@ -121,7 +126,7 @@ static void resolve_order(Planner *planner, Select *select, const IngotSyntax *o
     }
 }
 
-static void rewrite_clauses(Planner *planner, Select *select, Rewrite rewrite)
+void select_rewrite(Planner *planner, Select *select, Rewrite rewrite)
 {
     FOR_EACH (Output, output, select->outputs) {
         output->value = rewrite(planner, output->value, select);
@@ -145,13 +150,13 @@ static bool has_aggregates(Planner *planner, const Select *select)
     return found;
 }
 
-static void begin_step(Planner *planner, Select *select)
+void select_begin_step(Planner *planner, Select *select)
 {
     select->items = list_new(planner);
     select->computed = tree_table(planner);
 }
 
-static const IngotSyntax *in_place_of(Planner *planner, const Slot *slot, const IngotSyntax *node)
+const IngotSyntax *in_place_of(Planner *planner, const Slot *slot, const IngotSyntax *node)
 {
     IngotSyntax *column = (IngotSyntax *)tree_value(planner, slot);
     column->offset = column->start = node->start;
@@ -159,8 +164,7 @@ static const IngotSyntax *in_place_of(Planner *planner, const Slot *slot, const 
     return column;
 }
 
-/* The slot in which the step being built holds `value`. */
-static Slot *compute(Planner *planner, Select *select, const char *name, const IngotSyntax *value)
+Slot *select_compute(Planner *planner, Select *select, const char *name, const IngotSyntax *value)
 {
     Slot *slot = g_hash_table_lookup(select->computed, value);
     if (!slot) {
@@ -169,74 +173,6 @@ static Slot *compute(Planner *planner, Select *select, const char *name, const I
         g_hash_table_insert(select->computed, (void *)value, slot);
     }
     return slot;
-}
-
-static void check_aggregate(Planner *planner, Select *select, const IngotSyntax *call)
-{
-    forbid_summaries(planner, call->filter, "FILTER");
-    for (size_t i = 0; i < call->count; i++) {
-        forbid_summaries(planner, call->items[i], "another aggregate");
-    }
-    const List *slots = tree_slots(planner, call);
-    bool local = slots->len == 0 || ingot_syntax_has_subquery(call);
-    FOR_EACH (Slot, slot, slots) {
-        local = local || plan_has(planner, select->ungrouped, slot);
-    }
-    if (!local) {
-        planner_fail(planner, call->start,
-                     ingot_error("an aggregate of an outer query's columns is not supported"));
-    }
-}
-
-static const IngotSyntax *after_grouping(Planner *planner, const IngotSyntax *node, void *context)
-{
-    Select *select = context;
-    const Slot *slot = g_hash_table_lookup(select->computed, node);
-    if (slot && !tree_is_constant(planner, node)) {
-        return in_place_of(planner, slot, node);
-    }
-    if (is_aggregate_call(planner, node)) {
-        check_aggregate(planner, select, node);
-        return in_place_of(planner, compute(planner, select, NULL, node), node);
-    }
-    slot = tree_as_slot(planner, node);
-    FOR_EACH (Name, name, select->site.scope->names) {
-        if (!slot || planner->error) {
-            break;
-        }
-        if (name->slot == slot) {
-            IngotError *error = ingot_error("the column \"%s\" is not in GROUP BY", name->name);
-            planner_fail(planner, node->start,
-                         ingot_error_hint(error, "add it there, or aggregate it, as in max(%s)",
-                                          name->name));
-        }
-    }
-    return tree_map(planner, node, after_grouping, select);
-}
-
-static void plan_grouping(Planner *planner, Select *select, const List *keys)
-{
-    select->ungrouped = select->site.plan;
-    begin_step(planner, select);
-    Plan *aggregate = plan_new(planner, PLAN_AGGREGATE, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const IngotSyntax, key, keys) {
-        size_t computed = select->items->len;
-        Slot *slot = compute(planner, select, NULL, key);
-        if (g_hash_table_add(seen, slot)) {
-            list_add(aggregate->keys, select->items->len > computed
-                                          ? select->items->pdata[computed]
-                                          : item_new(planner, slot, tree_slot(planner, slot)));
-        }
-    }
-    select->items = aggregate->items;
-    rewrite_clauses(planner, select, after_grouping);
-    if (aggregate->keys->len + aggregate->items->len == 0) {
-        compute(planner, select, NULL, tree_call(planner, "count", list_new(planner)));
-    }
-    list_add(aggregate->children, select->site.plan);
-    select->site.plan = plan_finish(planner, aggregate);
-    select->site.joined = NULL;
 }
 
 static void forbid_windows(Planner *planner, const IngotSyntax *node, const char *place)
@@ -255,7 +191,7 @@ static const IngotSyntax *after_windows(Planner *planner, const IngotSyntax *nod
     for (size_t i = 0; i < node->count; i++) {
         forbid_windows(planner, node->items[i], place);
     }
-    return in_place_of(planner, compute(planner, select, NULL, node), node);
+    return in_place_of(planner, select_compute(planner, select, NULL, node), node);
 }
 
 static void end_step(Planner *planner, Select *select, PlanKind kind)
@@ -267,14 +203,14 @@ static void end_step(Planner *planner, Select *select, PlanKind kind)
 static List *plan_outputs(Planner *planner, Select *select)
 {
     List *names = list_new(planner);
-    begin_step(planner, select);
+    select_begin_step(planner, select);
     FOR_EACH (Output, output, select->outputs) {
         if (is_explode(output->value)) {
             const IngotSyntax *call = site_join_subqueries(planner, &select->site, output->value);
             g_hash_table_insert(select->computed, (void *)output->value,
                                 plan_explode(planner, &select->site.plan, output->name, call));
         }
-        Slot *slot = compute(planner, select, output->name, output->value);
+        Slot *slot = select_compute(planner, select, output->name, output->value);
         list_add(names, name_new(planner, NULL, output->name, slot));
     }
     end_step(planner, select, PLAN_EXTEND);
@@ -305,7 +241,7 @@ static void plan_sort(Planner *planner, Select *select, bool distinct)
     FOR_EACH (const IngotSyntax, term, select->order) {
         list_add(keys, after_outputs(planner, term, select));
     }
-    begin_step(planner, select);
+    select_begin_step(planner, select);
     FOR_EACH (const IngotSyntax, term, keys) {
         const IngotSyntax *key = term->items[0];
         if (distinct) {
@@ -316,7 +252,7 @@ static void plan_sort(Planner *planner, Select *select, bool distinct)
             continue;
         }
         IngotSyntax *held = tree_of(planner, INGOT_SYNTAX_SORT, 1,
-                                    tree_slot(planner, compute(planner, select, NULL, key)));
+                                    tree_slot(planner, select_compute(planner, select, NULL, key)));
         held->flags = term->flags;
         list_add(sort->terms, held);
     }
@@ -332,8 +268,8 @@ static Relation finish_select(Planner *planner, Select *select, bool distinct)
     forbid_windows(planner, select->having, "HAVING");
     site_filter(planner, &select->site, select->having);
     select->having = NULL;
-    begin_step(planner, select);
-    rewrite_clauses(planner, select, after_windows);
+    select_begin_step(planner, select);
+    select_rewrite(planner, select, after_windows);
     end_step(planner, select, PLAN_WINDOW);
     site_filter(planner, &select->site, select->qualify);
     List *names = plan_outputs(planner, select);
@@ -367,10 +303,16 @@ static const IngotSyntax *resolve_clause(Planner *planner, Select *select, const
 Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
                      const IngotSyntax *order)
 {
+    const IngotSyntax *from = node->items[INGOT_CLAUSE_FROM];
+    Relation rows = from ? plan_from(planner, outer, from)
+                         : (Relation){plan_one_row(planner), list_new(planner)};
+    return plan_select_from(planner, outer, rows, node, order);
+}
+
+Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const IngotSyntax *node,
+                          const IngotSyntax *order)
+{
     const IngotSyntax *const *clauses = node->items;
-    Relation from = clauses[INGOT_CLAUSE_FROM]
-                        ? plan_from(planner, outer, clauses[INGOT_CLAUSE_FROM])
-                        : (Relation){plan_one_row(planner), list_new(planner)};
     Select select = select_from(planner, outer, from);
     if (clauses[INGOT_CLAUSE_WHERE]) {
         site_filter(
@@ -379,16 +321,16 @@ Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
     }
     select.resolver.windows = clauses[INGOT_CLAUSE_WINDOWS];
     resolve_items(planner, &select, clauses[INGOT_CLAUSE_ITEMS]);
-    const List *keys = resolve_group(planner, &select, node);
-    bool grouped =
-        keys->len > 0 || clauses[INGOT_CLAUSE_HAVING] || has_aggregates(planner, &select);
+    const List *sets = resolve_group(planner, &select, node);
+    bool grouped = clauses[INGOT_CLAUSE_GROUP] || g_hash_table_size(select.resolver.keys) > 0 ||
+                   clauses[INGOT_CLAUSE_HAVING] || has_aggregates(planner, &select);
     select.resolver.rule = grouped ? ALIASES_UNLESS_KEY : ALIASES_LAST;
     select.having = resolve_clause(planner, &select, clauses[INGOT_CLAUSE_HAVING]);
     select.qualify = resolve_clause(planner, &select, clauses[INGOT_CLAUSE_QUALIFY]);
     resolve_order(planner, &select, order);
     planner->offset = node->start;
     if (grouped || has_aggregates(planner, &select)) {
-        plan_grouping(planner, &select, keys);
+        plan_grouping(planner, &select, sets);
     }
     return finish_select(planner, &select, node->flags & INGOT_SYNTAX_DISTINCT);
 }

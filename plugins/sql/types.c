@@ -4,10 +4,18 @@
 
 #include <ingot/kit/aggregates.h>
 
+bool is_positional(const IngotSyntax *call)
+{
+    static const char *const names[] = {"first", "first_value", "any_value",
+                                        "last",  "last_value",  NULL};
+    return g_strv_contains(names, call->text);
+}
+
 bool is_aggregate_call(Planner *planner, const IngotSyntax *node)
 {
     return node->kind == INGOT_SYNTAX_CALL && !node->over &&
-           ingot_is_aggregate(planner->bind, node->text);
+           (is_positional(node) || is_grouping_call(node) ||
+            ingot_is_aggregate(planner->bind, node->text));
 }
 
 bool is_window_call(Planner *planner G_GNUC_UNUSED, const IngotSyntax *node)

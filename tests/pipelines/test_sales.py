@@ -42,9 +42,11 @@ def write_load(load):
         price = dice.randrange(100, 300_000) / 100
         currency, price = dice.choice([("", f"₹{price:,.2f}"), ("usd", f"${price / 20:,.2f}")])
         modified = f"{some_day()} 0{load}:{number // 60:02}:{number % 60:02}"
+        customer = dice.randint(10, 10 * load + 13)
+        product = dice.choice([*range(1, 8 + load)] * 3 + [8 + load])
         rows.append(
             f"O-{dice.randrange(500)},{dice.randint(1, 2)},{some_day():%d/%m/%Y},"
-            f'c{dice.randint(10, 10 * load + 13)},P{dice.choice([*range(1, 8 + load)] * 3 + [8 + load]):02},{dice.randrange(9)},"{price}",'
+            f'c{customer},P{product:02},{dice.randrange(9)},"{price}",'
             f"{dice.choice(['', '0.50'])},{currency},{modified}"
         )
     write_extract("orders", load, rows)

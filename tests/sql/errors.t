@@ -40,6 +40,10 @@ $ e "SELECT 1 UNION SELECT 1, 2"
 1:16: this side of UNION has 2 columns, but the first has 1
 $ e "SELECT DISTINCT id FROM silver.accounts ORDER BY name"
 1:50: with DISTINCT, ORDER BY can use only what is selected
+$ e "SELECT grouping(name) FROM silver.accounts GROUP BY ROLLUP (id)"
+1:17: grouping takes only keys of GROUP BY
+$ e "SELECT * FROM silver.accounts PIVOT (id FOR name IN ('Bo'))"
+1:38: PIVOT needs an aggregate here
 $ e "SELECT 1 ORDER BY 2"
 1:19: there is no column 2: the select list has 1
 $ e "SELECT 1 LIMIT -1"
@@ -54,8 +58,8 @@ $ e "SELECT * FROM silver.accounts ASOF JOIN silver.payments ON true"
 1:31: "ASOF" is not supported
 $ e "SELECT id ISNULL FROM silver.accounts"
 1:11: "ISNULL" is not supported
-$ e "SELECT 1 FROM silver.accounts GROUP BY ROLLUP (id)"
-1:40: grouping by ROLLUP, CUBE or GROUPING SETS is not supported...
+$ e "SELECT 1 FROM silver.accounts TABLESAMPLE (10 PERCENT)"
+1:31: "TABLESAMPLE" is not supported
 $ e "SELECT 0x10"
 1:8: "0x10" is not a number...
 $ e "SELECT ‘a’"
@@ -67,6 +71,8 @@ $ { echo SELECT; head -c 100000 /dev/zero | tr '\0' '('; } | e
 ...2:1001: this is nested more than 1000 deep. Hint: split it into steps
 $ e "SELECT 1 AS a0 $(repeat 40 ', a<> + a<> AS a@')"
 ...this is too large once its aliases are written out...
+$ e "SELECT 1 FROM silver.accounts GROUP BY CUBE (id $(repeat 40 ', id + @'))"
+1:40: this makes more than 4096 grouping sets
 $ q "WITH t0 AS (SELECT 1 AS n) $(repeat 40 ', t@ AS (SELECT a.n + b.n AS n FROM t<> a, t<> b)') SELECT * FROM t40"
 n
 1099511627776

@@ -310,6 +310,15 @@ class Generator:
         if len(kinds) > 1 and self.chance(0.15):
             items[-1] = self.window(kinds[-1], totals, False)
         tail = f" GROUP BY {', '.join(key.text for key in keys)}" if keys else ""
+        if keys and self.chance(0.2):
+            form = self.pick(["ROLLUP ({0})", "CUBE ({0})", "GROUPING SETS (({0}), ({1}), ())"])
+            tail = " GROUP BY " + form.format(", ".join(key.text for key in keys), keys[0].text)
+            if self.chance(0.5):
+                items[0] = (
+                    f"({items[0]} + grouping({self.pick(keys).text}))"
+                    if kinds[0] == "int"
+                    else items[0]
+                )
         if self.chance(0.3):
             tail += f" HAVING {self.value('bool', totals, 2)}"
         return items, tail

@@ -220,6 +220,11 @@ IngotSyntax *parse_call(Parser *parser)
     parse_null_treatment(parser, call);
     parser_expect(parser, ")");
     quote_unit(parser, call);
+    if (strcmp(call->text, "approx_count_distinct") == 0 && call->count > 0) {
+        call->text = "count";
+        call->count = 1; /* the count is exact, whatever error is allowed */
+        call->flags |= INGOT_SYNTAX_DISTINCT;
+    }
     if (parser_sees(parser, "WITHIN GROUP")) {
         parse_within_group(parser, call);
     }

@@ -153,6 +153,10 @@ static const char *read_symbol(Parser *parser, const char *at, Token *token)
     GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
     if (type == G_UNICODE_INITIAL_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION) {
         ingot_error_hint(error, "put text between straight quotes: 'text'");
+    } else if (*at == ']') {
+        ingot_error_hint(error, "arrays are not supported; split_part takes a part of a text");
+    } else if (*at == '@') {
+        ingot_error_hint(error, "for an earlier version write VERSION AS OF 3");
     } else if (*at == '$' || *at == '?') {
         ingot_error_hint(error, "a parameter is written :name");
     }

@@ -80,6 +80,27 @@ IngotSyntax *parse_table_alias(Parser *parser, IngotSyntax *table)
 
 static IngotSyntax *parse_from(Parser *parser);
 
+static IngotSyntax *parse_labelled(Parser *parser)
+{
+    IngotSyntax *item = syntax_open(parser, INGOT_SYNTAX_ITEM);
+    syntax_add(parser, item, parse_expression(parser));
+    item->text = parser_sees(parser, "FOR") ? NULL : parse_alias(parser);
+    return syntax_close(parser, item);
+}
+
+static IngotSyntax *parse_pivot(Parser *parser, const IngotSyntax *table)
+{
+    IngotSyntax *pivot = syntax_around(parser, INGOT_SYNTAX_PIVOT, table);
+    parser_expect(parser, "PIVOT (");
+    syntax_add(parser, pivot, parse_list(parser, parse_labelled));
+    parser_expect(parser, "FOR");
+    syntax_add(parser, pivot, parse_column(parser));
+    parser_expect(parser, "IN");
+    syntax_add(parser, pivot, parse_enclosed_list(parser, parse_labelled));
+    parser_expect(parser, ")");
+    return syntax_close(parser, pivot);
+}
+
 IngotSyntax *parse_table(Parser *parser)
 {
     IngotSyntax *table;
@@ -88,6 +109,10 @@ IngotSyntax *parse_table(Parser *parser)
     }
     if (parser_sees(parser, "(") && parser_sees_query(parser, 0)) {
         table = parse_enclosed_query(parser);
+    } else if (parser_sees(parser, "( DESCRIBE HISTORY")) {
+        parser_take(parser);
+        table = parse_statement(parser);
+        parser_expect(parser, ")");
     } else if (parser_accept(parser, "(")) {
         table = parse_from(parser);
         parser_expect(parser, ")");
@@ -96,7 +121,9 @@ IngotSyntax *parse_table(Parser *parser)
     } else {
         table = parser_sees_at(parser, 1, "(") ? parse_call(parser) : parse_table_name(parser);
     }
-    return parse_table_alias(parser, table);
+    table = parse_table_alias(parser, table);
+    return parser_sees(parser, "PIVOT (") ? parse_table_alias(parser, parse_pivot(parser, table))
+                                          : table;
 }
 
 static const char *parse_join_type(Parser *parser)
@@ -175,14 +202,67 @@ static IngotSyntax *parse_named_window(Parser *parser)
     return syntax_close(parser, alias);
 }
 
+/* `(a, b)` and `()` are lists of keys, but `(a) + 1` is one key. */
+static bool sees_key_list(const Parser *parser)
+{
+    if (!parser_sees(parser, "(") || parser_sees_query(parser, 0)) {
+        return false;
+    }
+    size_t end = parser_peek(parser, 0)->span;
+    for (size_t ahead = 1; ahead < end; ahead += 1 + parser_peek(parser, ahead)->span) {
+        if (parser_sees_at(parser, ahead, ",")) {
+            return true;
+        }
+    }
+    return end == 1;
+}
+
+static IngotSyntax *parse_key_or_keys(Parser *parser)
+{
+    if (!sees_key_list(parser)) {
+        return parse_expression(parser);
+    }
+    IngotSyntax *none = syntax_open(parser, INGOT_SYNTAX_LIST);
+    return parser_accept(parser, "( )") ? syntax_close(parser, none)
+                                        : parse_enclosed_list(parser, parse_expression);
+}
+
+static IngotSyntax *parse_rollup(Parser *parser)
+{
+    const char *form = parser_sees(parser, "ROLLUP (") ? "rollup"
+                       : parser_sees(parser, "CUBE (") ? "cube"
+                                                       : NULL;
+    if (!form) {
+        return parse_key_or_keys(parser);
+    }
+    parser_take(parser);
+    IngotSyntax *keys = parse_enclosed_list(parser, parse_key_or_keys);
+    keys->text = form;
+    return keys;
+}
+
 static IngotSyntax *parse_group_key(Parser *parser)
 {
-    static const char *const sets[] = {"ROLLUP (", "CUBE (", "GROUPING SETS", NULL};
-    if (parser_sees_any(parser, 0, sets)) {
-        parser_unsupported(parser, "grouping by ROLLUP, CUBE or GROUPING SETS",
-                           "join one query for each level with UNION ALL");
+    if (!parser_accept(parser, "GROUPING SETS")) {
+        return parse_rollup(parser);
     }
-    return parse_expression(parser);
+    IngotSyntax *sets = parse_enclosed_list(parser, parse_rollup);
+    sets->text = "sets";
+    return sets;
+}
+
+static IngotSyntax *parse_group(Parser *parser)
+{
+    IngotSyntax *group = parse_list(parser, parse_group_key);
+    for (size_t i = 0; i < group->count; i++) {
+        if (group->items[i]->kind == INGOT_SYNTAX_LIST && group->items[i]->text) {
+            return group;
+        }
+    }
+    group->text = parser_accept(parser, "WITH ROLLUP") ? "rollup"
+                  : parser_accept(parser, "WITH CUBE") ? "cube"
+                                                       : NULL;
+    return group;
 }
 
 static IngotSyntax *parse_after(Parser *parser, const char *phrase, Rule rule)
@@ -215,7 +295,7 @@ static IngotSyntax *parse_select(Parser *parser)
         select->flags |= INGOT_SYNTAX_ALL;
         syntax_add(parser, select, NULL);
     } else {
-        syntax_add(parser, select, parse_list_after(parser, "GROUP BY", parse_group_key));
+        syntax_add(parser, select, parse_after(parser, "GROUP BY", parse_group));
     }
     syntax_add(parser, select, parse_after(parser, "HAVING", parse_expression));
     const IngotSyntax *windows = parse_list_after(parser, "WINDOW", parse_named_window);

@@ -149,6 +149,13 @@ static void parse_delete(Parser *parser, IngotSyntax *node)
     parse_change(parser, node, false);
 }
 
+static void parse_truncate(Parser *parser, IngotSyntax *node)
+{
+    syntax_add(parser, node, parse_table_name(parser));
+    syntax_add(parser, node,
+               syntax_close(parser, open_when(parser, "DELETE", INGOT_SYNTAX_IN_TARGET)));
+}
+
 static void parse_merge_insert(Parser *parser, IngotSyntax *when)
 {
     parser_expect(parser, "INSERT");
@@ -216,6 +223,7 @@ static const struct {
     {"INSERT", INGOT_SYNTAX_INSERT, parse_insert},
     {"UPDATE", INGOT_SYNTAX_CHANGE, parse_update},
     {"DELETE FROM", INGOT_SYNTAX_CHANGE, parse_delete},
+    {"TRUNCATE TABLE", INGOT_SYNTAX_CHANGE, parse_truncate},
     {"MERGE INTO", INGOT_SYNTAX_MERGE, parse_merge},
 };
 
@@ -223,7 +231,7 @@ static const struct {
     const char *opening, *hint;
 } foreign_statements[] = {
     {"ALTER", "use CREATE OR REPLACE TABLE ... AS SELECT"},
-    {"TRUNCATE", "use DELETE FROM"},
+    {"SHOW COLUMNS", "use DESCRIBE"},
     {"OPTIMIZE", "run `ingot compact`"},
     {"VACUUM", "run `ingot vacuum`"},
     {"RESTORE", "run `ingot restore`"},

@@ -58,7 +58,8 @@ typedef enum {
      *   current_date                   current_date(); likewise current_timestamp
      *   timestampdiff(day, a, b)       timestampdiff('day', a, b); likewise timestampadd, and
      *                                  datediff, date_diff, dateadd and date_add with a unit
-     *   percentile_cont(p) WITHIN GROUP (ORDER BY a)       percentile(a, p) */
+     *   percentile_cont(p) WITHIN GROUP (ORDER BY a)       percentile(a, p)
+     *   approx_count_distinct(a)       count(DISTINCT a) */
     INGOT_SYNTAX_CALL,
     INGOT_SYNTAX_SUBQUERY, /* [query] */
     INGOT_SYNTAX_EXISTS,   /* [query] */
@@ -100,13 +101,16 @@ typedef enum {
     /* text: UPDATE, DELETE or INSERT; [condition?, LIST of COLUMNs?, LIST of values?], where no
      * values mean `*`; INGOT_SYNTAX_IN_TARGET and _IN_SOURCE say which rows it takes. */
     INGOT_SYNTAX_WHEN,
+
+    INGOT_SYNTAX_PIVOT, /* in FROM: [rows, LIST of ITEMs, COLUMN, LIST of ITEMs for its values] */
 } IngotSyntaxKind;
 
 typedef enum {
     INGOT_CLAUSE_ITEMS, /* LIST of ITEMs and STARs; each other clause may be NULL */
     INGOT_CLAUSE_FROM,
     INGOT_CLAUSE_WHERE,
-    INGOT_CLAUSE_GROUP, /* LIST */
+    /* A LIST of keys and further such LISTs, each with a text? of rollup, cube or sets. */
+    INGOT_CLAUSE_GROUP,
     INGOT_CLAUSE_HAVING,
     INGOT_CLAUSE_WINDOWS, /* LIST of ALIASes */
     INGOT_CLAUSE_QUALIFY,
