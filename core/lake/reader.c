@@ -1,6 +1,9 @@
 /* Finds a part's columns under the table's schema of today, and narrows its rows. */
 #include "lake/reader.h"
 
+/* Rows are held against a range this many at a time, and the first of them are a sample. */
+#define RANGE_STEP 4096
+
 Reader reader_of(const IngotTable *table, const Part *part)
 {
     return (Reader){.table = table, .part = part, .count = part->rows};
@@ -195,4 +198,73 @@ void reader_filter_values(Reader *reader, const int64_t *values, const IdSet *se
 {
     uint32_t *positions = ingot_alloc(reader->count * sizeof(uint32_t));
     keep_positions(reader, positions, id_set_find(set, values, reader->count, positions));
+}
+
+static bool range_admits(const Range *range, const IngotColumn *values, size_t row)
+{
+    return !ingot_column_is_null(values, row) &&
+           (!range->low || ingot_column_compare(values, row, range->low, 0) >= 0) &&
+           (!range->high || ingot_column_compare(values, row, range->high, 0) <= 0);
+}
+
+/* Marks the rows that may be in the range: all of them, where finding out would be slow. */
+static void mark_range(const Range *range, const IngotColumn *values, uint8_t *restrict marks)
+{
+    size_t rows = values->rows;
+    size_t width = ingot_type_width(values->type);
+    if (values->form == INGOT_CODED && values->dictionary->rows <= rows / 8) {
+        uint8_t admitted[RANGE_STEP / 8];
+        for (size_t code = 0; code < values->dictionary->rows; code++) {
+            admitted[code] = range_admits(range, values->dictionary, code);
+        }
+        const uint32_t *codes = values->values;
+        for (size_t row = 0; row < rows; row++) {
+            marks[row] = admitted[codes[row]];
+        }
+    } else if (values->form != INGOT_FLAT || values->type.id == INGOT_DOUBLE ||
+               (width != sizeof(int32_t) && width != sizeof(int64_t))) {
+        memset(marks, true, rows);
+    } else if (width == sizeof(int32_t)) {
+        int32_t low = range->low ? (int32_t)ingot_column_int(range->low, 0) : INT32_MIN;
+        int32_t high = range->high ? (int32_t)ingot_column_int(range->high, 0) : INT32_MAX;
+        const int32_t *own = values->values;
+        for (size_t row = 0; row < rows; row++) {
+            marks[row] = (own[row] >= low) & (own[row] <= high);
+        }
+    } else {
+        int64_t low = range->low ? ingot_column_int(range->low, 0) : INT64_MIN;
+        int64_t high = range->high ? ingot_column_int(range->high, 0) : INT64_MAX;
+        const int64_t *own = values->values;
+        for (size_t row = 0; row < rows; row++) {
+            marks[row] = (own[row] >= low) & (own[row] <= high);
+        }
+    }
+}
+
+IngotError *reader_narrow(Reader *reader, const Range *range)
+{
+    if (!reader->part->segment || reader->part->rows < RANGE_STEP || !reader->count) {
+        return NULL;
+    }
+    g_autoptr(Decoder) decoder = NULL;
+    INGOT_TRY(reader_open_column(reader, range->column, &decoder));
+    IngotType type = ingot_schema_type(reader->table->schema, range->column);
+    ingot_autofree uint32_t *positions = ingot_alloc(reader->count * sizeof(uint32_t));
+    size_t count = 0;
+    for (size_t first = 0; first < reader->count; first += RANGE_STEP) {
+        uint8_t marks[RANGE_STEP];
+        size_t rows = MIN(RANGE_STEP, reader->count - first);
+        g_autoptr(IngotColumn) values =
+            decoder_read(decoder, (Selection){reader->rows, first, rows}, type);
+        mark_range(range, values, marks);
+        for (size_t row = 0; row < rows; row++) {
+            positions[count] = (uint32_t)(first + row);
+            count += marks[row];
+        }
+        if (first == 0 && count > rows / 2) {
+            return NULL;
+        }
+    }
+    keep_positions(reader, g_steal_pointer(&positions), count);
+    return NULL;
 }

@@ -34,4 +34,14 @@ IngotError *reader_filter_versions(Reader *reader, int64_t after, int64_t throug
 /* Keeps the rows whose value, one for each row that it has, is in the set. */
 void reader_filter_values(Reader *reader, const int64_t *values, const IdSet *set);
 
+/* `low` and `high` are included; each is one row of the column's type, or NULL for no bound. */
+typedef struct {
+    size_t column;
+    IngotColumn *low;
+    IngotColumn *high;
+} Range;
+
+/* Drops the rows outside the range, if they look many enough for that to pay. */
+IngotError *reader_narrow(Reader *reader, const Range *range);
+
 #endif

@@ -5,12 +5,6 @@
 #define FEW_KEYS 65536 /* a hint of more is given up when memory is short */
 
 typedef struct {
-    size_t column;
-    IngotColumn *low;
-    IngotColumn *high;
-} Range;
-
-typedef struct {
     bool used;
     Ids list;
     IdSet set;
@@ -322,7 +316,11 @@ static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
     if (scan->only_origins.used && reader->count) {
         INGOT_TRY(filter_hidden(reader, HIDDEN_ORIGIN, &scan->only_origins.set));
     }
-    return reader_drop_deleted(reader);
+    INGOT_TRY(reader_drop_deleted(reader));
+    for (size_t i = 0; i < scan->ranges->len; i++) {
+        INGOT_TRY(reader_narrow(reader, &g_array_index(scan->ranges, Range, i)));
+    }
+    return NULL;
 }
 
 /* A decoder, or NULL, for each column of the scan's schema, and then one for the origins. */
