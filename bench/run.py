@@ -214,6 +214,35 @@ def commits(bench: Bench) -> None:
     compare_ages(lake("young", 5), lake("old", bench.options.commits))
 
 
+def python(bench: Bench) -> None:
+    ingot = bench.ingot()
+    ingot.load(bench.extracts(bench.rows))
+    bench.duckdb.reset()
+
+    def run(table: str, result: str) -> Cost:
+        settings = [f"--set=python={bench.options.python}", f"--set=table={table}"]
+        pipeline = BENCH / "pass_through.yaml"
+        return measure(ingot.command("run", pipeline, *settings, "--select", result, "--force"))
+
+    def lines(statement: str) -> list[str]:
+        return subprocess.check_output(ingot.sql(statement), text=True).splitlines()
+
+    print("\n### A pass-through on pyarrow, with the scan and Python's start\n")
+    print("| | Rows | Seconds | Million rows a second |\n|---|--:|--:|--:|")
+    for table in ("silver.transactions", "bronze.raw_transactions"):
+        costs = [run(table, "bench.counted") for _ in range(bench.options.repeat)]
+        seconds = statistics.median_low(costs).seconds
+        rows = int(lines("SELECT * FROM bench.counted")[1])
+        print(f"| {table} | {rows:,} | {seconds:.3f} | {rows / seconds / 1e6:.1f} |", flush=True)
+        run(table, "bench.stored")
+        columns = lines(f"SELECT * FROM {table} LIMIT 0")[0].split(",")
+        actual, expected = (
+            bench.duckdb.digest_of_csv(ingot.sql(f"SELECT * FROM {name}"), columns)
+            for name in ("bench.stored", table)
+        )
+        require_same(f"{table} after the pass-through", actual, expected)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "load": first_load,
     "polars": lambda bench: first_load(bench, bench.parquet_peer("Polars")),
@@ -224,6 +253,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "bank": bank,
     "queries": queries,
     "commits": commits,
+    "python": python,
 }
 
 
@@ -250,7 +280,7 @@ def parse_options() -> argparse.Namespace:
     add("--scratch", type=absolute, default=scratch, help="for generated extracts and results")
     add("--reference", type=absolute, default=reference, help="the pipeline as a DuckDB script")
     add("--duckdb", default=f"{peers}duckdb", help="DuckDB's command")
-    add("--python", default=f"{peers}python3", help="a Python with Polars or PySpark")
+    add("--python", default=f"{peers}python3", help="a Python with Polars, PySpark or pyarrow")
     options = parser.parse_args()
     options.names = list(BENCHMARKS) if options.names == ["all"] else options.names
     needs = [

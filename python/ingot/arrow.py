@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cache
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -13,6 +14,7 @@ BATCH_ROWS = 65536
 WIDEST = 38
 
 
+@cache
 def arrow_type(kind: str) -> Any:
     pa = wire.require("pyarrow")
     if digits := wire.decimal_digits(kind):
@@ -22,6 +24,7 @@ def arrow_type(kind: str) -> Any:
     return pa.type_for_alias({"boolean": "bool", "int": "int64", "date": "date32"}.get(kind, kind))
 
 
+@cache
 def ingot_type(arrow: Any) -> str:
     """The type that holds an Arrow type's values."""
     types = wire.require("pyarrow").types
@@ -57,7 +60,7 @@ def decode(column: Map, rows: int) -> Any:
     if column["type"] == "boolean":
         return pa.Array.from_buffers(pa.uint8(), rows, buffers).cast(wanted)
     if digits and digits[0] <= wire.NARROW_PRECISION:
-        return pa.Array.from_buffers(pa.decimal64(*digits), rows, buffers).cast(wanted)
+        return pa.Array.from_buffers(pa.decimal64(*digits), rows, buffers).cast(wanted, safe=False)
     return pa.Array.from_buffers(wanted, rows, buffers)
 
 

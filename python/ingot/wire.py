@@ -2,8 +2,10 @@
 
 import importlib
 import os
+import struct
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import IO, Any
 
 Map = dict[str, Any]
@@ -11,7 +13,9 @@ Map = dict[str, Any]
 # The key or column that ties a row to the record that it came from.
 ORIGIN = "_ingot_origin"
 NARROW_PRECISION = 18
-READ_BYTES = 1 << 20
+READ_BYTES = 1 << 18
+ALIGNMENT = 16
+BIN_HEADER = struct.Struct(">BI")
 DEBIAN_PACKAGES = {"msgpack", "openpyxl"}
 
 
@@ -19,6 +23,7 @@ class Error(Exception):
     """Wrong data, or a missing package."""
 
 
+@cache
 def require(module: str) -> Any:
     try:
         return importlib.import_module(module)
@@ -31,6 +36,7 @@ def require(module: str) -> Any:
         ) from None
 
 
+@cache
 def decimal_digits(kind: str) -> tuple[int, int] | None:
     """The precision and scale, if the type is a decimal."""
     if not kind.startswith("decimal("):
@@ -59,13 +65,45 @@ def read_documents(stream: IO[bytes] | None = None) -> Iterator[Map]:
         raise Error("the input ends in the middle of a batch")
 
 
+def pieces_of(document: Map, packer: Any) -> list[bytes | memoryview]:
+    """The packed document. Its views are not copied, and fillers align them for the reader."""
+    pieces: list[bytes | memoryview] = []
+    size = 0
+
+    def put(entries: Map) -> None:
+        nonlocal size
+        views = [key for key, value in entries.items() if isinstance(value, memoryview)]
+        packer.pack_map_header(len(entries) + len(views))
+        for key, value in entries.items():
+            if key in views:
+                packer.pack(f"_{key}")
+                # Before the view come the filler's header, the key and a bin's header.
+                packer.pack(bytes(-(size + len(packer.bytes()) + 2 + 1 + len(key) + 5) % ALIGNMENT))
+                packer.pack(key)
+                pieces.extend((packer.bytes() + BIN_HEADER.pack(0xC6, len(value)), value))
+                size += len(pieces[-2]) + len(value)
+                packer.reset()
+                continue
+            packer.pack(key)
+            if isinstance(value, dict):
+                put(value)
+            elif isinstance(value, list):
+                packer.pack_array_header(len(value))
+                for item in value:
+                    put(item)
+            else:
+                packer.pack(value)
+
+    put(document)
+    pieces.append(packer.bytes())
+    packer.reset()
+    return pieces
+
+
 def write_documents(documents: Iterable[Map]) -> None:
     """Takes over standard output: whatever else is printed goes to standard error."""
     packer = require("msgpack").Packer(autoreset=False)
     with open(os.dup(1), "wb") as stream:
         os.dup2(2, 1)
         for document in documents:
-            packer.pack(document)
-            with packer.getbuffer() as packed:
-                stream.write(packed)
-            packer.reset()
+            stream.writelines(pieces_of(document, packer))

@@ -200,7 +200,7 @@ static IngotError *take_batch(IngotProgram *program, size_t length, IngotBatch *
 {
     char *block = program->received;
     program->received_bytes -= length;
-    program->room = MAX(program->received_bytes, length);
+    program->room = MAX(program->received_bytes, length + length / 16);
     program->received = ingot_alloc(program->room);
     memcpy(program->received, block + length, program->received_bytes);
     return ingot_batch_unpack(ingot_realloc(block, length), length, batch);
