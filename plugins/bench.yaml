@@ -18,3 +18,8 @@ append: {}
 overwrite: {}
 merge: {key: [id]}
 scd: {key: [account], time: paid_at}
+exec: [cat]
+write_csv: {path: "${out}"}
+write_json: {path: "${out}"}
+write_msgpack: {path: "${out}"}
+write_hdf5: {path: "${out}"}

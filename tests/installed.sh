@@ -11,6 +11,20 @@ export PATH="$prefix/bin:$PATH" PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
 ingot run "$prefix/share/ingot/pipelines/lakehouse" --quiet
 ingot tables | grep '^gold.fact_daily_transactions ' >/dev/null
 
+# A stage finds the Python module.
+cat >pipeline.yaml <<'END'
+pipeline: installed
+tables:
+  export.days:
+    stages:
+      - read: {table: gold.fact_daily_transactions}
+      - exec: [/usr/bin/python3, -c, "import ingot; ingot.write_rows(ingot.read_rows())"]
+      - write_csv: passed.csv
+END
+ingot run pipeline.yaml --quiet
+ingot export gold.fact_daily_transactions days.csv
+cmp days.csv passed.csv
+
 for kind in transform source aggregate sink; do
     ingot new plugin "my_$kind" --kind "$kind" >/dev/null
     make -s -C "my_$kind" check CFLAGS='-Wall -Wextra -Werror'

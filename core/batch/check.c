@@ -43,6 +43,22 @@ static IngotError *check_text(const IngotColumn *column, bool values)
     return NULL;
 }
 
+/* One pass with no branch, which settles nearly every column of 32 or 64 bits. */
+static bool all_within(const IngotColumn *column, int64_t least, int64_t most)
+{
+    size_t width = ingot_type_width(column->type);
+    int64_t outside = 0; /* its sign bit */
+    for (size_t row = 0; width == sizeof(int32_t) && row < column->rows; row++) {
+        int64_t value = ((const int32_t *)column->values)[row];
+        outside |= (value - least) | (most - value);
+    }
+    for (size_t row = 0; width == sizeof(int64_t) && row < column->rows; row++) {
+        uint64_t value = ((const uint64_t *)column->values)[row];
+        outside |= (int64_t)((value - (uint64_t)least) | ((uint64_t)most - value));
+    }
+    return (width == sizeof(int32_t) || width == sizeof(int64_t)) && outside >= 0;
+}
+
 static IngotError *check_range(const IngotColumn *column)
 {
     IngotWide least = 0;
@@ -63,6 +79,9 @@ static IngotError *check_range(const IngotColumn *column)
         most = (INGOT_LAST_DAY + 1) * INGOT_MICROS_PER_DAY - 1;
         break;
     default:
+        return NULL;
+    }
+    if (all_within(column, (int64_t)least, (int64_t)most)) {
         return NULL;
     }
     for (size_t row = 0; row < column->rows; row++) {

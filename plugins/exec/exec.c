@@ -2,6 +2,12 @@
 #include <ingot/autoptr.h>
 #include <ingot/kit/program.h>
 
+/* An interpreter pays for each column of each batch, so it is sent several as one. */
+enum {
+    JOINED_BATCHES = 4,
+    JOINED_BYTES = 2 << 20,
+};
+
 typedef struct {
     IngotCommand command;
     bool sink;
@@ -9,6 +15,9 @@ typedef struct {
 
 typedef struct {
     IngotProgram *program;
+    IngotBatch *unsent[JOINED_BATCHES];
+    size_t unsent_count;
+    size_t unsent_bytes;
     IngotSpool *rows; /* a sink's, until the run is published */
 } Shared;
 
@@ -201,11 +210,33 @@ static IngotError *exec_start(IngotWork *work)
     return launch(work, emit);
 }
 
+static void drop_unsent(Shared *shared)
+{
+    while (shared->unsent_count > 0) {
+        ingot_batch_unref(shared->unsent[--shared->unsent_count]);
+    }
+    shared->unsent_bytes = 0;
+}
+
+static IngotError *send_unsent(Shared *shared)
+{
+    if (shared->unsent_count == 0) {
+        return NULL;
+    }
+    g_autoptr(IngotBatch) joined =
+        ingot_batch_concat((const IngotBatch *const *)shared->unsent, shared->unsent_count);
+    drop_unsent(shared);
+    return ingot_program_send(shared->program, joined);
+}
+
 static IngotError *exec_process(IngotWork *work, const IngotBatch *batch)
 {
     Shared *shared = ingot_work_shared(work);
     if (!shared->rows) {
-        return ingot_program_send(shared->program, batch);
+        shared->unsent[shared->unsent_count++] = ingot_batch_ref(batch);
+        shared->unsent_bytes += ingot_batch_bytes(batch);
+        bool full = shared->unsent_count == JOINED_BATCHES || shared->unsent_bytes >= JOINED_BYTES;
+        return full ? send_unsent(shared) : NULL;
     }
     ingot_account(work, INGOT_WRITTEN, batch, NULL, ingot_batch_rows(batch));
     return ingot_spool_add(shared->rows, ingot_work_sequence(work), batch);
@@ -214,12 +245,15 @@ static IngotError *exec_process(IngotWork *work, const IngotBatch *batch)
 static IngotError *exec_produce(IngotWork *work, G_GNUC_UNUSED size_t task)
 {
     Shared *shared = ingot_work_shared(work);
+    INGOT_TRY(send_unsent(shared));
     return shared->rows ? NULL : ingot_program_finish(shared->program);
 }
 
 static void exec_stop(IngotWork *work)
 {
-    g_clear_pointer(&((Shared *)ingot_work_shared(work))->program, ingot_program_free);
+    Shared *shared = ingot_work_shared(work);
+    drop_unsent(shared);
+    g_clear_pointer(&shared->program, ingot_program_free);
 }
 
 static IngotError *hand_over(IngotWork *work, IngotSpool *rows)

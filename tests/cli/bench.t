@@ -20,7 +20,7 @@ $ bench filter --input payees.csv --options "payee <> ''" | grep -c ^filter
 3
 
 # Every case that `make bench` measures can run.
-$ diff <(bench --rows 500 | cut -d, -f1 | sed 1d) <(sed -n 's/^\([a-z_]*\):.*/\1/p' "$SOURCE/plugins/bench.yaml"; echo memcpy; echo nothing)
+$ diff <(bench --rows 500 | cut -d, -f1 | sed 1d) <(sed -n 's/^\([a-z0-9_]*\):.*/\1/p' "$SOURCE/plugins/bench.yaml"; echo memcpy; echo nothing)
 
 $ bench "$SOURCE/pipelines/lakehouse" 2>/dev/null | cut -d, -f1,2 | grep -cx silver.transactions,merge
 1

@@ -15,4 +15,4 @@ $ declared() { cc -fsyntax-only -aux-info declarations -I"$1" -xc "$1/ingot/plug
 $ declared "$frozen" >then; declared "$SOURCE/core/include" >now; comm -23 then now
 $ grep -c ' \*ingot_emit (IngotWork \*, IngotBatch \*)' then
 1
-$ comm -23 <(grep -oP 'ingot_\w+(?= \()' then | sort) <(nm -DU "$BUILD/lib/.libs/libingot.so" | cut -d' ' -f3 | sort)
+$ comm -23 <(grep -oP 'ingot_\w+(?= \()' then | sort) <(nm -D --defined-only "$BUILD/lib/.libs/libingot.so" | cut -d' ' -f3 | sort)
