@@ -1,6 +1,7 @@
 /* Errors: a message, with the place, the stage and a hint added on its way up. */
 #include "batch/internal.h"
 #include "batch/outline.h"
+#include "batch/secrets.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -200,7 +201,8 @@ const char *ingot_error_text(IngotError *error)
         }
     }
     g_free(error->text);
-    error->text = g_utf8_make_valid(text->str, (gssize)text->len);
+    g_autofree char *masked = secrets_mask(text->str);
+    error->text = g_utf8_make_valid(masked, -1);
     return error->text;
 }
 

@@ -3,6 +3,12 @@
 
 #define PAIRED_COLUMNS 4 /* those with the most values are tried in pairs as keys */
 
+char *profile_file_name(const char *path)
+{
+    const char *query = strstr(path, "://") ? strrchr(path, '?') : NULL;
+    return query && strchr(query, '=') ? g_strndup(path, (size_t)(query - path)) : g_strdup(path);
+}
+
 IngotValue *profile_file_source(const Call *call, const char *path)
 {
     static const char *const PASSED[] = {"encoding", "delimiter", "skip", "records"};
@@ -13,14 +19,15 @@ IngotValue *profile_file_source(const Call *call, const char *path)
                    {"\\.parquet$", "read_parquet"},
                    {"\\.xlsx$", "read_xlsx"},
                    {"", "read_csv"}};
+    g_autofree char *name = profile_file_name(path);
     size_t reader = 0;
     while (
-        !g_regex_match_simple(READERS[reader].pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        !g_regex_match_simple(READERS[reader].pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
         reader++;
     }
     IngotValue *source = ingot_value_new(INGOT_VALUE_MAP);
     IngotValue *options = value_child(source, READERS[reader].stage, INGOT_VALUE_MAP);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = value_path(NULL, path);
     ingot_value_set_text(options, "path", absolute);
     for (size_t i = 0; i < G_N_ELEMENTS(PASSED); i++) {
         if (call_text(call, PASSED[i])) {

@@ -16,6 +16,8 @@
 
 /* The stage that reads a file, by its extension: a map with one entry, as in a pipeline file. */
 IngotValue *profile_file_source(const Call *call, const char *path);
+/* `path` without the token of a URL. */
+char *profile_file_name(const char *path);
 /* A list with the `profile` stage's row for each column, as a map. Its `key` becomes "yes", or
  * "with" and, as in `partner`, the other column of a pair that is unique. */
 IngotError *profile_source(const Call *call, Lake *lake, const IngotValue *source,

@@ -4,6 +4,8 @@
 #include "batch/internal.h"
 #include "flow/crash.h"
 
+#include <ingot/interrupt.h>
+
 /* Past this a task stops and waits for its turn: the back-pressure on a parallel source. */
 enum {
     MOST_WAITING_BYTES = 16 << 20
@@ -31,6 +33,11 @@ void graph_interrupt(bool is_interrupted)
 IngotError *graph_check_interrupt(void)
 {
     return interrupted ? error_in_stage(ingot_error("interrupted"), "") : NULL;
+}
+
+IngotError *ingot_check_interrupt(void)
+{
+    return graph_check_interrupt();
 }
 
 static IngotError *dispatch(IngotWork *work, Call call, size_t *number)

@@ -1,4 +1,5 @@
 /* A run: plan, build each table once those that it reads are built, check, commit. */
+#include "batch/secrets.h"
 #include "pipeline/report.h"
 #include "pipeline/session.h"
 
@@ -172,8 +173,8 @@ static void start_summary(Run *run)
     IngotValue *parameters = value_child(run->summary, "parameters", INGOT_VALUE_MAP);
     for (size_t i = 0; i < ingot_value_count(pipeline->parameters); i++) {
         const char *name = ingot_value_key(pipeline->parameters, i);
-        g_autofree char *shown =
-            without_credentials(ingot_value_get_text(pipeline->parameters, name));
+        g_autofree char *shown = secrets_mask_parameter(
+            name, ingot_value_get_text(pipeline->parameters, name), pipeline->texts);
         ingot_value_set_text(parameters, name, shown);
     }
     value_child(run->summary, "tables", INGOT_VALUE_LIST);
@@ -236,7 +237,8 @@ static IngotError *record(Run *run, IngotError *error)
     const IngotValue *tables = ingot_value_get(about, "tables");
     for (size_t i = 0; i < ingot_value_count(tables) && !ingot_value_get(about, "text"); i++) {
         if (strcmp(ingot_value_get_text(ingot_value_item(tables, i), "status"), "SKIPPED") != 0) {
-            ingot_value_set(about, "text", ingot_value_copy(pipeline->texts));
+            ingot_value_set(about, "text",
+                            secrets_mask_texts(pipeline->texts, pipeline->parameters));
         }
     }
     if (error) {
@@ -271,11 +273,13 @@ static IngotError *run_in(Run *run, Pipeline *pipeline, const char *path, Lake *
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         INGOT_TRY(lake_open(path, LAKE_READ, lake));
         INGOT_TRY(plan(run, pipeline, *lake));
-        g_clear_pointer(&run->session, session_free);
-        g_clear_pointer(lake, lake_close);
     }
+    /* That trial outlasts the real binding, which reuses what its sources downloaded. */
+    g_autoptr(Lake) trial_lake = g_steal_pointer(lake);
+    g_autoptr(Session) trial = g_steal_pointer(&run->session);
     INGOT_TRY(lake_open(path, LAKE_WRITE, lake));
     IngotError *error = plan(run, pipeline, *lake);
+    g_clear_pointer(&trial, session_free);
     if (error) {
         return error_is_usage(error) ? error : record(run, error);
     }

@@ -189,10 +189,3 @@ int64_t ingot_bind_run_time(const IngotBind *bind)
 {
     return build_of(bind)->session->now;
 }
-
-char *without_credentials(const char *text)
-{
-    g_autoptr(GRegex) secret = g_regex_new("(?<=://)[^/?]*@|\\?.*", G_REGEX_RAW, 0, NULL);
-    return strstr(text, "://") ? g_regex_replace_literal(secret, text, -1, 0, "", 0, NULL)
-                               : g_strdup(text);
-}

@@ -131,8 +131,6 @@ int32_t session_today(const Session *session);
 /* The start of a commit's `about`. */
 IngotValue *session_about(const Session *session, const char *kind);
 char *value_digest(const IngotValue *value);
-/* `text` without the user, password and query of a URL in it, where tokens are kept. */
-char *without_credentials(const char *text);
 
 /* build.c */
 Build *build_new(Session *session, Table *table, bool planning, Pass pass);

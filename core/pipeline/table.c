@@ -89,8 +89,10 @@ static IngotError *run_pass(Update *update, Pass pass)
         g_free(build->operation);
         build->operation = g_strdup("recompute");
     }
-    /* A source with no news must not empty a table that it overwrites. */
-    bool no_news = table->ingests && read == 0 && !decision->fresh;
+    /* A source with no news must not empty a table that it overwrites. A snapshot with no rows
+     * is news. */
+    bool no_news = table->ingests && read == 0 && !decision->fresh &&
+                   !ingot_value_get(build->records, "snapshots");
     INGOT_TRY(build_finish_writers(build, !no_news, &update->changed));
     bool reads_whole = !table->ingests && !decision->reads_new;
     INGOT_TRY(no_news ? NULL : quarantine_write(build, pass.first || pass.origins || reads_whole));

@@ -23,9 +23,21 @@ params:
     default: dev
   read_from:
     type: string
-    choices: [csv, generator]
+    choices: [csv, database, generator]
     default: csv
     description: Where the extracts come from
+  database:
+    type: string
+    default: DSN=core_banking
+    description: The ODBC connection string of a database with a table for each source
+  password_from:
+    type: string
+    default: ""
+    description: The environment variable that holds the database's password
+  lookback:
+    type: string
+    default: 3d
+    description: How long after its source_modified_at a row may reach the database
   transactions:
     type: int
     default: 100000

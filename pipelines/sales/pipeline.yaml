@@ -12,6 +12,19 @@ params:
     description: Orders dated after it wait in the quarantine
   calendar_from: {type: date, default: 2000-01-01, description: The date dimension's first day}
   calendar_to: {type: date, default: 2049-12-31, description: Its last day}
+  rates_from:
+    type: string
+    choices: [csv, http]
+    default: csv
+    description: Where the exchange rates come from
+  rates_url:
+    type: string
+    default: ""
+    description: The first page of the rates API
+  token_from:
+    type: string
+    default: ""
+    description: The environment variable that holds that API's bearer token
 
 lists:
   extracts:
@@ -30,6 +43,7 @@ lists:
                 discount, currency, modified_at]
     - name: exchange_rates
       system: treasury
+      read_from: "${rates_from}"
       columns: [rate_date, currency, rate]
 
   # Where both systems changed a customer on one day, the higher priority stands.
@@ -48,11 +62,24 @@ lists:
 for_each:
   - list: extracts
     as: extract
+    defaults: {read_from: csv}
     tables:
       "bronze.${extract.name}":
         description: "The ${extract.name} extracts, as they arrived"
         stages:
-          - read_csv: {path: "${landing}/${extract.name}*.csv", columns: "${extract.columns}"}
+          - switch: "${extract.read_from}"
+            cases:
+              csv:
+                read_csv: {path: "${landing}/${extract.name}*.csv", columns: "${extract.columns}"}
+              http:
+                read_http:
+                  url: "${rates_url}"
+                  token_from: "${token_from}"
+                  records: rates
+                  next: next
+                  columns: "${extract.columns}"
+                  watermark: rate_date
+                  lookback: 366d
           - audit: {source_system: "${extract.system}"}
           - append
 

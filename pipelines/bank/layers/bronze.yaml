@@ -11,6 +11,14 @@ for_each:
                 read_csv:
                   path: "${landing}/${source.name}/*.csv"
                   columns: ["${source.columns}", source_modified_at]
+              database:
+                read_odbc:
+                  connection: "${database}"
+                  password_from: "${password_from}"
+                  table: "${source.name}"
+                  columns: ["${source.columns}", source_modified_at]
+                  watermark: source_modified_at
+                  lookback: "${lookback}"
               generator:
                 generate_bank:
                   table: "${source.name}"

@@ -195,22 +195,6 @@ static void watch(IngotBind *bind, const GArray *listed)
     ingot_bind_watch(bind, digest);
 }
 
-static IngotError *bind_columns(IngotBind *bind, IngotFiles *files)
-{
-    const IngotValue *list = ingot_option(bind, "columns");
-    for (; files->required < ingot_value_count(list); files->required++) {
-        const IngotValue *item = ingot_value_item(list, files->required);
-        const char *text = ingot_value_text(item);
-        g_autofree char *name = ingot_name_tidy(text, text ? strlen(text) : 0);
-        if (!*name || ingot_is_source_column(name) ||
-            ingot_names_add(files->columns, name) != files->required) {
-            return ingot_error_at(ingot_error("the column name \"%s\" is empty or taken", name),
-                                  item, 0);
-        }
-    }
-    return NULL;
-}
-
 static IngotError *bind_encoding(IngotBind *bind, IngotFiles *files)
 {
     files->encoding = ingot_option_text(bind, "encoding");
@@ -227,14 +211,6 @@ static IngotError *bind_encoding(IngotBind *bind, IngotFiles *files)
     return NULL;
 }
 
-IngotError *ingot_source_option_error(IngotBind *bind, IngotError *error)
-{
-    if (error) {
-        ingot_bind_flags(bind, 0, INGOT_INGESTS);
-    }
-    return error;
-}
-
 IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **result)
 {
     Files *files = ingot_bind_keep(bind, g_new0(Files, 1), files_free);
@@ -242,7 +218,9 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **resul
     files->fresh = g_array_new(false, false, sizeof(IngotFile));
     files->touched = g_array_new(false, false, sizeof(Version));
     files->grows = flags & INGOT_FILES_TEXT;
-    INGOT_TRY(ingot_source_option_error(bind, bind_columns(bind, &files->public)));
+    INGOT_TRY(
+        ingot_source_option_error(bind, ingot_source_columns_option(bind, files->public.columns)));
+    files->public.required = ingot_names_count(files->public.columns);
     if (flags & INGOT_FILES_TEXT) {
         INGOT_TRY(ingot_source_option_error(bind, bind_encoding(bind, &files->public)));
     }
@@ -270,31 +248,6 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **resul
     files->public.count = files->fresh->len;
     *result = &files->public;
     return NULL;
-}
-
-bool ingot_is_source_column(const char *name)
-{
-    return g_ascii_strcasecmp(name, "_source_file") == 0 ||
-           g_ascii_strcasecmp(name, "_source_line") == 0;
-}
-
-void ingot_bind_source_columns(IngotBind *bind)
-{
-    ingot_bind_add(bind, "_source_file", ingot_type(INGOT_STRING));
-    ingot_bind_add(bind, "_source_line", ingot_type(INGOT_INT));
-}
-
-void ingot_batch_set_source(IngotBatch *batch, const char *name, const int64_t *lines)
-{
-    size_t rows = ingot_batch_rows(batch);
-    size_t last = ingot_schema_count(ingot_batch_schema(batch)) - 1;
-    IngotBuilder *builder = ingot_builder_new(ingot_type(INGOT_STRING));
-    ingot_builder_string(builder, name);
-    g_autoptr(IngotColumn) file = ingot_builder_finish(builder);
-    ingot_batch_set(batch, last - 1, ingot_column_new_constant(file, 0, rows));
-    IngotColumn *numbers = ingot_column_new(ingot_type(INGOT_INT), rows, 0);
-    memcpy(numbers->values, lines, rows * sizeof *lines);
-    ingot_batch_set(batch, last, numbers);
 }
 
 IngotError *ingot_files_output(IngotBind *bind, const IngotFiles *files)

@@ -249,6 +249,11 @@ IngotJsonReader *ingot_json_reader_new(IngotJsonShape *shape, const IngotJsonInp
     return reader;
 }
 
+void ingot_json_reader_divert(IngotJsonReader *reader, IngotLoad *load)
+{
+    json_rows_divert(reader->rows, load);
+}
+
 void ingot_json_reader_free(IngotJsonReader *reader)
 {
     if (reader) {

@@ -33,6 +33,7 @@ struct JsonRows {
     IngotJsonShape *shape;
     const char *name;
     IngotWork *work;
+    IngotLoad *load;
     /* Past `cell_count` lie the last record's cells: the next one most likely has the same keys. */
     Cell *cells;
     size_t cell_count;
@@ -72,6 +73,11 @@ JsonRows *json_rows_new(IngotJsonShape *shape, const char *name, IngotWork *work
     rows->nulls = g_ptr_array_new();
     rows->lines = work ? ingot_alloc(ingot_work_batch_rows(work) * sizeof(int64_t)) : NULL;
     return rows;
+}
+
+void json_rows_divert(JsonRows *rows, IngotLoad *load)
+{
+    rows->load = load;
 }
 
 void json_rows_free(JsonRows *rows)
@@ -220,7 +226,7 @@ static IngotError *flush(JsonRows *rows)
     if (rows->count == 0) {
         return NULL;
     }
-    IngotBatch *batch = ingot_batch_new(ingot_work_output(rows->work), rows->count);
+    g_autoptr(IngotBatch) batch = ingot_batch_new(ingot_work_output(rows->work), rows->count);
     for (guint i = 0; i < rows->columns->len; i++) {
         Column *column = column_at(rows, i);
         if (column->builder) {
@@ -231,7 +237,8 @@ static IngotError *flush(JsonRows *rows)
     }
     ingot_batch_set_source(batch, rows->name, rows->lines);
     rows->count = rows->bytes = 0;
-    return ingot_emit(rows->work, batch);
+    return rows->load ? ingot_load_add(rows->load, batch)
+                      : ingot_emit(rows->work, g_steal_pointer(&batch));
 }
 
 static IngotError *add_row(JsonRows *rows, int64_t line)
@@ -258,6 +265,10 @@ static IngotError *reject(JsonRows *rows, int64_t line, const GString *raw, cons
     g_autoptr(IngotBatch) row = ingot_batch_new(ingot_work_output(rows->work), 1);
     ingot_batch_set_source(row, rows->name, &line);
     g_autofree char *text = g_utf8_make_valid(raw->str, (gssize)raw->len);
+    if (rows->load) {
+        ingot_load_reject(rows->load, row, text, rule);
+        return NULL;
+    }
     return ingot_reject_raw(rows->work, row, text, strlen(text), rule);
 }
 

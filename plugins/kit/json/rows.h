@@ -20,6 +20,7 @@ typedef enum {
 } JsonKind;
 
 JsonRows *json_rows_new(IngotJsonShape *shape, const char *name, IngotWork *work);
+void json_rows_divert(JsonRows *rows, IngotLoad *load);
 void json_rows_free(JsonRows *rows);
 
 /* Adds a field to the record at hand. */

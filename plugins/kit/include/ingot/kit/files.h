@@ -15,7 +15,9 @@
 #define INGOT_PATH_OPTION                                                                          \
     {                                                                                              \
         "path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,             \
-            "A file, or a glob with `*`, `?`, `[a-z]` or `**`", NULL                               \
+            "A file, or a glob with `*`, `?`, `[a-z]` or `**`; it may be in an Azure Blob "        \
+            "container",                                                                           \
+            NULL                                                                                   \
     }
 #define INGOT_ENCODING_OPTION                                                                      \
     {                                                                                              \
@@ -60,6 +62,11 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files
 /* Returns `error`, marked as a fault of the pipeline file: other errors of a source's `bind` are
  * taken to be its input's. */
 IngotError *ingot_source_option_error(IngotBind *bind, IngotError *error);
+/* Adds the names of the option `columns` to `names`, which is empty. */
+IngotError *ingot_source_columns_option(IngotBind *bind, IngotNames *names);
+/* The environment variable that `option` names; NULL if it names none. Unlike ingot_bind_secret's,
+ * it is no part of the table's fingerprint. */
+IngotError *ingot_source_credential(const IngotValue *option, const char **secret);
 /* Adds `columns` as text, then the source columns. */
 IngotError *ingot_files_output(IngotBind *bind, const IngotFiles *files);
 /* Adds `_source_file` and `_source_line` to the output. */

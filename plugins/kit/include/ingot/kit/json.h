@@ -4,6 +4,7 @@
 #define INGOT_KIT_JSON_H
 
 #include <ingot/kit/files.h>
+#include <ingot/kit/news.h>
 
 #define INGOT_MAX_JSON_DEPTH 100
 
@@ -27,6 +28,8 @@ typedef struct {
  * repeat a key, or have a field that no survey saw. With NULL it surveys. */
 IngotJsonReader *ingot_json_reader_new(IngotJsonShape *shape, const IngotJsonInput *input,
                                        IngotWork *work);
+/* The records and rejects go to `load` instead, unless that is NULL. */
+void ingot_json_reader_divert(IngotJsonReader *reader, IngotLoad *load);
 /* The text may be cut anywhere. */
 IngotError *ingot_json_feed(IngotJsonReader *reader, const char *text, size_t length);
 /* Sets the tally's lines and rows. */

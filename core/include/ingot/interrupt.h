@@ -1,0 +1,10 @@
+/* For a stage that waits on the outside while it binds, and so has no ingot_work_cancelled. */
+#ifndef INGOT_INTERRUPT_H
+#define INGOT_INTERRUPT_H
+
+#include <ingot/base.h>
+
+/* The error to return once the user has interrupted the command, else NULL. */
+IngotError *ingot_check_interrupt(void);
+
+#endif

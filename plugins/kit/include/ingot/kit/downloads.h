@@ -1,0 +1,11 @@
+/* A private folder for what a source downloads while it binds. Plans that are alive together share
+ * the folder of one key, so a pipeline that is bound twice downloads once. */
+#ifndef INGOT_KIT_DOWNLOADS_H
+#define INGOT_KIT_DOWNLOADS_H
+
+#include <ingot/plugin.h>
+
+/* The folder and its files are removed with the last plan that has asked for it. */
+IngotError *ingot_downloads_bind(IngotBind *bind, const char *key, const char **folder);
+
+#endif

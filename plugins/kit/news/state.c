@@ -1,0 +1,240 @@
+#include "state.h"
+
+#include <ingot/kit/files.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define POSITION_STATE "position"
+#define HOUR (3600 * INGOT_MICROS_PER_SECOND)
+#define DATE_LENGTH 10
+#define MICROS_LENGTH 26 /* 2024-03-01 09:15:00.123456 */
+
+enum {
+    WATERMARK,
+    HIGHEST,
+    DIGEST,
+    COLUMNS,
+    FLOOR,
+    POSITION_COLUMNS
+};
+
+IngotMark mark_parse(const char *text, size_t length)
+{
+    int64_t value;
+    if (ingot_parse_timestamp(text, length, &value, NULL)) {
+        return (IngotMark){INGOT_MARK_TIME, value};
+    }
+    if (ingot_parse_int(text, length, &value)) {
+        return (IngotMark){INGOT_MARK_NUMBER, value};
+    }
+    /* Any order-keeping value will do, so finer digits are dropped. */
+    const char *point = memchr(text, '.', length);
+    size_t end = point ? (size_t)(point - text) + 1 : 0;
+    while (point && end < length && g_ascii_isdigit(text[end])) {
+        end++;
+    }
+    if (point && end == length && ingot_parse_int(text, (size_t)(point - text), &value)) {
+        return (IngotMark){INGOT_MARK_NUMBER, value - (*text == '-' && value > INT64_MIN)};
+    }
+    char cut[INGOT_FORMAT_BYTES];
+    if (end > MICROS_LENGTH && length < sizeof cut) {
+        memcpy(cut, text, MICROS_LENGTH);
+        memcpy(cut + MICROS_LENGTH, text + end, length - end);
+        if (ingot_parse_timestamp(cut, MICROS_LENGTH + length - end, &value, NULL)) {
+            return (IngotMark){INGOT_MARK_TIME, value};
+        }
+    }
+    return (IngotMark){0};
+}
+
+IngotMark position_mark(const Position *position)
+{
+    const char *text = position->highest;
+    return text ? mark_parse(text, strlen(text)) : (IngotMark){0};
+}
+
+int64_t news_floor_after(const IngotNews *news, IngotMark highest)
+{
+    int64_t floor = highest.value;
+    if (highest.kind == INGOT_MARK_TIME) {
+        floor = MIN(floor, MIN(news->now, ingot_zone_to_wall(news->zone, news->now)));
+        /* Local times go back when summer time ends. */
+        int64_t later = ingot_zone_from_wall(news->zone, floor) + HOUR;
+        floor = MIN(floor, ingot_zone_to_wall(news->zone, later) - HOUR);
+    }
+    if (!highest.kind || __builtin_sub_overflow(floor, news->lookback.value, &floor)) {
+        floor = NO_FLOOR;
+    }
+    /* Rows below an earlier floor are forgotten, so a longer lookback cannot reach them. */
+    return MAX(floor, news->position.floor);
+}
+
+static IngotError *bind_lookback(IngotBind *bind, IngotNews *news)
+{
+    static const struct {
+        const char *word;
+        int64_t seconds;
+    } UNITS[] = {
+        {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 7 * 86400}};
+    const char *text = ingot_option_text(bind, "lookback");
+    if (!text) {
+        return NULL;
+    }
+    if (!news->watermark) {
+        return ingot_error_hint(ingot_error("`lookback` needs a watermark"), "add `watermark`");
+    }
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    int64_t count;
+    bool counted = ingot_parse_int(text, digits, &count);
+    if (counted && !*unit) {
+        news->lookback = (IngotMark){count ? INGOT_MARK_NUMBER : INGOT_MARK_NONE, count};
+        return NULL;
+    }
+    for (size_t i = 0; counted && i < G_N_ELEMENTS(UNITS); i++) {
+        if (g_str_has_prefix(UNITS[i].word, unit) &&
+            !__builtin_mul_overflow(count, UNITS[i].seconds * INGOT_MICROS_PER_SECOND,
+                                    &news->lookback.value)) {
+            news->lookback.kind = INGOT_MARK_TIME;
+            return NULL;
+        }
+    }
+    IngotError *error = ingot_error("`lookback` cannot be \"%s\"", text);
+    ingot_error_hint(error, "give a whole number, with s, m, h, d or w for a time, such as 2h");
+    return ingot_error_at(error, ingot_option(bind, "lookback"), 0);
+}
+
+static const char *stored_text(IngotBind *bind, const IngotBatch *row, size_t column)
+{
+    const IngotColumn *cells = ingot_batch_coded(row, column);
+    size_t length;
+    const char *text = ingot_column_text(cells, 0, &length);
+    return ingot_column_is_null(cells, 0) ? NULL
+                                          : ingot_bind_keep(bind, g_strndup(text, length), g_free);
+}
+
+static IngotError *read_position(IngotBind *bind, IngotNews *news)
+{
+    const IngotTable *state;
+    INGOT_TRY(ingot_bind_state(bind, POSITION_STATE, &state));
+    if (!state || ingot_table_rows(state) == 0) {
+        return NULL;
+    }
+    g_autoptr(IngotBatch) row = NULL;
+    INGOT_TRY(ingot_table_read(state, &row));
+    const char *former = stored_text(bind, row, WATERMARK);
+    if (former && (!news->watermark || g_ascii_strcasecmp(former, news->watermark) != 0)) {
+        return ingot_error_hint(
+            ingot_error("the table was loaded by the watermark \"%s\", and without it those rows "
+                        "would come again",
+                        former),
+            "keep it, or start the table anew with --rebuild");
+    }
+    news->position = (Position){.highest = stored_text(bind, row, HIGHEST),
+                                .floor = ingot_column_int(ingot_batch_coded(row, FLOOR), 0),
+                                .digest = stored_text(bind, row, DIGEST),
+                                .columns = stored_text(bind, row, COLUMNS)};
+    return ingot_bind_state(bind, SEEN_STATE, &news->seen);
+}
+
+IngotError *ingot_news_bind(IngotBind *bind, const char *source, IngotNews **result)
+{
+    IngotNews *news = *result = ingot_bind_alloc(bind, sizeof *news);
+    news->source = source;
+    news->watermark = ingot_option_text(bind, "watermark");
+    news->column = INGOT_NO_COLUMN;
+    news->now = ingot_bind_run_time(bind);
+    news->position.floor = NO_FLOOR;
+    INGOT_TRY(ingot_source_option_error(bind, bind_lookback(bind, news)));
+    INGOT_TRY(ingot_zone_bind(bind, &news->zone));
+    return read_position(bind, news);
+}
+
+void ingot_news_columns(const IngotNews *news, IngotNames *names)
+{
+    g_auto(GStrv) list = g_strsplit(news->position.columns ? news->position.columns : "", "\n", -1);
+    for (char **name = list; *name; name++) {
+        ingot_names_add(names, *name);
+    }
+}
+
+IngotError *ingot_news_output(IngotBind *bind, IngotNews *news)
+{
+    if (!news->watermark) {
+        return NULL;
+    }
+    const IngotValue *option = ingot_option(bind, "watermark");
+    if (ingot_is_source_column(news->watermark)) {
+        return ingot_error_at(ingot_error("the watermark must be a column of the source"), option,
+                              0);
+    }
+    return ingot_error_at(
+        ingot_schema_require(ingot_bind_output(bind), news->watermark, &news->column), option, 0);
+}
+
+size_t ingot_news_column(const IngotNews *news)
+{
+    return news->column;
+}
+
+IngotMark ingot_news_floor(const IngotNews *news)
+{
+    const Position *position = &news->position;
+    return (IngotMark){position->floor == NO_FLOOR ? INGOT_MARK_NONE : position_mark(position).kind,
+                       position->floor};
+}
+
+char *ingot_news_since(const IngotNews *news)
+{
+    IngotMark floor = ingot_news_floor(news);
+    if (floor.kind == INGOT_MARK_NUMBER) {
+        return g_strdup_printf("%" PRId64, floor.value - 1);
+    }
+    if (!floor.kind || floor.value < (INGOT_FIRST_DAY + 1) * INGOT_MICROS_PER_DAY) {
+        return NULL;
+    }
+    const char *like = news->position.highest;
+    int64_t seconds = ingot_floor_divide(floor.value, INGOT_MICROS_PER_SECOND) - 1;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
+    g_autofree char *clock = g_date_time_format(time, "%T");
+    g_autofree char *day =
+        g_strdup_printf("%04d-%02d-%02d", g_date_time_get_year(time), g_date_time_get_month(time),
+                        g_date_time_get_day_of_month(time));
+    if (!like[DATE_LENGTH]) {
+        return g_steal_pointer(&day);
+    }
+    return g_strdup_printf("%s%c%s%s", day, like[DATE_LENGTH], clock,
+                           strpbrk(like + DATE_LENGTH, "Zz+-") ? "Z" : "");
+}
+
+IngotError *position_store(IngotWork *work, const IngotNews *news, Position position)
+{
+    static const char *const NAMES[] = {"watermark", "highest", "digest", "columns", "floor"};
+    const IngotSchema *output = ingot_work_output(work);
+    g_autoptr(GString) columns = g_string_new(NULL);
+    for (size_t i = 0; i + 2 < ingot_schema_count(output); i++) {
+        g_string_append_printf(columns, "%s%s", i ? "\n" : "", ingot_schema_name(output, i));
+    }
+    const char *texts[] = {news->watermark, position.highest, position.digest, columns->str};
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    for (size_t i = 0; i < POSITION_COLUMNS; i++) {
+        ingot_schema_add(schema, NAMES[i], ingot_type(i == FLOOR ? INGOT_INT : INGOT_STRING));
+    }
+    g_autoptr(IngotBatch) row = ingot_batch_new(schema, 1);
+    for (size_t i = 0; i < POSITION_COLUMNS; i++) {
+        IngotBuilder *builder = ingot_builder_new(ingot_schema_type(schema, i));
+        if (i == FLOOR) {
+            ingot_builder_int(builder, position.floor);
+        } else {
+            ingot_builder_string(builder, texts[i]);
+        }
+        ingot_batch_set(row, i, ingot_builder_finish(builder));
+    }
+    IngotWriter *writer = NULL;
+    INGOT_TRY(ingot_work_state(work, POSITION_STATE, schema, &writer));
+    if (!writer) {
+        return NULL;
+    }
+    ingot_writer_clear(writer);
+    return ingot_writer_append(writer, 0, row);
+}

@@ -1,0 +1,38 @@
+/* What a source remembers between loads, in two state tables: one row in `position`, and in `seen`
+ * the hash of each row that the next load will be given again. */
+#ifndef KIT_NEWS_STATE_H
+#define KIT_NEWS_STATE_H
+
+#include <ingot/autoptr.h>
+#include <ingot/kit/news.h>
+#include <ingot/kit/time.h>
+
+#define SEEN_STATE "seen"
+#define NO_FLOOR INT64_MIN
+
+typedef struct {
+    const char *highest; /* the watermark as the source spelt it, or NULL */
+    int64_t floor;       /* `seen` is complete from here on */
+    const char *digest;  /* of all the rows, where there is no watermark */
+    const char *columns; /* one a line */
+} Position;
+
+struct IngotNews {
+    const char *source;
+    const char *watermark;
+    size_t column;
+    IngotMark lookback;
+    const IngotZone *zone;
+    int64_t now;
+    Position position;
+    const IngotTable *seen;
+};
+
+/* Of no kind if the text is neither a number nor an ISO date or time. */
+IngotMark mark_parse(const char *text, size_t length);
+IngotMark position_mark(const Position *position);
+/* The floor for the load after the one that reached `highest`. */
+int64_t news_floor_after(const IngotNews *news, IngotMark highest);
+IngotError *position_store(IngotWork *work, const IngotNews *news, Position position);
+
+#endif

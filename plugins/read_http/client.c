@@ -1,0 +1,312 @@
+#include "client.h"
+
+#include <curl/curl.h>
+#include <errno.h>
+#include <ingot/interrupt.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define MOST_REDIRECTS 10
+#define MOST_BODY_BYTES ((uint64_t)1 << 30)
+#define LONGEST_WAIT_SECONDS 300
+#define FIRST_WAIT_MICROS (G_USEC_PER_SEC / 4)
+#define LONGEST_BACKOFF_MICROS (30 * G_USEC_PER_SEC)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+
+struct HttpClient {
+    CURL *curl;
+    HttpLimits limits;
+    char *origin;
+    GHashTable *headers;
+    GHashTable *parameters;
+    char *url; /* the last that was asked for */
+    FILE *body;
+    uint64_t body_bytes;
+};
+
+static char *url_part(CURLU *url, CURLUPart which)
+{
+    char *part = NULL;
+    curl_url_get(url, which, &part, which == CURLUPART_PORT ? CURLU_DEFAULT_PORT : 0);
+    char *copy = g_strdup(part);
+    curl_free(part);
+    return copy;
+}
+
+/* Scheme, host and port, by the parser that makes the request. NULL unless it is HTTP. */
+static char *origin_of(const char *text)
+{
+    g_autoptr(CURLU) url = curl_url();
+    if (curl_url_set(url, CURLUPART_URL, text, 0) != CURLUE_OK) {
+        return NULL;
+    }
+    g_autofree char *scheme = url_part(url, CURLUPART_SCHEME);
+    g_autofree char *host = url_part(url, CURLUPART_HOST);
+    g_autofree char *port = url_part(url, CURLUPART_PORT);
+    if (strcmp(scheme, "http") != 0 && strcmp(scheme, "https") != 0) {
+        return NULL;
+    }
+    g_autofree char *origin = g_strjoin(":", scheme, host, port, NULL);
+    return g_ascii_strdown(origin, -1);
+}
+
+char *url_shown(const char *url)
+{
+    g_autoptr(GRegex) secrets = g_regex_new("(?<=://)[^/?]*@|[?#].*", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(secrets, url, -1, 0, "", 0, NULL);
+}
+
+char *url_with(const char *url, const char *name, const char *value)
+{
+    g_autofree char *whole = g_strndup(url, strcspn(url, "#"));
+    size_t base = strcspn(whole, "?");
+    GString *result = g_string_new_len(whole, (gssize)base);
+    g_auto(GStrv) pairs = g_strsplit(whole + base + (whole[base] == '?'), "&", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        g_autofree char *key = g_uri_unescape_segment(*pair, *pair + strcspn(*pair, "="), NULL);
+        if (**pair && g_strcmp0(key, name) != 0) {
+            g_string_append_printf(result, "%c%s", result->len == base ? '?' : '&', *pair);
+        }
+    }
+    if (value) {
+        g_string_append_c(result, result->len == base ? '?' : '&');
+        g_string_append_uri_escaped(result, name, "$", false);
+        g_string_append_c(result, '=');
+        g_string_append_uri_escaped(result, value, NULL, false);
+    }
+    return g_string_free(result, false);
+}
+
+static size_t on_body(char *bytes, size_t size, size_t count, void *context)
+{
+    HttpClient *client = context;
+    client->body_bytes += count;
+    bool fits = client->limits.files || client->body_bytes <= MOST_BODY_BYTES;
+    return fits ? fwrite(bytes, size, count, client->body) : 0;
+}
+
+static int on_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                       curl_off_t sent)
+{
+    (void)context, (void)to_get, (void)got, (void)to_send, (void)sent;
+    g_autoptr(IngotError) interrupt = ingot_check_interrupt();
+    return interrupt != NULL;
+}
+
+static void client_free(void *object)
+{
+    HttpClient *client = object;
+    curl_easy_cleanup(client->curl);
+    curl_global_cleanup();
+    g_hash_table_unref(client->headers);
+    g_hash_table_unref(client->parameters);
+    g_free(client->origin);
+    g_free(client->url);
+    g_free(client);
+}
+
+IngotError *http_client_bind(IngotBind *bind, const char *url, HttpLimits limits,
+                             HttpClient **result)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    HttpClient *client = *result = ingot_bind_keep(bind, g_new0(HttpClient, 1), client_free);
+    client->limits = limits;
+    client->origin = origin_of(url);
+    client->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    client->parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    CURL *curl = client->curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "ingot/" PACKAGE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)limits.timeout);
+    if (limits.files) {
+        curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+        curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)limits.timeout);
+    } else {
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)limits.timeout);
+        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    }
+    if (!client->origin) {
+        g_autofree char *shown = url_shown(url);
+        return ingot_error_hint(ingot_error("\"%s\" is no HTTP URL", shown),
+                                "start it with https://, and write a space as %%20");
+    }
+    return NULL;
+}
+
+IngotError *http_set_header(HttpClient *client, const char *name, const char *value)
+{
+    if (!g_regex_match_simple("^[\\w.-]+\\z", name, G_REGEX_RAW, 0) ||
+        (value && strpbrk(value, "\r\n"))) {
+        return ingot_error_hint(ingot_error("the header \"%s\" cannot be sent", name),
+                                "use a plain name, and a value with no line end");
+    }
+    g_hash_table_insert(client->headers, g_ascii_strdown(name, -1),
+                        g_strconcat(name, ": ", value, NULL));
+    return NULL;
+}
+
+void http_set_parameter(HttpClient *client, const char *name, const char *value)
+{
+    g_hash_table_insert(client->parameters, g_strdup(name), g_strdup(value));
+}
+
+long http_status(const HttpClient *client)
+{
+    long status = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+char *http_header(const HttpClient *client, const char *name)
+{
+    GString *values = g_string_new(NULL);
+    struct curl_header *header;
+    for (size_t i = 0; !curl_easy_header(client->curl, name, i, CURLH_HEADER, -1, &header); i++) {
+        g_string_append_printf(values, "%s%s", i ? ", " : "", header->value);
+    }
+    return g_string_free(values, false);
+}
+
+char *http_resolve(const HttpClient *client, const char *link)
+{
+    g_autoptr(CURLU) url = curl_url();
+    curl_url_set(url, CURLUPART_URL, client->url, 0);
+    return curl_url_set(url, CURLUPART_URL, link, CURLU_ALLOW_SPACE) == CURLUE_OK
+               ? url_part(url, CURLUPART_URL)
+               : NULL;
+}
+
+static bool is_at_origin(const HttpClient *client)
+{
+    g_autofree char *origin = origin_of(client->url);
+    return g_strcmp0(origin, client->origin) == 0;
+}
+
+/* A server may copy a secret parameter into a link, so it is taken out of those that lead away. */
+static CURLcode request(HttpClient *client)
+{
+    bool trusted = is_at_origin(client);
+    g_autofree char *url = g_strdup(client->url);
+    struct curl_slist *headers = NULL;
+    GHashTableIter items;
+    void *name;
+    void *value;
+    for (g_hash_table_iter_init(&items, client->parameters);
+         g_hash_table_iter_next(&items, &name, &value);) {
+        g_autofree char *former = url;
+        url = url_with(former, name, trusted ? value : NULL);
+    }
+    for (g_hash_table_iter_init(&items, client->headers);
+         trusted && g_hash_table_iter_next(&items, &name, &value);) {
+        headers = curl_slist_append(headers, value);
+    }
+    curl_easy_setopt(client->curl, CURLOPT_URL, url);
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+    client->body_bytes = 0;
+    CURLcode code = curl_easy_perform(client->curl);
+    curl_slist_free_all(headers);
+    return code;
+}
+
+static IngotError *request_into(HttpClient *client, const char *name, const char *path,
+                                CURLcode *code)
+{
+    g_autofree char *origin = origin_of(client->url);
+    if (!origin ||
+        (g_str_has_prefix(client->origin, "https") && !g_str_has_prefix(origin, "https"))) {
+        return ingot_error("%s leads to a URL that is not %s", name, origin ? "HTTPS" : "HTTP");
+    }
+    client->body = fopen(path, "wbe");
+    *code = client->body ? request(client) : CURLE_WRITE_ERROR;
+    if (!client->body || (ferror(client->body) | fclose(client->body))) {
+        return ingot_error_hint(ingot_error("cannot write %s: %s", path, g_strerror(errno)),
+                                "set TMPDIR to a folder with room for downloads");
+    }
+    if (!client->limits.files && client->body_bytes > MOST_BODY_BYTES) {
+        return ingot_error_hint(ingot_error("%s is over 1 GiB", name), "ask for it in pages");
+    }
+    return ingot_check_interrupt();
+}
+
+static bool may_pass(CURLcode code, long status)
+{
+    switch (code) {
+    case CURLE_OK:
+        return status == 408 || status == 429 || (status >= 500 && status != 501);
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_GOT_NOTHING:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* The body is left out, as servers echo what they were sent. */
+static IngotError *failure(const HttpClient *client, const char *name, CURLcode code, int64_t tries)
+{
+    long status = http_status(client);
+    g_autofree char *cause =
+        code ? g_strdup(curl_easy_strerror(code)) : g_strdup_printf("HTTP status %ld", status);
+    IngotError *error =
+        tries > 1 ? ingot_error("cannot get %s in %" PRId64 " tries: %s", name, tries, cause)
+                  : ingot_error("cannot get %s: %s", name, cause);
+    if (!is_at_origin(client)) {
+        ingot_error_hint(error, "it leads to another host, which is sent no credentials");
+    }
+    return may_pass(code, status) ? ingot_error_hint(error, "run again later") : error;
+}
+
+static IngotError *wait_to_retry(const HttpClient *client, const char *name, int64_t tries)
+{
+    curl_off_t asked = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &asked);
+    if (asked > LONGEST_WAIT_SECONDS) {
+        return ingot_error_hint(ingot_error("cannot get %s: the server asks to wait %" PRId64 " s",
+                                            name, (int64_t)asked),
+                                "run again then");
+    }
+    int64_t backoff = MIN((int64_t)FIRST_WAIT_MICROS << MIN(tries - 1, 10), LONGEST_BACKOFF_MICROS);
+    int64_t end = g_get_monotonic_time() + MAX(backoff, asked * G_USEC_PER_SEC);
+    while (g_get_monotonic_time() < end) {
+        INGOT_TRY(ingot_check_interrupt());
+        g_usleep(G_USEC_PER_SEC / 20);
+    }
+    return NULL;
+}
+
+IngotError *http_get(HttpClient *client, const char *url, const char *name, const char *path)
+{
+    g_free(client->url);
+    client->url = g_strdup(url);
+    for (int64_t tries = 1, redirects = 0;;) {
+        CURLcode code = CURLE_OK;
+        INGOT_TRY(request_into(client, name, path, &code));
+        long status = http_status(client);
+        char *moved = NULL;
+        curl_easy_getinfo(client->curl, CURLINFO_REDIRECT_URL, &moved);
+        if (code == CURLE_OK && (status == 200 || status == 203 || status == 204)) {
+            return NULL;
+        }
+        if (code == CURLE_OK && moved && redirects++ < MOST_REDIRECTS) {
+            g_free(client->url);
+            client->url = g_strdup(moved);
+        } else if (may_pass(code, status) && tries <= client->limits.retries) {
+            INGOT_TRY(wait_to_retry(client, name, tries++));
+        } else {
+            return failure(client, name, moved ? CURLE_TOO_MANY_REDIRECTS : code, tries);
+        }
+    }
+}

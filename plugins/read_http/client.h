@@ -1,0 +1,35 @@
+/* GET with retries, through libcurl. Credentials go to one origin alone, and into no error. */
+#ifndef READ_HTTP_CLIENT_H
+#define READ_HTTP_CLIENT_H
+
+#include <ingot/autoptr.h>
+#include <stdio.h>
+
+typedef struct {
+    int64_t timeout; /* seconds: for a whole response, or for `files` a silence in one */
+    int64_t retries;
+    bool files; /* bodies are of any size, and are kept as they were stored */
+} HttpLimits;
+
+typedef struct HttpClient HttpClient;
+
+/* `url` sets the origin. The client lives as long as the plan. */
+IngotError *http_client_bind(IngotBind *bind, const char *url, HttpLimits limits,
+                             HttpClient **result);
+/* These are sent to the origin, and to no other. With a NULL `value` nothing is. */
+IngotError *http_set_header(HttpClient *client, const char *name, const char *value);
+void http_set_parameter(HttpClient *client, const char *name, const char *value);
+
+/* Writes the body to the file `path`. Errors call it `name`. */
+IngotError *http_get(HttpClient *client, const char *url, const char *name, const char *path);
+/* Of the last response. */
+long http_status(const HttpClient *client);
+char *http_header(const HttpClient *client, const char *name);  /* repeats joined; "" if none */
+char *http_resolve(const HttpClient *client, const char *link); /* NULL if it is no URL */
+
+/* `url` with that parameter in its query, or with a NULL `value` without it. */
+char *url_with(const char *url, const char *name, const char *value);
+/* `url` without its login and query, where secrets are kept. */
+char *url_shown(const char *url);
+
+#endif

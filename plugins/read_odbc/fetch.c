@@ -1,0 +1,243 @@
+/* Rows come in blocks, into bound buffers. A value that overflows its buffer is asked for again in
+ * pieces; where the driver cannot do that within a block, and it may happen, rows come one by one.
+ */
+#include "database.h"
+
+#include <ingot/kit/files.h>
+#include <string.h>
+
+#define BLOCK_ROWS 1024
+#define BLOCK_BYTES ((size_t)8 << 20)
+#define BATCH_BYTES ((size_t)16 << 20)
+#define UNBOUNDED_BYTES 1024
+#define PIECE_BYTES ((size_t)64 << 10)
+#define MICROS_LENGTH 26 /* 2024-03-01 09:15:00.123456 */
+
+typedef struct {
+    const Field *field;
+    size_t width; /* of a value's buffer, with its terminator */
+    char *values;
+    SQLLEN *lengths;
+    IngotBuilder *builder;
+} Buffer;
+
+struct Fetcher {
+    Database *database;
+    Buffer *buffers;
+    size_t count;
+    bool in_blocks;
+    bool ended;
+    SQLULEN fetched;
+    SQLULEN next; /* in the block */
+    SQLUSMALLINT statuses[BLOCK_ROWS];
+    GString *value;
+    GString *converted;
+    size_t bytes;
+};
+
+static SQLSMALLINT c_type(const Field *field)
+{
+    return field->is_wide ? SQL_C_WCHAR : SQL_C_CHAR;
+}
+
+static size_t terminator_bytes(const Field *field)
+{
+    return field->is_wide ? sizeof(SQLWCHAR) : 1;
+}
+
+static IngotError *set_attribute(const Fetcher *fetcher, SQLINTEGER which, SQLPOINTER value)
+{
+    return database_check(fetcher->database,
+                          SQLSetStmtAttr(fetcher->database->statement, which, value, 0));
+}
+
+static IngotError *bind_block(Fetcher *fetcher, size_t row_bytes)
+{
+    size_t rows = CLAMP(BLOCK_BYTES / row_bytes, 1, BLOCK_ROWS);
+    INGOT_TRY(set_attribute(fetcher, SQL_ATTR_ROW_ARRAY_SIZE, (SQLPOINTER)rows));
+    INGOT_TRY(set_attribute(fetcher, SQL_ATTR_ROWS_FETCHED_PTR, &fetcher->fetched));
+    INGOT_TRY(set_attribute(fetcher, SQL_ATTR_ROW_STATUS_PTR, fetcher->statuses));
+    for (size_t i = 0; i < fetcher->count; i++) {
+        Buffer *buffer = &fetcher->buffers[i];
+        buffer->values = ingot_alloc(rows * buffer->width);
+        buffer->lengths = ingot_alloc(rows * sizeof(SQLLEN));
+        INGOT_TRY(
+            database_check(fetcher->database,
+                           SQLBindCol(fetcher->database->statement, i + 1, c_type(buffer->field),
+                                      buffer->values, (SQLLEN)buffer->width, buffer->lengths)));
+    }
+    return NULL;
+}
+
+IngotError *fetcher_new(Database *database, const GArray *fields, Fetcher **result)
+{
+    Fetcher *fetcher = *result = g_new0(Fetcher, 1);
+    fetcher->database = database;
+    fetcher->count = fields->len;
+    fetcher->buffers = g_new0(Buffer, fields->len);
+    fetcher->value = g_string_new(NULL);
+    fetcher->converted = g_string_new(NULL);
+    bool bounded = !database->dialect->is_loose;
+    size_t row_bytes = 1;
+    for (size_t i = 0; i < fetcher->count; i++) {
+        Buffer *buffer = &fetcher->buffers[i];
+        buffer->field = &g_array_index(fields, Field, i);
+        buffer->width = buffer->field->bytes ? buffer->field->bytes : UNBOUNDED_BYTES;
+        bounded &= buffer->field->bytes > 0;
+        row_bytes += buffer->width;
+    }
+    SQLUINTEGER abilities = 0;
+    SQLGetInfo(database->connection, SQL_GETDATA_EXTENSIONS, &abilities, sizeof abilities, NULL);
+    fetcher->in_blocks = bounded || (abilities & SQL_GD_BLOCK && abilities & SQL_GD_BOUND);
+    return fetcher->in_blocks ? bind_block(fetcher, row_bytes) : NULL;
+}
+
+void fetcher_free(Fetcher *fetcher)
+{
+    SQLFreeStmt(fetcher->database->statement, SQL_CLOSE);
+    SQLFreeStmt(fetcher->database->statement, SQL_UNBIND);
+    for (size_t i = 0; i < fetcher->count; i++) {
+        ingot_free(fetcher->buffers[i].values);
+        ingot_free(fetcher->buffers[i].lengths);
+        ingot_builder_free(fetcher->buffers[i].builder);
+    }
+    g_string_free(fetcher->value, true);
+    g_string_free(fetcher->converted, true);
+    g_free(fetcher->buffers);
+    g_free(fetcher);
+}
+
+/* Half of a pair becomes bytes that are no UTF-8. */
+static void from_utf16(GString *out, const SQLWCHAR *units, size_t count)
+{
+    char *at = g_string_set_size(out, 3 * count)->str;
+    for (size_t i = 0; i < count; i++) {
+        gunichar letter = units[i];
+        if (letter < 0x80) {
+            *at++ = (char)letter;
+            continue;
+        }
+        if ((letter & 0xFC00) == 0xD800 && i + 1 < count && (units[i + 1] & 0xFC00) == 0xDC00) {
+            letter = 0x10000 + ((letter & 0x3FF) << 10) + (units[++i] & 0x3FF);
+        }
+        at += g_unichar_to_utf8(letter, at);
+    }
+    g_string_truncate(out, (size_t)(at - out->str));
+}
+
+static void add_value(Fetcher *fetcher, const Buffer *buffer, const char *text, size_t length)
+{
+    if (buffer->field->is_wide) {
+        from_utf16(fetcher->converted, (const SQLWCHAR *)text, length / sizeof(SQLWCHAR));
+        text = fetcher->converted->str;
+        length = fetcher->converted->len;
+    }
+    if (buffer->field->type.id == INGOT_TIMESTAMP && length > MICROS_LENGTH &&
+        strspn(text + strlen("2024-03-01 09:15:00"), ".0123456789") ==
+            length - strlen("2024-03-01 09:15:00")) {
+        length = MICROS_LENGTH;
+    }
+    ingot_builder_text(buffer->builder, text, length);
+    fetcher->bytes += length;
+}
+
+static IngotError *get_value(Fetcher *fetcher, size_t column)
+{
+    const Buffer *buffer = &fetcher->buffers[column];
+    GString *value = g_string_truncate(fetcher->value, 0);
+    for (bool whole = false; !whole;) {
+        size_t had = value->len;
+        size_t piece = MAX(PIECE_BYTES, had & ~(size_t)3);
+        size_t room = piece - terminator_bytes(buffer->field);
+        SQLLEN left = 0;
+        SQLRETURN status =
+            SQLGetData(fetcher->database->statement, column + 1, c_type(buffer->field),
+                       g_string_set_size(value, had + piece)->str + had, (SQLLEN)piece, &left);
+        INGOT_TRY(database_check(fetcher->database, status));
+        if (left == SQL_NULL_DATA) {
+            ingot_builder_null(buffer->builder);
+            return NULL;
+        }
+        whole = left != SQL_NO_TOTAL && (size_t)left <= room;
+        g_string_truncate(value, had + (whole ? (size_t)left : room));
+        if (value->len > INGOT_MAX_RECORD_BYTES * terminator_bytes(buffer->field)) {
+            return ingot_error_hint(ingot_error("the column \"%s\" has a value of over %zu MiB",
+                                                buffer->field->name, INGOT_MAX_RECORD_BYTES >> 20),
+                                    "shorten it or leave it out in a `query`");
+        }
+    }
+    add_value(fetcher, buffer, value->str, value->len);
+    return NULL;
+}
+
+static IngotError *take_bound(Fetcher *fetcher, size_t column, size_t row)
+{
+    const Buffer *buffer = &fetcher->buffers[column];
+    SQLLEN length = buffer->lengths[row];
+    if (length == SQL_NULL_DATA) {
+        ingot_builder_null(buffer->builder);
+    } else if (length >= 0 && (size_t)length + terminator_bytes(buffer->field) <= buffer->width) {
+        add_value(fetcher, buffer, buffer->values + row * buffer->width, (size_t)length);
+    } else {
+        INGOT_TRY(database_check(fetcher->database, SQLSetPos(fetcher->database->statement, row + 1,
+                                                              SQL_POSITION, SQL_LOCK_NO_CHANGE)));
+        return get_value(fetcher, column);
+    }
+    return NULL;
+}
+
+static IngotError *fetch_block(Fetcher *fetcher)
+{
+    fetcher->fetched = 1;
+    fetcher->next = 0;
+    SQLRETURN status = SQLFetch(fetcher->database->statement);
+    fetcher->ended = status == SQL_NO_DATA;
+    /* A row that fails in a block is only a warning of the call. */
+    for (size_t row = 0; status == SQL_SUCCESS_WITH_INFO && row < fetcher->fetched; row++) {
+        status = fetcher->statuses[row] == SQL_ROW_ERROR ? SQL_ERROR : status;
+    }
+    return database_check(fetcher->database, status);
+}
+
+static IngotError *check_text(const Field *field, const IngotColumn *column)
+{
+    size_t bytes = column->offsets[column->rows];
+    const char *text = column->values;
+    bool valid = ingot_utf8_prefix(text, bytes) == bytes;
+    for (size_t row = 1; row < column->rows; row++) {
+        valid &= column->offsets[row] == bytes || (text[column->offsets[row]] & 0xC0) != 0x80;
+    }
+    return valid ? NULL
+                 : ingot_error_hint(
+                       ingot_error("the column \"%s\" has text that is not UTF-8", field->name),
+                       "set the driver's character set to UTF-8");
+}
+
+IngotError *fetcher_next(Fetcher *fetcher, size_t most, IngotColumn **columns, size_t *rows)
+{
+    for (size_t i = 0; i < fetcher->count; i++) {
+        ingot_builder_free(fetcher->buffers[i].builder);
+        fetcher->buffers[i].builder = ingot_builder_new(ingot_type(INGOT_STRING));
+    }
+    fetcher->bytes = 0;
+    for (*rows = 0; *rows < most && fetcher->bytes < BATCH_BYTES && !fetcher->ended;) {
+        if (fetcher->next == fetcher->fetched) {
+            INGOT_TRY(fetch_block(fetcher));
+            continue;
+        }
+        for (size_t i = 0; i < fetcher->count; i++) {
+            INGOT_TRY(fetcher->in_blocks ? take_bound(fetcher, i, fetcher->next)
+                                         : get_value(fetcher, i));
+        }
+        fetcher->next++;
+        ++*rows;
+    }
+    for (size_t i = 0; *rows > 0 && i < fetcher->count; i++) {
+        const Buffer *buffer = &fetcher->buffers[i];
+        INGOT_TRY(check_text(buffer->field, ingot_builder_peek(buffer->builder)));
+    }
+    for (size_t i = 0; *rows > 0 && i < fetcher->count; i++) {
+        columns[i] = ingot_builder_finish(g_steal_pointer(&fetcher->buffers[i].builder));
+    }
+    return NULL;
+}

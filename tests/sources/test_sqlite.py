@@ -1,0 +1,81 @@
+"""read_odbc on SQLite, where any column may hold anything and rows come one by one."""
+
+# suite: services
+# modes: tiny spill
+
+import sqlite3
+from pathlib import Path
+
+from sources import support as s
+
+
+def load(script, **options):
+    with sqlite3.connect("core.db") as database:
+        database.executescript(script)
+    connection = f"Driver=SQLite3;Database={Path('core.db').resolve()}"
+    return s.load("read_odbc", connection=connection, table="transaction", **options)
+
+
+def test_values_that_break_their_declared_types():
+    long = "é" * 100_000 + "😀"
+    load(f"""CREATE TABLE "transaction"
+            (id integer, note varchar(5), money numeric, day date, x real);
+        INSERT INTO "transaction" VALUES
+            (9007199254740993, '{long}', 9007199254740993, '2024-02-29', 0.5),
+            (2, '', 12.25, NULL, NULL), ('three', 'a,b', NULL, NULL, NULL),
+            (4, NULL, 1, 'soon', 1)""")
+    assert s.query("SELECT id, note, note IS NULL, money, day, x FROM bronze.t") == [
+        ["9007199254740993", long, "false", "9007199254740993", "2024-02-29", "0.5"],
+        ["2", "", "false", "12.25", "", ""],
+    ]
+    assert s.query("SELECT _rejection_reason, _raw_record FROM bronze.t_quarantine") == [
+        ["invalid_id", 'three,"a,b",,,'],
+        ["invalid_day", "4,,1,soon,1.0"],
+    ]
+    error = load("""INSERT INTO "transaction" (note) VALUES (CAST(x'e9' AS text))""", status=1)
+    assert '"note" has text that is not UTF-8' in error, error
+
+
+def test_times_in_any_spelling():
+    options = {"watermark": "at", "lookback": "10 minutes"}
+    load(
+        """CREATE TABLE "transaction" (id integer, at timestamp);
+        INSERT INTO "transaction" VALUES (1, '2024-05-01T00:30:00Z'), (2, '2024-04-01 10:00:00')""",
+        **options,
+    )
+    load(
+        """INSERT INTO "transaction" VALUES (3, '2024-05-01 00:20:00'),
+        (4, '2024-04-30T20:30:00-04:00'),
+        (5, '2024-05-01T02:00:00+02:00')""",
+        **options,
+    )
+    load("", **options)
+    assert sorted(s.column("id")) == list("1234")
+
+
+def test_numbers_held_as_text_and_a_row_that_changes_back():
+    load(
+        """CREATE TABLE "transaction" (n text, state text);
+        INSERT INTO "transaction" VALUES ('9', 'a')""",
+        watermark="n",
+    )
+    load("""INSERT INTO "transaction" VALUES ('10', 'b')""", watermark="n")
+    for state in "cb":
+        load(f"""UPDATE "transaction" SET state = '{state}' WHERE n = '10'""", watermark="n")
+    assert s.column("state") == list("abcb")
+    assert s.watermark() == ["10"]
+
+
+def test_a_window_that_slides_through_a_large_load():
+    def add(first, last, step):
+        return f"""WITH RECURSIVE s(n) AS
+            (SELECT {first} UNION ALL SELECT n + {step} FROM s WHERE n < {last})
+            INSERT INTO "transaction" SELECT n FROM s;"""
+
+    options = {"watermark": "n", "lookback": 3000}
+    load('CREATE TABLE "transaction" (n integer);' + add(2, 10000, 2), **options)
+    load(add(1, 9999, 2), **options)
+    assert sorted(map(int, s.column("n"))) == [*range(2, 7000, 2), *range(7000, 10001)]
+
+
+s.run_tests(globals())
