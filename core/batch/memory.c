@@ -1,5 +1,6 @@
 /* The memory budget: one for the process, as the machine's memory is. */
 #include "batch/blocks.h"
+#include "batch/cgroup.h"
 #include "batch/internal.h"
 
 #include <malloc.h>
@@ -18,39 +19,11 @@ static atomic_size_t used;
 static atomic_size_t peak;
 static atomic_size_t limit;
 
-static size_t read_limit(const char *path)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL) || !g_ascii_isdigit(*text)) {
-        return SIZE_MAX;
-    }
-    return g_ascii_strtoull(text, NULL, 10);
-}
-
-/* The least limit of the process's cgroup and those above it. */
-static size_t cgroup_limit(void)
-{
-    size_t least = MIN(read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
-                       read_limit("/sys/fs/cgroup/memory.max"));
-    g_autofree char *groups = NULL;
-    char *group = NULL;
-    if (g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL)) {
-        group = strstr(groups, "0::/");
-    }
-    for (char *end = group ? strchrnul(group, '\n') : NULL; end; end = strrchr(group, '/')) {
-        *end = '\0';
-        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group + 3, "/memory.max", NULL);
-        size_t allowed = read_limit(path);
-        least = MIN(least, allowed);
-    }
-    return least;
-}
-
 void memory_set_limit(size_t bytes)
 {
     if (bytes == 0) {
         size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-        size_t allowed = cgroup_limit();
+        size_t allowed = cgroup_memory_limit("/");
         bytes = MIN(machine, allowed) / 2;
     }
     limit = bytes;
