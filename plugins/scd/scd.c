@@ -147,6 +147,33 @@ static IngotError *open_writers(IngotWork *work, IngotWriter **writers)
     return NULL;
 }
 
+/* Of a key's rows with one time only the newest counts, so the others need not reach memory. */
+static IngotError *drop_beaten(IngotWork *work, const IngotBatch *load, IngotBatch **rest)
+{
+    const Plan *plan = ingot_work_plan(work);
+    size_t total = ingot_batch_rows(load);
+    g_autofree IngotSortKey *order = g_new0(IngotSortKey, plan->ranked + 1);
+    for (size_t i = 0; i <= plan->ranked; i++) {
+        order[i].column = i < plan->ranked ? i : INGOT_BY_ORIGIN;
+    }
+    ingot_autofree uint32_t *rows = ingot_alloc(total * sizeof *rows);
+    ingot_autofree uint32_t *beaten = ingot_alloc(total * sizeof *beaten);
+    ingot_sort_rows(load, (IngotOrder){order, plan->ranked + 1}, rows);
+    size_t kept = 0;
+    for (size_t i = 0; i < total; i++) {
+        if (i + 1 < total &&
+            !ingot_rows_compare(load, rows[i], load, rows[i + 1], 0, plan->key.count + 1)) {
+            beaten[i - kept] = rows[i];
+        } else {
+            rows[kept++] = rows[i];
+        }
+    }
+    g_autoptr(IngotBatch) input = ingot_batch_project(load, plan->raw, plan->input);
+    ingot_account(work, INGOT_SUPERSEDED, input, beaten, total - kept);
+    *rest = ingot_batch_take(load, rows, kept);
+    return NULL;
+}
+
 static IngotError *scd_start(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
@@ -154,7 +181,7 @@ static IngotError *scd_start(IngotWork *work)
     size_t keys = plan->key.count;
     shared->snapshots = g_array_new(false, false, sizeof(int64_t));
     shared->matcher = ingot_matcher_new(
-        work, &(IngotMatching){plan->load, keys, versions_update, NULL, plan->snapshot});
+        work, &(IngotMatching){plan->load, keys, versions_update, drop_beaten, plan->snapshot});
     shared->sort_keys = g_new0(IngotSortKey, keys + 1);
     for (size_t i = 0; i <= keys; i++) {
         shared->sort_keys[i].column = i;
