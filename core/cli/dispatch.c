@@ -109,8 +109,11 @@ int ingot_main(G_GNUC_UNUSED int argc, char **argv)
 {
     /* The character set alone, for the shell: numbers and order never follow the locale. */
     setlocale(LC_CTYPE, "");
-    /* A closed pipe must not kill a run. Unlike SIG_IGN, a handler is not passed on to children. */
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
+    /* A closed pipe or a limit on file size must not kill a run. Unlike SIG_IGN, a handler is not
+     * passed on to children. */
+    struct sigaction carry_on = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &carry_on, NULL);
+    sigaction(SIGXFSZ, &carry_on, NULL);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_on_glib_error, NULL);
 
     g_autoptr(IngotError) error = dispatch(argv + 1);

@@ -9,9 +9,10 @@ static bool is_named(const Table *table, const char *name)
             g_ascii_strncasecmp(table->name, name, layer) == 0);
 }
 
-static IngotError *unknown_name(const Session *session, const char *flag, const char *name)
+static IngotError *unknown_name(const Session *session, const char *flag, const char *wanted,
+                                const char *name)
 {
-    IngotError *error = ingot_error("%s: the pipeline has no table or layer \"%s\"", flag, name);
+    IngotError *error = ingot_error("%s: the pipeline has no %s \"%s\"", flag, wanted, name);
     return error_usage(
         suggest_key(error, name, ingot_value_get(session->pipeline->document, "tables")));
 }
@@ -41,7 +42,7 @@ static IngotError *select_one(Session *session, const char *selector, bool upstr
         }
     }
     if (g_hash_table_size(chosen) == 0) {
-        return unknown_name(session, "--select", name);
+        return unknown_name(session, "--select", "table or layer", name);
     }
     if (upstream ? g_str_has_prefix(selector, "+") : g_str_has_suffix(selector, "+")) {
         spread(order, chosen, upstream);
@@ -57,7 +58,7 @@ IngotError *select_tables(Session *session, const RunOptions *options)
     for (const char *const *name = options->rebuild; name && *name; name++) {
         const Table *table = plan_producer(session, *name);
         if (!table || !table->rebuild) {
-            return unknown_name(session, "--rebuild", *name);
+            return unknown_name(session, "--rebuild", "table", *name);
         }
     }
     for (size_t i = 0; i < session->order->len; i++) {

@@ -1,5 +1,7 @@
 # The pipeline of the lake's tests, which copy it beside a folder `landing`.
 pipeline: payments
+params: {approved: {type: boolean, default: true}}
+checks: {approved: ":approved"}
 tables:
   bronze.payments:
     stages:

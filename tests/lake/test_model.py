@@ -1,4 +1,4 @@
-"""Random runs, merges, restores, tags, compactions and vacuums, against plain lists of rows.
+"""Random runs, failures, merges, restores, tags, compactions and vacuums, against lists of rows.
 
 SWEEP_EFFORT sets the number of steps, and with the mode the seed."""
 # modes: default tiny
@@ -40,13 +40,23 @@ def run():
     )
 
 
-def load():
+def arrive():
     name = f"{len(files):04}"
     keys = chooser.sample(range(60), chooser.choice([1, 1, 3, 20]))
     files[name] = [(key, f"A{chooser.randrange(4)}", chooser.randrange(10**6)) for key in keys]
     files[name].append((100 + len(files), "A0", None))
     land(name, files[name])
+
+
+def load():
+    arrive()
     run()
+
+
+def fail():
+    """Leaves tables staged, for a later run to resume from or to discard."""
+    arrive()
+    assert 'the check "approved" failed' in attempt(*RUN, "--set", "approved=false").stderr
 
 
 def withdraw_later_files(names):
@@ -109,7 +119,7 @@ def check():
         assert done.stdout.split() == silver_lines(silver(rows_of(names))), done
 
 
-STEPS = [load] * 5 + [run, restore_lake, restore_bronze, restore_silver, tag, compact, vacuum]
+STEPS = [load] * 4 + [fail, run, restore_lake, restore_bronze, restore_silver, tag, compact, vacuum]
 for step in [load] + [step for _ in range(EFFORT) for step in chooser.sample(STEPS, len(STEPS))]:
     print(step.__name__)
     step()

@@ -33,3 +33,13 @@ $ touch in/1.csv; gold 'SELECT 1 AS id WHERE false'; q 'SELECT count(*) AS n FRO
 id
 n
 1
+
+# A decimal(12,0) column never holds 7.25 as 7.
+$ q 'CREATE TABLE hand.whole (n decimal(12,0))' >/dev/null; q 'INSERT INTO hand.whole VALUES (7.25)'
+...is decimal(12,0) and cannot hold 7.25 exactly
+[1]
+$ rm -r lake in/3.csv; ingot run -q p.yaml; q 'SELECT id, amount FROM bronze.a; SELECT id, _rejection_reason FROM bronze.a_quarantine'
+id,amount
+1,7
+id,_rejection_reason
+2,invalid_amount

@@ -25,12 +25,12 @@ def sql(statement):
     return done.stdout.splitlines()[1:]
 
 
-def stop_slow_run(how, number):
+def stop_slow_run(how, number, tables=("gold.slow",)):
     run = subprocess.Popen(["ingot", "run", "-q", "p.yaml"], stderr=subprocess.PIPE, text=True)
     try:
-        running = "SELECT target FROM metadata.batch_control WHERE status = 'RUNNING'"
+        running = "SELECT target FROM metadata.batch_control WHERE status = 'RUNNING' ORDER BY 1"
         while len(sql("SELECT * FROM metadata.pipeline_runs")) < number or sql(running) != [
-            "gold.slow"
+            *tables
         ]:
             assert run.poll() is None, run.stderr.read()
             time.sleep(0.02)
@@ -50,3 +50,11 @@ subprocess.run(["ingot", "run", "-q", "p.yaml", "--set", "rows=5"], check=True)
 assert sql("SELECT id FROM gold.slow") == ["4"]
 assert sql("SELECT status FROM metadata.pipeline_runs") == ["FAILED", "FAILED", "SUCCESS"]
 assert sql("SELECT how FROM metadata.batch_control WHERE target = 'bronze.a'")[-1] == "resumed"
+
+# Tables that do not read each other are at work together.
+Path("p.yaml").write_text("""
+tables:
+  gold.slow: {stages: [sql: SELECT max(id) AS id FROM range(1000000000000), overwrite]}
+  gold.twin: {stages: [sql: SELECT min(id) AS id FROM range(1000000000000), overwrite]}
+""")
+assert stop_slow_run(signal.SIGTERM, 4, ["gold.slow", "gold.twin"])[1] == 1
