@@ -79,6 +79,7 @@ struct IngotNode {
     char *source; /* the table that it reads, set by the host */
     IngotUpkeep upkeep;
     const IngotNode *original; /* of a twin */
+    bool stores;               /* it needs all its rows, however few the later stages want */
     bool is_state;             /* its rows are the table's own, from an earlier run */
 
     /* What the stages after it need */

@@ -87,10 +87,11 @@ bool ingot_work_cancelled(const IngotWork *work)
 
 static void satisfy(IngotNode *node)
 {
-    /* What is rejected, ingested or conserved must not depend on how soon a later stage has
+    /* What is rejected, ingested, conserved or stored must not depend on how soon a later stage has
      * enough. */
-    if (!node || node->consumers > 1 || node->flags & (INGOT_REJECTS | INGOT_INGESTS) ||
-        node->money || atomic_exchange(&node->run->satisfied, true)) {
+    if (!node || node->consumers > 1 || node->stores ||
+        node->flags & (INGOT_REJECTS | INGOT_INGESTS) || node->money ||
+        atomic_exchange(&node->run->satisfied, true)) {
         return;
     }
     for (size_t port = 0; port < node->inputs->len; port++) {

@@ -25,6 +25,7 @@ Build *build_new(Session *session, Table *table, bool planning, Pass pass)
     build->outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
     build->date_readers = g_ptr_array_new();
     build->clock_readers = g_ptr_array_new();
+    build->moved = g_ptr_array_new();
     build->used = ingot_value_new(INGOT_VALUE_MAP);
     build->records = ingot_value_new(INGOT_VALUE_MAP);
     build->texts = g_string_chunk_new(256);
@@ -43,6 +44,7 @@ void build_free(Build *build)
     g_ptr_array_unref(build->inputs);
     g_ptr_array_unref(build->date_readers);
     g_ptr_array_unref(build->clock_readers);
+    g_ptr_array_unref(build->moved);
     ingot_value_free(build->used);
     ingot_value_free(build->records);
     g_string_chunk_free(build->texts);

@@ -68,13 +68,31 @@ static bool reads_out_of_date(const Check *check)
     return false;
 }
 
-static IngotError *evaluate(Session *session, const Check *check, IngotValue *result, bool *passed)
+static IngotError *compute(Session *session, const Check *check, Upkeep *upkeep, IngotBatch **row)
 {
-    g_autoptr(Build) build = build_new(session, NULL, false, (Pass){0});
-    g_autoptr(IngotBatch) row = NULL;
+    g_autoptr(Build) build = build_new(session, NULL, false, upkeep_pass(upkeep, (Pass){0}));
     build->outside_fault = true;
     INGOT_TRY(build_bind(build, check->stages, SIZE_MAX));
-    INGOT_TRY(build_collect(build, &row));
+    INGOT_TRY(upkeep_prepare(build, upkeep));
+    INGOT_TRY(build_collect(build, row));
+    ingot_value_set(upkeep->notes, "used", ingot_value_copy(build->used));
+    return upkeep_finish(build, upkeep);
+}
+
+static IngotError *evaluate(Session *session, const Check *check, Upkeep *upkeep,
+                            IngotValue *result, bool *passed)
+{
+    g_autoptr(IngotBatch) row = NULL;
+    for (IngotError *error; (error = compute(session, check, upkeep, &row));) {
+        if (!upkeep_gives_way(upkeep)) {
+            return error;
+        }
+        ingot_error_free(error);
+    }
+    if (upkeep->way != UPKEEP_NONE) {
+        ingot_value_set_text(result, "how", upkeep->way == UPKEEP_CHANGES ? "kept up" : "computed");
+        ingot_value_set(result, "notes", ingot_value_copy(upkeep->notes));
+    }
     const IngotColumn *truth = ingot_batch_coded(row, 0);
     *passed = truth->rows == 1 && !ingot_column_is_null(truth, 0) && ingot_column_int(truth, 0);
     IngotValue *values = value_child(result, "values", INGOT_VALUE_LIST);
@@ -98,16 +116,23 @@ static IngotError *run_check(Session *session, const Check *check, const IngotVa
     INGOT_TRY(fingerprint_inputs(check->plan, notes));
     const char *fingerprint = ingot_value_get_text(notes, "fingerprint");
     const IngotValue *same = NULL;
+    Upkeep upkeep = {.notes = notes};
     for (size_t i = 0; !session->force && i < ingot_value_count(last); i++) {
         const IngotValue *earlier = ingot_value_item(last, i);
         same =
             g_strcmp0(ingot_value_get_text(earlier, "fingerprint"), fingerprint) ? same : earlier;
+        if (g_strcmp0(ingot_value_get_text(earlier, "name"), check->name) == 0) {
+            upkeep.before = ingot_value_get(earlier, "notes");
+        }
     }
     bool passed = g_strcmp0(ingot_value_get_text(same, "status"), "PASS") == 0;
     if (same) {
         ingot_value_set(result, "values", ingot_value_copy(ingot_value_get(same, "values")));
+        if (ingot_value_get(same, "notes")) {
+            ingot_value_set(result, "notes", ingot_value_copy(ingot_value_get(same, "notes")));
+        }
     } else {
-        INGOT_TRY(evaluate(session, check, result, &passed));
+        INGOT_TRY(evaluate(session, check, &upkeep, result, &passed));
     }
     ingot_value_set_text(result, "status", passed ? "PASS" : check->warns ? "WARN" : "FAIL");
     ingot_value_set_text(result, "fingerprint", fingerprint);

@@ -58,17 +58,25 @@ IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, 
     return node;
 }
 
-static IngotError *add_first_column(const IngotBatch *batch, void *ids)
+typedef struct {
+    Ids *ids;
+    size_t most;
+} Collection;
+
+static IngotError *add_first_column(const IngotBatch *batch, void *context)
 {
-    ids_append(ids, ingot_batch_column(batch, 0)->values, ingot_batch_rows(batch));
+    const Collection *collection = context;
+    if (collection->ids->count <= collection->most) {
+        ids_append(collection->ids, ingot_batch_column(batch, 0)->values, ingot_batch_rows(batch));
+    }
     return NULL;
 }
 
-IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids)
+IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids, size_t most)
 {
     node->graph->last = node;
     graph_prepare(node->graph);
-    return build_run_graph(build, node->graph, add_first_column, ids);
+    return build_run_graph(build, node->graph, add_first_column, &(Collection){ids, most});
 }
 
 /* Reads a scan, which is consumed, without the table's own columns. */

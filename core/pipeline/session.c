@@ -101,6 +101,15 @@ static void note_use(Build *build, const char *group, const char *name, const ch
     ingot_value_set_text(value_child(build->used, group, INGOT_VALUE_MAP), name, value);
 }
 
+IngotColumn *column_parse(IngotType type, const char *text)
+{
+    IngotBuilder *builder = ingot_builder_new(type);
+    if (!text || !ingot_builder_parse(builder, text, strlen(text))) {
+        ingot_builder_null(builder);
+    }
+    return ingot_builder_finish(builder);
+}
+
 IngotError *ingot_bind_parameter(IngotBind *bind, const char *name, const IngotColumn **value)
 {
     Build *build = build_of(bind);
@@ -111,6 +120,15 @@ IngotError *ingot_bind_parameter(IngotBind *bind, const char *name, const IngotC
     }
     note_use(build, "parameters", name, ingot_value_get_text(pipeline->parameters, name));
     note_use(build, "parameter_types", name, ingot_type_name(ingot_type((*value)->type.id)));
+    const char *earlier = ingot_value_get_text(build->pass.dates, name);
+    if ((*value)->type.id == INGOT_DATE && earlier &&
+        strcmp(earlier, ingot_value_get_text(pipeline->parameters, name)) != 0) {
+        g_ptr_array_add(build->moved, bind->node);
+        if (build->binds_earlier) {
+            *value = ingot_bind_keep(bind, column_parse((*value)->type, earlier),
+                                     (GDestroyNotify)ingot_column_unref);
+        }
+    }
     return NULL;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     bool fresh;                 /* nothing that is stored counts */
     bool first;                 /* the first pass since that was decided, which empties the table */
     const IngotValue *consumed; /* the `inputs` of the stored notes */
+    const IngotValue *dates;    /* the parameters that it was last built with */
     int64_t after;              /* with `through` above 0: these versions of the one such input */
     int64_t through;
     const GArray *origins; /* rejected rows to judge again, or NULL */
@@ -61,6 +62,8 @@ typedef struct {
     GString *watched; /* NULL unless a source described what it holds */
     GPtrArray *date_readers;  /* nodes that asked for today's date */
     GPtrArray *clock_readers; /* and for the time */
+    GPtrArray *moved;         /* and for a date parameter that is no longer as in `pass.dates` */
+    bool binds_earlier;       /* such a parameter is given as it was */
     bool reads_control_tables;
     bool outside_fault; /* a binding error came from data, not from the pipeline file */
     pthread_mutex_t lock;
@@ -130,6 +133,7 @@ const char *session_time_zone(const Session *session);
 int32_t session_today(const Session *session);
 /* The start of a commit's `about`. */
 IngotValue *session_about(const Session *session, const char *kind);
+IngotColumn *column_parse(IngotType type, const char *text); /* one cell; NULL unless it parses */
 char *value_digest(const IngotValue *value);
 
 /* build.c */
@@ -210,13 +214,20 @@ typedef enum {
 
 typedef struct {
     UpkeepWay way;
-    bool in_place; /* the table keeps those of its rows that are the same */
+    const IngotValue *before; /* the notes of the last build, or NULL if they do not count */
+    IngotValue *notes;        /* of this one, with its inputs */
+    const char *why;          /* the changes were not applied this time */
+    bool in_place;            /* the table keeps those of its rows that are the same */
 } Upkeep;
 
-/* Readies a bound build to run in the first way that applies, from `upkeep->way` on. */
-IngotError *upkeep_prepare(Build *build, const Decision *decision, Upkeep *upkeep);
-/* Once its writers are finished: notes what the next run goes on from. */
-IngotError *upkeep_finish(Build *build, const Upkeep *upkeep, IngotValue *notes);
+/* What a pass needs of `before`. */
+Pass upkeep_pass(const Upkeep *upkeep, Pass pass);
+/* Readies a table's or a check's build to run in the first way that applies, from `way` on. */
+IngotError *upkeep_prepare(Build *build, Upkeep *upkeep);
+/* After an error: whether there is another way to try, on a new build. */
+bool upkeep_gives_way(Upkeep *upkeep);
+/* Once its writers are finished: notes what the next build goes on from. */
+IngotError *upkeep_finish(Build *build, const Upkeep *upkeep);
 /* A table that was kept up in place is read with `rows: new` as if it had been overwritten. */
 bool table_is_one_load(const IngotTable *table);
 

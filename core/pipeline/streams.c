@@ -39,6 +39,11 @@ bool any_upstream(const IngotNode *node, NodeTest test, void *context)
     return search_upstream(node, test, context, seen);
 }
 
+bool is_among(const IngotNode *node, void *nodes)
+{
+    return g_ptr_array_find(nodes, node, NULL);
+}
+
 const IngotNode *stream_start(const IngotNode *node)
 {
     const uint32_t wanted = INGOT_ROW_BY_ROW | INGOT_KEEPS_ORIGINS;
@@ -108,7 +113,7 @@ bool change_is_large(const Change *change)
     return change->removed > ingot_table_rows(change->older) / 2;
 }
 
-IngotError *streams_init(Streams *streams, Build *build)
+IngotError *streams_init(Streams *streams, Build *build, const IngotValue *consumed)
 {
     streams->build = build;
     streams->changes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)change_free);
@@ -117,9 +122,8 @@ IngotError *streams_init(Streams *streams, Build *build)
         if (input->reader->consumers) {
             Change *change = g_new0(Change, 1);
             g_hash_table_insert(streams->changes, (void *)input->reader, change);
-            INGOT_TRY(change_find(build->session->lake,
-                                  ingot_value_get(build->pass.consumed, input->name), input->table,
-                                  change, &streams->why));
+            INGOT_TRY(change_find(build->session->lake, ingot_value_get(consumed, input->name),
+                                  input->table, change, &streams->why));
         }
     }
     return NULL;
@@ -177,6 +181,17 @@ static IngotNode *replay_whole(Replay *replay, const IngotNode *node)
     return twin;
 }
 
+/* Binds a twin's stage anew, with the date parameters as they were. */
+static IngotError *bind_earlier(Build *build, IngotNode *twin, IngotNode **earlier)
+{
+    build->binds_earlier = true;
+    IngotError *error = ingot_bind_stage(&twin->bind, twin->plugin->descriptor.name,
+                                         ingot_value_copy(twin->options),
+                                         (IngotNode **)twin->inputs->pdata, 1, earlier);
+    build->binds_earlier = false;
+    return error;
+}
+
 /* Replaces `*end`, which stands for the stream's scan, with what stands for `node`. */
 static IngotError *replay_stream(Replay *replay, const IngotNode *node, IngotNode **end)
 {
@@ -185,6 +200,9 @@ static IngotError *replay_stream(Replay *replay, const IngotNode *node, IngotNod
     }
     INGOT_TRY(replay_stream(replay, node_input(node, 0), end));
     *end = replay_with(replay, node, *end);
+    if (!replay->newer && is_among(node, replay->streams->build->moved)) {
+        return bind_earlier(replay->streams->build, *end, end);
+    }
     return node->upkeep.replan ? node->upkeep.replan(&(*end)->bind, end) : NULL;
 }
 
@@ -240,44 +258,67 @@ static const char *refuse_side(const Streams *streams, const IngotNode *node, ui
     return change.removed + change.added > MAX(rows, FEW_ROWS) ? TOO_MUCH : NULL;
 }
 
+static IngotError *bind_affected(const Streams *streams, IngotNode *twin, IngotNode **origins)
+{
+    const IngotNode *node = twin->original;
+    if (is_among(node, streams->build->moved)) {
+        IngotNode *earlier = NULL;
+        INGOT_TRY(bind_earlier(streams->build, twin, &earlier));
+        return node->upkeep.differing(&twin->bind, node->plan, earlier->plan, origins);
+    }
+    Redo side = redo_of(streams, node_input(node, 1));
+    IngotChanges changes = {0};
+    INGOT_TRY(redo_bind(streams, &side, false, twin->graph, &changes.removed));
+    INGOT_TRY(redo_bind(streams, &side, true, twin->graph, &changes.added));
+    return node->upkeep.affected(&twin->bind, node->plan, changes, origins);
+}
+
 /* A row's outcome first differs at some stage, which it reaches in the same form as before. So the
  * stages up to each one need only be run as they are now. */
-static IngotError *find_affected(const Streams *streams, const IngotNode *node, Ids *origins)
+static IngotError *find_affected(const Streams *streams, const IngotNode *node, Ids *origins,
+                                 size_t most)
 {
     const Build *build = streams->build;
     g_autoptr(Graph) graph = graph_new(build->graph->plugins, build->graph->host);
-    Redo side = redo_of(streams, node_input(node, 1));
-    IngotChanges changes = {0};
-    IngotNode *inputs[] = {NULL, NULL};
-    IngotNode *affected = NULL;
-    INGOT_TRY(redo_bind(streams, &side, false, graph, &changes.removed));
-    INGOT_TRY(redo_bind(streams, &side, true, graph, &changes.added));
-    INGOT_TRY(bind_stream((Replay){streams, graph, true, NULL}, node_input(node, 0), ROWS_STAYING,
-                          NULL, &inputs[0]));
-    inputs[1] = changes.added ? changes.added : changes.removed;
-    INGOT_TRY(node->upkeep.affected(&node_twin(graph, node, inputs)->bind, node->plan, changes,
-                                    &affected));
-    return collect_ids(build, affected, origins);
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    Replay replay = {streams, graph, true, twins};
+    IngotNode *rows = NULL;
+    INGOT_TRY(bind_stream(replay, node_input(node, 0), ROWS_STAYING, NULL, &rows));
+    INGOT_TRY(bind_affected(streams, replay_with(&replay, node, rows), &rows));
+    return collect_ids(build, rows, origins, most);
+}
+
+static bool date_has_moved(const Streams *streams, const IngotNode *node)
+{
+    for (size_t port = 1; port < node->inputs->len; port++) {
+        if (any_upstream(node_input(node, port), is_among, streams->build->moved)) {
+            return true;
+        }
+    }
+    return is_among(node, streams->build->moved);
 }
 
 IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, Redo *redo)
 {
     *redo = redo_of(streams, last);
     uint64_t staying = ingot_table_rows(redo->change.newer) - redo->change.added;
-    g_autoptr(GPtrArray) joins = g_ptr_array_new();
+    g_autoptr(GPtrArray) turns = g_ptr_array_new(); /* where a row that stays may fare otherwise */
     if (change_is_large(&redo->change)) {
         streams->why = TOO_MUCH;
     }
     for (const IngotNode *node = last; node && !streams->why; node = node_input(node, 0)) {
-        if (side_has_changed(streams, node)) {
+        if (date_has_moved(streams, node)) {
+            streams->why = node->upkeep.differing ? NULL : DATE_MOVED;
+            g_ptr_array_add(turns, (void *)node);
+        } else if (side_has_changed(streams, node)) {
             streams->why = refuse_side(streams, node, staying);
-            g_ptr_array_add(joins, (void *)node);
+            g_ptr_array_add(turns, (void *)node);
         }
     }
-    for (size_t i = 0; !streams->why && i < joins->len; i++) {
-        INGOT_TRY(find_affected(streams, joins->pdata[i], &redo->origins));
-        ids_sort(&redo->origins);
-        streams->why = redo->origins.count > MAX(staying / 2, FEW_ROWS) ? TOO_MUCH : NULL;
+    size_t most = MAX(staying / 2, FEW_ROWS);
+    for (size_t i = 0; !streams->why && i < turns->len; i++) {
+        INGOT_TRY(find_affected(streams, turns->pdata[i], &redo->origins, most));
+        streams->why = redo->origins.count > most ? TOO_MUCH : NULL;
     }
     if (streams->why || !(redo->origins.count || (by_origin && redo->change.removed))) {
         return NULL;

@@ -15,6 +15,7 @@ const IngotNode *stream_source(const IngotNode *node);
 
 typedef bool (*NodeTest)(const IngotNode *node, void *context);
 
+bool is_among(const IngotNode *node, void *nodes); /* a GPtrArray */
 /* Whether the test holds for `node` or any that feeds it. */
 bool any_upstream(const IngotNode *node, NodeTest test, void *context);
 
@@ -39,7 +40,10 @@ typedef struct {
     const char *why;     /* the table cannot be kept up this time */
 } Streams;
 
-IngotError *streams_init(Streams *streams, Build *build);
+#define DATE_MOVED "a date has moved that it uses outside a filter"
+
+/* `consumed` is the `inputs` of the last notes. */
+IngotError *streams_init(Streams *streams, Build *build, const IngotValue *consumed);
 void streams_clear(Streams *streams);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Streams, streams_clear)
 
@@ -60,12 +64,21 @@ IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, R
 IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
                       IngotNode **node);
 
+/* states.c */
+
+/* A source of the state that the node of which `bind` is a twin stored last. `note` is the one that
+ * state_note made then. */
+IngotError *state_bind(IngotBind *bind, const IngotValue *note, IngotNode **node);
+/* Adds to `note` what the build has written, by which it is known again. */
+IngotError *state_note(const Build *build, IngotValue *note);
+
 /* scans.c */
 
 /* A source of about `rows` rows. `scan`, which is consumed, is one of `table`. */
 IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, uint64_t rows);
-/* Runs the graph that ends in `node`, and adds its first column's values to `ids`. */
-IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids);
+/* Runs the graph that ends in `node`, and adds its first column's values to `ids`, until
+ * that has more than `most`. */
+IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids, size_t most);
 /* These consume a scan of `table`, and add to the list or the count. */
 IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins);
 IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count);

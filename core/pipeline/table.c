@@ -41,30 +41,36 @@ static IngotError *bind_pass(Update *update, Pass pass)
     return NULL;
 }
 
-/* What fails on changes or on a state's parts need not fail on the rows themselves, as a sum that
- * overflows on the way. So each way gives way to the next, and the stages as written decide. */
+static void note_recompute(Table *table, const char *why, const char *detail)
+{
+    g_autofree char *notice = g_strconcat("recomputed, as ", why, detail, NULL);
+    ingot_value_append(value_child(table->entry, "notices", INGOT_VALUE_LIST),
+                       ingot_value_new_text(notice));
+}
+
+static bool is_kept_up(const Update *update)
+{
+    return update->decision.withdrawn ||
+           (update->passes > 0 && update->upkeep.way == UPKEEP_CHANGES);
+}
+
 static IngotError *run_stages(Update *update, Pass pass)
 {
     Table *table = update->table;
-    Upkeep *upkeep = &update->upkeep;
     g_autoptr(IngotError) failure = NULL;
     for (;;) {
-        INGOT_TRY(bind_pass(update, pass));
-        IngotError *error = upkeep_prepare(update->last, &update->decision, upkeep);
+        INGOT_TRY(bind_pass(update, upkeep_pass(&update->upkeep, pass)));
+        IngotError *error = upkeep_prepare(update->last, &update->upkeep);
         error = error ? error : build_run(update->last, NULL, NULL);
         if (!error && failure) {
-            g_autofree char *notice = g_strconcat(
-                "recomputed, as keeping it up failed: ", ingot_error_text(failure), NULL);
-            build_record(update->last, "notices", ingot_value_new_text(notice));
+            note_recompute(table, "keeping it up failed: ", ingot_error_text(failure));
         }
-        if (!error || upkeep->way >= UPKEEP_LATER) {
+        if (!error || !upkeep_gives_way(&update->upkeep)) {
             tally_add(table->entry, update->last);
             return error;
         }
         ingot_error_free(failure);
         failure = error;
-        INGOT_TRY(graph_check_interrupt());
-        upkeep->way = upkeep->way == UPKEEP_CHANGES ? UPKEEP_AFRESH : UPKEEP_NONE;
         money_free(table->money);
         table->money = money_new();
     }
@@ -96,7 +102,7 @@ static IngotError *run_pass(Update *update, Pass pass)
     INGOT_TRY(build_finish_writers(build, !no_news, &update->changed));
     bool reads_whole = !table->ingests && !decision->reads_new;
     INGOT_TRY(no_news ? NULL : quarantine_write(build, pass.first || pass.origins || reads_whole));
-    return upkeep_finish(build, &update->upkeep, decision->notes);
+    return upkeep_finish(build, &update->upkeep);
 }
 
 /* The one input that is read with `rows: new`, or NULL if there are none or several. */
@@ -245,7 +251,7 @@ static const char *how_it_ran(const Update *update)
     if (update->table->ingests) {
         return "loaded";
     }
-    if (decision->withdrawn || (update->passes > 0 && update->upkeep.way == UPKEEP_CHANGES)) {
+    if (is_kept_up(update)) {
         return "kept up";
     }
     if (decision->reads_new && !(decision->fresh && decision->stored)) {
@@ -258,12 +264,16 @@ static IngotError *build_table(Update *update)
 {
     Table *table = update->table;
     int64_t start = g_get_monotonic_time();
-    if (update->decision.why) {
-        g_autofree char *notice = g_strconcat("recomputed, as ", update->decision.why, NULL);
-        ingot_value_append(value_child(table->entry, "notices", INGOT_VALUE_LIST),
-                           ingot_value_new_text(notice));
+    const Decision *decision = &update->decision;
+    bool anew = !decision->stored || table->rebuild || table->session->force;
+    update->upkeep.before = anew ? NULL : lake_table_notes(decision->stored);
+    update->upkeep.notes = decision->notes;
+    IngotError *error = run_passes(update);
+    const char *why = update->upkeep.why ? update->upkeep.why : decision->why;
+    if (why && !is_kept_up(update)) {
+        note_recompute(table, why, NULL);
     }
-    INGOT_TRY(run_passes(update));
+    INGOT_TRY(error);
     INGOT_TRY(conserve_check(table));
     /* Tables downstream rely on the grain in its notes, so a new one is checked too. */
     bool redefined = g_strcmp0(ingot_value_text(table_note(update->decision.stored, "definition")),

@@ -8,13 +8,9 @@ typedef struct {
     Graph *graph;
     GPtrArray *folders; /* the nodes that keep a state */
     GHashTable *twins;
+    const IngotValue *before;
     Streams *streams; /* NULL: the states start from nothing */
 } Rewrite;
-
-static bool is_among(const IngotNode *node, void *nodes)
-{
-    return g_ptr_array_find(nodes, node, NULL);
-}
 
 static bool rejects(const IngotNode *node, G_GNUC_UNUSED void *context)
 {
@@ -35,62 +31,58 @@ static bool depends_on_tables_alone(const Build *build)
             return false;
         }
     }
-    return build->target && build->mode == INGOT_TARGET_REPLACES && build->outputs->len == 1 &&
-           !build->table->ingests && !build->reads_control_tables && !build->clock_readers->len &&
-           !build_publishes(build);
+    bool written_whole = build->target && build->mode == INGOT_TARGET_REPLACES &&
+                         build->outputs->len == 1 && !build_has(build, INGOT_INGESTS);
+    return (written_whole || !build->table) && !build->reads_control_tables &&
+           !build->clock_readers->len && !build_publishes(build);
 }
 
-static GPtrArray *find_folders(const Graph *graph)
+/* A check's states go into the log, which is never vacuumed: so they hold totals and no keys. */
+static bool keeps_state(const Build *build, IngotNode *node)
 {
+    IngotFolding folding =
+        node->upkeep.folding ? node->upkeep.folding(&node->bind, node->plan) : INGOT_FOLDS_NOTHING;
+    return build->table ? folding != INGOT_FOLDS_NOTHING
+                        : folding == INGOT_FOLDS_CHANGES && !node->unique;
+}
+
+static GPtrArray *find_folders(const Build *build)
+{
+    const Graph *graph = build->graph;
     GPtrArray *folders = g_ptr_array_new();
     /* An amount that is conserved is followed through the stages as written. */
     for (size_t i = 0; i < graph->order->len && !graph->last->money; i++) {
         IngotNode *node = graph->order->pdata[i];
-        if (node->upkeep.folding && node->upkeep.folding(&node->bind, node->plan) &&
-            ends_stream(node_input(node, 0), folders)) {
+        if (keeps_state(build, node) && ends_stream(node_input(node, 0), folders)) {
             g_ptr_array_add(folders, node);
         }
     }
     return folders;
 }
 
-/* What a statement expands into may change with its tables, though its text is the same. */
-static char *shape_digest(const Graph *graph)
+/* All that decides the results, but for inputs and date parameters. What a statement expands into
+ * may change with its tables, though its text is the same. */
+static char *shape_digest(const Build *build, const GPtrArray *folders)
 {
-    g_autoptr(IngotValue) shape = ingot_value_new(INGOT_VALUE_LIST);
-    for (size_t i = 0; i < graph->order->len; i++) {
-        const IngotNode *node = graph->order->pdata[i];
-        ingot_value_append(shape, ingot_value_new_text(node->plugin->descriptor.name));
-        ingot_value_append(shape, ingot_value_copy(node->options));
+    g_autoptr(IngotValue) shape = graph_definition(build->graph);
+    IngotValue *used = ingot_value_set(shape, "used", ingot_value_copy(build->used));
+    const IngotValue *types = ingot_value_get(build->used, "parameter_types");
+    for (size_t i = 0; i < ingot_value_count(types); i++) {
+        if (!strcmp(ingot_value_text(ingot_value_item(types, i)),
+                    ingot_type_name(ingot_type(INGOT_DATE)))) {
+            ingot_value_set(value_child(used, "parameters", INGOT_VALUE_MAP),
+                            ingot_value_key(types, i), NULL);
+        }
+    }
+    ingot_value_set_int(shape, "states", folders->len);
+    IngotValue *nodes = value_child(shape, "nodes", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < build->graph->order->len; i++) {
+        const IngotNode *node = build->graph->order->pdata[i];
+        ingot_value_append(nodes, ingot_value_new_text(node->plugin->descriptor.name));
+        ingot_value_append(nodes, node->upkeep.scans ? ingot_value_new_text(node->source)
+                                                     : ingot_value_copy(node->options));
     }
     return value_digest(shape);
-}
-
-static char *state_name(const IngotNode *folder)
-{
-    guint place = 0;
-    g_ptr_array_find(folder->graph->order, folder, &place);
-    return g_strdup_printf("%s.groups_%u", build_of(&folder->bind)->table->name, place);
-}
-
-static IngotError *store_process(IngotWork *work, const IngotBatch *batch)
-{
-    const Output *state = *(Output *const *)ingot_work_plan(work);
-    INGOT_TRY(ingot_writer_append(state->writer, ingot_work_sequence(work), batch));
-    return ingot_emit(work, ingot_batch_ref(batch));
-}
-
-IngotError *ingot_bind_store(IngotBind *bind, IngotNode **node)
-{
-    static const IngotPlugin STORE = {.name = "store",
-                                      .flags = INGOT_PARALLEL,
-                                      .plan_size = sizeof(Output *),
-                                      .process = store_process};
-    g_autofree char *name = state_name(bind->node->original);
-    Output *state = NULL;
-    INGOT_TRY(build_replace_state(build_of(bind), name, (*node)->output, &state));
-    ingot_bind_pass_all(ingot_bind_helper(bind, &STORE, (const void *)&state, *node, node), 0);
-    return NULL;
 }
 
 /* Leaves `*result` NULL where the changes cannot be folded. */
@@ -98,6 +90,9 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
 {
     Streams *streams = rewrite->streams;
     g_auto(Redo) redo = {0};
+    if (is_among(folder, rewrite->build->moved)) {
+        streams->why = DATE_MOVED;
+    }
     INGOT_TRY(redo_find(streams, node_input(folder, 0), false, &redo));
     if (!streams->why && (redo.change.removed || redo.origins.count) &&
         folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan) != INGOT_FOLDS_CHANGES) {
@@ -109,12 +104,9 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
     IngotChanges changes = {0};
     INGOT_TRY(redo_bind(streams, &redo, false, rewrite->graph, &changes.removed));
     INGOT_TRY(redo_bind(streams, &redo, true, rewrite->graph, &changes.added));
-    g_autofree char *name = state_name(folder);
-    g_autoptr(IngotTable) stored = NULL;
-    INGOT_TRY(lake_table(rewrite->build->session->lake, name, &stored));
     IngotBind *bind = &node_twin(rewrite->graph, folder, NULL)->bind;
-    IngotNode *state = bind_scan(bind, stored, ingot_scan_new(stored), ingot_table_rows(stored));
-    state->is_state = true;
+    IngotNode *state = NULL;
+    INGOT_TRY(state_bind(bind, ingot_value_get(rewrite->before, "upkeep"), &state));
     return folder->upkeep.fold(bind, folder->plan, state, changes, result);
 }
 
@@ -164,15 +156,14 @@ static IngotError *rewrite_in_place(Rewrite *rewrite)
     return delete_origins(build->target->writer, &redo.origins);
 }
 
-/* Whether what the last run left to go on from is still there, and was made in the same way. */
-static IngotError *can_go_on(const Build *build, const Decision *decision, bool *can)
+/* Whether what the last build left to go on from is still there, and was made in the same way. */
+static IngotError *can_go_on(const Build *build, const Upkeep *upkeep, const char *shape, bool *can)
 {
-    const IngotValue *before = table_note(decision->stored, "upkeep");
-    const IngotValue *stamps = ingot_value_get(before, "stamps");
-    g_autofree char *shape = shape_digest(build->graph);
-    *can = !decision->fresh && g_strcmp0(ingot_value_get_text(before, "shape"), shape) == 0 &&
-           ingot_value_int(table_note(decision->stored, "today")) ==
-               ingot_value_get_int(decision->notes, "today");
+    const IngotValue *left = ingot_value_get(upkeep->before, "upkeep");
+    const IngotValue *stamps = ingot_value_get(left, "stamps");
+    *can =
+        upkeep->way == UPKEEP_CHANGES && !g_strcmp0(ingot_value_get_text(left, "shape"), shape) &&
+        ingot_value_get_int(upkeep->before, "today") == ingot_value_get_int(upkeep->notes, "today");
     for (size_t i = 0; *can && i < ingot_value_count(stamps); i++) {
         g_autoptr(IngotTable) table = NULL;
         INGOT_TRY(lake_table(build->session->lake, ingot_value_key(stamps, i), &table));
@@ -187,50 +178,64 @@ static IngotError *rewrite_graph(Rewrite *rewrite)
     if (rewrite->folders->len) {
         return rewrite_node(rewrite, rewrite->build->graph->last, &rewrite->graph->last);
     }
-    return rewrite->streams && !rewrite->streams->why ? rewrite_in_place(rewrite) : NULL;
+    return rewrite->streams ? rewrite_in_place(rewrite) : NULL;
 }
 
-IngotError *upkeep_prepare(Build *build, const Decision *decision, Upkeep *upkeep)
+Pass upkeep_pass(const Upkeep *upkeep, Pass pass)
+{
+    pass.dates = ingot_value_get(ingot_value_get(upkeep->before, "used"), "parameters");
+    return pass;
+}
+
+IngotError *upkeep_prepare(Build *build, Upkeep *upkeep)
 {
     const IngotNode *sink = build->graph->last;
+    g_autoptr(GPtrArray) folders = find_folders(build);
+    bool in_place = !folders->len && build->table && sink->flags & INGOT_ROW_BY_ROW &&
+                    sink->inputs->len == 1 && ends_stream(node_input(sink, 0), folders);
     upkeep->in_place = false;
-    if (upkeep->way == UPKEEP_NONE || !depends_on_tables_alone(build)) {
+    if (upkeep->way == UPKEEP_NONE || !(folders->len || in_place) ||
+        !depends_on_tables_alone(build)) {
         upkeep->way = UPKEEP_NONE;
+        ingot_value_set(upkeep->notes, "upkeep", NULL);
         return NULL;
     }
-    g_autoptr(GPtrArray) folders = find_folders(build->graph);
-    if (!folders->len && !(sink->flags & INGOT_ROW_BY_ROW && sink->inputs->len == 1 &&
-                           ends_stream(node_input(sink, 0), folders))) {
-        upkeep->way = UPKEEP_NONE;
-        return NULL;
-    }
+    g_autofree char *shape = shape_digest(build, folders);
+    ingot_value_set_text(ingot_value_set(upkeep->notes, "upkeep", ingot_value_new(INGOT_VALUE_MAP)),
+                         "shape", shape);
     bool goes_on = false;
     g_auto(Streams) streams = {0};
-    INGOT_TRY(upkeep->way == UPKEEP_CHANGES ? can_go_on(build, decision, &goes_on) : NULL);
+    INGOT_TRY(in_place && build->pass.fresh ? NULL : can_go_on(build, upkeep, shape, &goes_on));
     upkeep->way = goes_on ? UPKEEP_CHANGES : UPKEEP_AFRESH;
-    INGOT_TRY(goes_on ? streams_init(&streams, build) : NULL);
+    INGOT_TRY(goes_on ? streams_init(&streams, build, ingot_value_get(upkeep->before, "inputs"))
+                      : NULL);
 
     g_autoptr(Graph) graph = graph_new(build->graph->plugins, build->graph->host);
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
-    INGOT_TRY(rewrite_graph(
-        &(Rewrite){build, graph, folders, twins, goes_on && !streams.why ? &streams : NULL}));
-    if (streams.why) {
-        g_autofree char *notice = g_strconcat("recomputed, as ", streams.why, NULL);
-        build_record(build, "notices", ingot_value_new_text(notice));
-        upkeep->way = UPKEEP_AFRESH;
-    }
-    upkeep->in_place = !folders->len && upkeep->way == UPKEEP_CHANGES;
+    INGOT_TRY(rewrite_graph(&(Rewrite){build, graph, folders, twins, upkeep->before,
+                                       goes_on && !streams.why ? &streams : NULL}));
+    upkeep->why = streams.why;
+    upkeep->way = !graph->last ? UPKEEP_LATER : streams.why ? UPKEEP_AFRESH : upkeep->way;
     if (graph->last) {
+        upkeep->in_place = in_place;
         graph_prepare(graph);
         build->bound = build->graph;
         build->graph = g_steal_pointer(&graph);
-    } else if (upkeep->way == UPKEEP_AFRESH) {
-        upkeep->way = UPKEEP_LATER;
     }
     return NULL;
 }
 
-IngotError *upkeep_finish(Build *build, const Upkeep *upkeep, IngotValue *notes)
+/* What fails on changes or on a state's parts need not fail on the rows themselves, as a sum that
+ * overflows on the way. So the stages as written have the last word. */
+bool upkeep_gives_way(Upkeep *upkeep)
+{
+    g_autoptr(IngotError) interrupted = graph_check_interrupt();
+    bool gives_way = upkeep->way < UPKEEP_LATER && !interrupted;
+    upkeep->way = upkeep->way == UPKEEP_CHANGES ? UPKEEP_AFRESH : UPKEEP_NONE;
+    return gives_way;
+}
+
+IngotError *upkeep_finish(Build *build, const Upkeep *upkeep)
 {
     if (build->bound) {
         graph_free(build->graph);
@@ -239,18 +244,9 @@ IngotError *upkeep_finish(Build *build, const Upkeep *upkeep, IngotValue *notes)
     if (upkeep->way == UPKEEP_NONE) {
         return NULL;
     }
-    IngotValue *note = value_child(notes, "upkeep", INGOT_VALUE_MAP);
-    g_autofree char *shape = shape_digest(build->graph);
-    ingot_value_set_text(note, "shape", shape);
+    IngotValue *note = value_child(upkeep->notes, "upkeep", INGOT_VALUE_MAP);
     ingot_value_set(note, "in_place", ingot_value_new_boolean(upkeep->in_place));
-    for (size_t i = 0; i < build->outputs->len; i++) {
-        const char *name = ((const Output *)build->outputs->pdata[i])->name;
-        g_autoptr(IngotTable) table = NULL;
-        INGOT_TRY(lake_table(build->session->lake, name, &table));
-        ingot_value_set_text(value_child(note, "stamps", INGOT_VALUE_MAP), name,
-                             lake_table_stamp(table));
-    }
-    return NULL;
+    return state_note(build, note);
 }
 
 bool table_is_one_load(const IngotTable *table)

@@ -1,8 +1,10 @@
 /* Keeps the rows for which a condition is true. */
 #include <ingot/autoptr.h>
 #include <ingot/kit/expr.h>
+#include <ingot/kit/held.h>
 #include <ingot/kit/rows.h>
 #include <ingot/kit/syntax.h>
+#include <ingot/upkeep.h>
 
 typedef struct {
     const IngotExpr *condition;
@@ -24,6 +26,45 @@ static IngotError *become_query(IngotBind *bind, const IngotValue *condition)
     return NULL;
 }
 
+static IngotError *compare_process(IngotWork *work, const IngotBatch *batch)
+{
+    const Filter *both = ingot_work_plan(work);
+    size_t total = ingot_batch_rows(batch);
+    ingot_autofree uint8_t *kept = ingot_alloc(total);
+    ingot_autofree uint8_t *was_kept = ingot_alloc(total);
+    INGOT_TRY(ingot_expr_test(both[0].condition, batch, kept));
+    INGOT_TRY(ingot_expr_test(both[1].condition, batch, was_kept));
+    if (memcmp(kept, was_kept, total) == 0) {
+        return NULL;
+    }
+    IngotBuilder *origins = ingot_builder_new(ingot_type(INGOT_INT));
+    for (size_t row = 0; row < total; row++) {
+        if (kept[row] != was_kept[row]) {
+            ingot_builder_int(origins, ingot_origin_at(ingot_batch_origins(batch), row));
+        }
+    }
+    IngotBatch *found = ingot_batch_new(ingot_work_output(work), ingot_builder_peek(origins)->rows);
+    ingot_batch_set(found, 0, ingot_builder_finish(origins));
+    return ingot_emit(work, found);
+}
+
+static IngotError *differing(IngotBind *bind, const void *plan, const void *earlier,
+                             IngotNode **origins)
+{
+    static const IngotPlugin comparing = {.name = "compare",
+                                          .flags = INGOT_PARALLEL | INGOT_PRUNES,
+                                          .plan_size = 2 * sizeof(Filter),
+                                          .process = compare_process};
+    const Filter both[] = {*(const Filter *)plan, *(const Filter *)earlier};
+    IngotBind *helper =
+        ingot_bind_helper(bind, &comparing, both, ingot_bind_input_node(bind, 0), origins);
+    ingot_expr_need(helper, 0, both[0].condition);
+    ingot_expr_need(helper, 0, both[1].condition);
+    ingot_bind_need_origins(helper);
+    ingot_bind_add(helper, "origin", ingot_type(INGOT_INT));
+    return NULL;
+}
+
 static IngotError *filter_bind(IngotBind *bind, void *plan)
 {
     Filter *filter = plan;
@@ -37,6 +78,7 @@ static IngotError *filter_bind(IngotBind *bind, void *plan)
     INGOT_TRY(ingot_expr_bind_condition(&scope, syntax, &filter->condition));
     ingot_expr_need(bind, 0, filter->condition);
     ingot_bind_pass_all(bind, 0);
+    ingot_bind_upkeep(bind, &(IngotUpkeep){.differing = differing});
     ingot_bind_set_estimate(bind, (ingot_bind_estimate(bind, 0) + 1) / 2);
     return NULL;
 }

@@ -1,6 +1,6 @@
 """Tables that are kept up from random inserts, updates and deletes equal a full recompute, across
 failed runs, restores, compaction and vacuum. KEYED_ROUNDS sets how many histories are tried."""
-# modes: default spill
+# modes: tiny
 
 import json
 import os
@@ -30,6 +30,10 @@ KEPT = {
     "then_joined": """SELECT account, n, region, rank() OVER (ORDER BY n) AS place
                       FROM (SELECT account, count(*) AS n FROM silver.pay GROUP BY 1)
                       LEFT JOIN silver.account USING (account) WHERE n > 2""",
+    "first_two": "SELECT id, count(*) AS n FROM silver.pay GROUP BY id ORDER BY id LIMIT 2",
+    "any_two": "SELECT count(*) AS n FROM (SELECT id FROM silver.pay GROUP BY id LIMIT 2)",
+    "to_date": f"""SELECT region, {TOTALS} FROM {JOINED.format("LEFT")}
+                   WHERE day BETWEEN date_add(:until, -1) AND :until GROUP BY 1""",
     "extremes": "SELECT account, min(amount) AS low, max(day) AS last FROM bronze.pay GROUP BY 1",
     "inner_fact": f"SELECT id, amount, region FROM {JOINED.format('')} WHERE units <> 1",
     "dated_fact": f"SELECT id, account_sk, region FROM {AS_OF}",
@@ -43,6 +47,8 @@ KEPT = {
 }
 SOMETIMES = {
     "lost_extremes": "SELECT account, max(amount) AS high FROM silver.pay GROUP BY 1",
+    "date_inside": "SELECT units, count_if(day < :until) AS n FROM silver.pay GROUP BY 1",
+    "fact_to_date": "SELECT id FROM silver.pay WHERE day < :until",
     "above_mean": "SELECT id FROM silver.pay WHERE units > (SELECT avg(units) FROM silver.pay)",
     "of_groups": "SELECT n, region FROM gold.by_account JOIN silver.account USING (account)",
 }
@@ -92,6 +98,11 @@ def source(name, types, key):
     }
 
 
+def whole(text):
+    """The query in a form that no check keeps up."""
+    return text.replace("FROM silver.pay", "FROM (SELECT * FROM silver.pay LIMIT 9999)")
+
+
 def write_pipeline():
     types = {"id": "int", "account": "int", "amount": "decimal(9,2)", "units": "int", "day": "date"}
     tables = source("pay", types, "id") | source(
@@ -104,7 +115,8 @@ def write_pipeline():
             {"scd": {"key": "account", "time": "since", "surrogate": "account_sk"}},
         ]
     }
-    checks = {"asked to fail": "NOT :fail"}
+    total = f"(SELECT sum(amount) FROM {JOINED.format('')} WHERE day <= :until)"
+    checks = {"asked to fail": "NOT :fail", "total": f"{total} <=> {whole(total)}"}
     queries = {name: ([{"sql": text}], text) for name, text in (KEPT | SOMETIMES | NEVER).items()}
     for name, (stages, text) in (queries | STAGED | READERS).items():
         has_sink = stages[-1] == "append" or "merge" in stages[-1]
@@ -112,10 +124,10 @@ def write_pipeline():
         stored = f"SELECT * FROM gold.{name}"
         checks[name] = " AND ".join(
             f"(SELECT count(*) FROM (({a}) EXCEPT ALL ({b}))) = 0"
-            for a, b in [(stored, text), (text, stored)]
+            for a, b in [(stored, whole(text)), (whole(text), stored)]
         )
     tables["gold.staged_fact"] |= {"grain": ["id"], "conserve": {"sum": "amount"}}
-    params = {"fail": {"type": "boolean", "default": "false"}}
+    params = {"fail": {"type": "boolean", "default": "false"}, "until": {"type": "date"}}
     document = {"pipeline": "kept", "params": params, "tables": tables, "checks": checks}
     Path("pipeline.yaml").write_text(json.dumps(document))
 
@@ -155,11 +167,12 @@ def run(*options, lake="lake"):
     summary = json.loads(ingot("run", "pipeline.yaml", "--lake", lake, "--format=json", *options))
     notices = [text for table in summary["tables"] for text in table.get("notices", [])]
     assert not any("failed" in text for text in notices), notices
-    return {table["name"].removeprefix("gold."): table["how"] for table in summary["tables"]}
+    built = summary["tables"] + summary["checks"][1:2]
+    return {entry["name"].removeprefix("gold."): entry.get("how") for entry in built}
 
 
 def fail():
-    command = ["ingot", "run", "pipeline.yaml", "--set", "fail=true"]
+    command = ["ingot", "run", "pipeline.yaml", "--set", "fail=true", "--set", "until=2024-01-03"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert 'the check "asked to fail" failed' in done.stderr, done.stderr
 
@@ -180,15 +193,17 @@ def try_history(rng):
         if day == 7:
             write_csv("in/pay07b.csv", "id,account,amount,units,day,op", [(0, 1, 1, 3, None, "U")])
         upsets.get(day, lambda: None)()
-        ways.update(run().items())
-    for name in KEPT | STAGED:
+        until = f"--set=until=2024-01-{rng.randint(1, 4):02}"
+        ways.update(run(until).items())
+    for name in [*KEPT, *STAGED, "total"]:
         assert ways[name, "kept up"] > 0, f"{name} was never kept up"
     for name in NEVER:
         assert ways[name, "kept up"] == 0 < ways[name, "recomputed"], name
-    assert ways["by_account", "recomputed"] == ways["by_region", "recomputed"] == 0, ways
+    for name in ["by_account", "by_region", "to_date", "any_two"]:
+        assert ways[name, "recomputed"] == 0, f"{name} was recomputed"
 
     shutil.copytree("lake", "again")
-    run("--force", lake="again")
+    run("--force", until, lake="again")
     for name in ["by_account", "rare", "kinds", "then_joined", "merged", "appended"]:
         statement = f"SELECT * FROM gold.{name}"
         assert query(statement) == query(statement, "again"), f"{name} is in another order"

@@ -39,6 +39,11 @@ typedef struct {
     IngotError *(*affected)(IngotBind *bind, const void *plan, IngotChanges changes,
                             IngotNode **origins);
     IngotError *(*replan)(IngotBind *bind, IngotNode **result);
+
+    /* A row-by-row stage with one input, whose date parameters have moved. As `affected`, for the
+     * rows that had another outcome under `earlier`, its plan with the dates as they were. */
+    IngotError *(*differing)(IngotBind *bind, const void *plan, const void *earlier,
+                             IngotNode **origins);
 } IngotUpkeep;
 
 /* In `bind`; `upkeep` is copied. */
