@@ -13,6 +13,12 @@ aggregate: {by: [account], values: [sum(amount) AS total, count(*) AS payments]}
 join: {table: bench.rows, using: [id], type: semi}
 window: ["sum(amount) OVER (PARTITION BY account ORDER BY paid_at) AS balance"]
 sort: [paid_at]
+limit: {offset: 1}
+union: [bench.rows]
+profile: {}
+series: {from: 1, to: 2}
+date_dimension: {from: 2000-01-01, to: 2099-12-31}
+generate_bank: {table: transaction, transactions: 20000}
 sql: SELECT kind, sum(amount) AS total FROM input WHERE amount > 100 GROUP BY kind
 append: {}
 overwrite: {}

@@ -14,8 +14,10 @@ static const FileKind KINDS[] = {
     {".hdf5", "write_hdf5", NULL},       {".parquet", "write_parquet", NULL},
 };
 
-static IngotError *find_kind(const char *path, const FileKind **kind)
+static IngotError *find_kind(const char *path, Format format, const FileKind **kind)
 {
+    static const char *const BY_FORMAT[] = {
+        [FORMAT_CSV] = ".csv", [FORMAT_JSON] = ".json", [FORMAT_MSGPACK] = ".msgpack"};
     const char *dot = strrchr(path, '.');
     g_autoptr(GString) known = g_string_new(NULL);
     for (*kind = KINDS; *kind < KINDS + G_N_ELEMENTS(KINDS); (*kind)++) {
@@ -24,8 +26,11 @@ static IngotError *find_kind(const char *path, const FileKind **kind)
         }
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*kind)->extension);
     }
+    if (BY_FORMAT[format]) {
+        return find_kind(BY_FORMAT[format], FORMAT_TABLE, kind);
+    }
     return ingot_error_hint(ingot_error("the name \"%s\" gives no format", path),
-                            "end it with one of %s", known->str);
+                            "end it with one of %s, or pass --format", known->str);
 }
 
 static IngotValue *add_stage(IngotValue *stages, const char *name)
@@ -38,7 +43,7 @@ static IngotError *export_table(const Call *call)
 {
     const char *path = call->arguments[1];
     const FileKind *kind = NULL;
-    INGOT_TRY(error_usage(find_kind(path, &kind)));
+    INGOT_TRY(error_usage(find_kind(path, call->format, &kind)));
     if (kind != KINDS && (call_switch(call, "raw") || call_text(call, "delimiter"))) {
         return error_usage(ingot_error("--raw and --delimiter are for a .csv file"));
     }
@@ -75,6 +80,6 @@ static const Flag FLAGS[] = {
 COMMAND(export, .name = "export", .arguments = "TABLE FILE", .least = 2, .most = 2,
         .summary = "Write a table to a CSV, JSON, MessagePack, HDF5 or Parquet file",
         .help = "The extension gives the format: .csv, .jsonl, .json, .msgpack, .h5 or .parquet.\n"
-                "The file appears whole or not at all. In CSV, text that a spreadsheet would run\n"
-                "as a formula gets an apostrophe before it.",
+                "For any other name, --format does. The file appears whole or not at all. In CSV,\n"
+                "text that a spreadsheet would run as a formula gets an apostrophe before it.",
         .flags = FLAGS, .run = export_table)

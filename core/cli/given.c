@@ -33,7 +33,8 @@ static IngotError *is_ingesting(Pipeline *pipeline, const IngotValue *stage, boo
                                                                   : ingot_value_text(stage);
     const Plugin *plugin = NULL;
     INGOT_TRY(plugin_set_load(pipeline_plugins(pipeline), name ? name : "", &plugin));
-    *ingests = plugin->descriptor.flags & INGOT_INGESTS;
+    *ingests = plugin->descriptor.flags & INGOT_INGESTS ||
+               ingot_value_boolean(ingot_value_get(ingot_value_get(stage, "values"), "ingest"));
     return NULL;
 }
 

@@ -113,6 +113,12 @@ static IngotError *check_plan(const Table *table, const Build *plan)
         IngotError *error = ingot_error("the stages of %s do not end in a sink", table->name);
         return node_error(last, ingot_error_hint(error, "add append, overwrite, merge or scd"));
     }
+    const IngotValue *given_grain = ingot_value_get(table->definition, "grain");
+    if (given_grain && !plan->target) {
+        IngotError *error = ingot_error("%s stores no table to check a grain on", table->name);
+        return error_at_key(ingot_error_hint(error, "give it to the table that is read"),
+                            given_grain);
+    }
     for (size_t i = 0; !plan->target && i < plan->inputs->len; i++) {
         const Input *input = plan->inputs->pdata[i];
         if (input->reading == READS_NEW || input->reading == READS_CHANGES) {

@@ -117,6 +117,7 @@ static IngotError *exec_bind(IngotBind *bind, void *memory)
     const IngotSchema *input = ingot_bind_input(bind, 0);
     const IngotValue *words = ingot_option(bind, "command");
     plan->sink = ingot_option_boolean(bind, "sink");
+    ingot_bind_flags(bind, 0, INGOT_INGESTS); /* until it is known to be a source */
     INGOT_TRY(check_options(bind, plan));
     if (ingot_value_count(ingot_option(bind, "columns")) == 0) {
         declare_input(bind, input);
@@ -281,7 +282,7 @@ INGOT_PLUGIN(.name = "exec", .summary = "Runs a program as a source, a transform
                      "the Python module `ingot` does that for it. With no stage before it, it is a "
                      "source. It must read all its input and end with status 0.",
              .example = "- exec: {command: [python3, fee.py], adds: {fee: \"decimal(12,2)\"}}",
-             .options = OPTIONS, .inputs = "input", .plan_size = sizeof(Plan),
-             .shared_size = sizeof(Shared), .bind = exec_bind, .start = exec_start,
-             .process = exec_process, .produce = exec_produce, .stop = exec_stop,
-             .publish = exec_publish);
+             .options = OPTIONS, .inputs = "input", .flags = INGOT_INGESTS,
+             .plan_size = sizeof(Plan), .shared_size = sizeof(Shared), .bind = exec_bind,
+             .start = exec_start, .process = exec_process, .produce = exec_produce,
+             .stop = exec_stop, .publish = exec_publish);

@@ -18,6 +18,11 @@ $ ingot run sub --quiet && csv 'SELECT max(id) AS last FROM t.in'
 last
 399999.00
 
+# A test's given rows stand in for the program, and pass through the stages after it.
+$ mkdir sub/tests; sed -i 's/append/filter: id > 1, append/' sub/pipeline.yaml
+$ printf 'given:\n  given: {t.in: "id\\n1\\n2"}\n  expect: {t.in: 1}\n' >sub/tests/in.yaml; ingot test sub | tail -1
+1 passed
+
 # A later stage that has enough ends the program.
 $ run <<<'t.few: {stages: [read: {table: t.big}, exec: cat, limit: 2, overwrite]}' && csv 'SELECT * FROM t.few'
 id

@@ -98,6 +98,7 @@ write_csv: cannot write pipe.csv: it is not a regular file. Hint: ...
 $ ingot export t.all all.xls
 ...the name "all.xls" gives no format. Hint: end it with one of .csv, ...
 [2]
+$ ingot export t.all all.txt --format csv && cmp all.txt out/all.CSV
 $ ingot export t.al all.csv
 ...there is no table "t.al". Hint: did you mean "t.all"?
 [2]

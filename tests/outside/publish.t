@@ -49,6 +49,9 @@ $ run <<'END'
 $ run <<<'out.a: {stages: [read: {table: t.ids, rows: new}, write_csv: new.csv]}'
 ...write_csv: out.a stores no table, so it cannot tell which rows of t.ids are new. Hint: ...
 [2]
+$ run <<<'out.a: {grain: [id], stages: [read: {table: t.ids}, write_csv: new.csv]}'
+...out.a stores no table to check a grain on. Hint: ...
+[2]
 $ run <<<'out.a: {stages: [read: {table: t.ids}, exec: {command: [sh, -c, "echo refused; exit 3"], sink: true}]}'
 ...exec: the lake is committed, but: sh ended with status 3: refused
 [1]
