@@ -45,7 +45,6 @@ int64_t lake_table_last_removal(const IngotTable *table);
 GArray *lake_table_loads(const IngotTable *table);
 /* The last version whose rows were retired, or 0. */
 int64_t lake_table_retired(const IngotTable *table);
-#define lake_table_has_retired(table) (lake_table_retired(table) > 0)
 uint64_t lake_table_bytes(const IngotTable *table);
 /* What lake_set_notes stored with it, or NULL. */
 const IngotValue *lake_table_notes(const IngotTable *table);

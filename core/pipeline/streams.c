@@ -97,7 +97,7 @@ IngotError *change_find(Lake *lake, const IngotValue *consumed, const IngotTable
     g_autoptr(IngotError) gone = lake_table_version(
         lake, ingot_table_name(newer), ingot_value_get_int(consumed, "version"), &change->older);
     if (gone || !change->older || g_strcmp0(stamp, lake_table_stamp(change->older)) != 0 ||
-        lake_table_has_retired(change->older) || lake_table_has_retired(newer)) {
+        lake_table_retired(change->older) || lake_table_retired(newer)) {
         *why = "the rows that it was built from are gone";
     } else if (!ingot_schema_equal(ingot_table_schema(change->older), ingot_table_schema(newer))) {
         *why = "the columns of an input have changed";

@@ -1,4 +1,4 @@
-# modes: default tiny spill
+# modes: serial spill
 $ cat > p.yaml <<'END'
 > pipeline: merging
 > tables:

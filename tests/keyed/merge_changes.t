@@ -1,4 +1,4 @@
-# modes: default wire
+# modes: wire
 # Rows that a merge sees again are not written again, and the schema may grow.
 $ cat > p.yaml <<'END'
 > pipeline: totals

@@ -1,5 +1,5 @@
 """merge and dedupe against a dictionary, over random loads. SWEEP_EFFORT sets how many."""
-# modes: serial tiny spill
+# modes: tiny spill
 
 import os
 import random

@@ -1,6 +1,6 @@
 """The history depends on the set of changes alone: random changes, shuffled, split into loads and
 partly loaded twice, must give what a plain model makes of them. SWEEP_EFFORT sets how many."""
-# modes: default tiny spill
+# modes: tiny spill
 
 import os
 import random

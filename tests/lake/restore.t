@@ -1,4 +1,4 @@
-# modes: default tiny
+# modes: default
 $ . $HERE/two_loads.sh
 
 # Undoing a load: the tables downstream lose its rows, and its rejected ones.

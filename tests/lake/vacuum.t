@@ -16,9 +16,10 @@ $ ingot vacuum --keep soon
 # However the lake's path is spelt, leftovers go, and no live or foreign file does.
 $ ln -s lake link; touch lake/gold/accounts/{0123456789abcdef0123456789abcdef.h5,notes.txt}
 $ for path in lake/ ./lake link $PWD/link/../lake/.; do ingot vacuum --lake $path --keep 0 >/dev/null; ingot verify >/dev/null; done
-$ ls lake/gold/accounts | sed 's/^[0-9a-f]*\.h5/segment/' | sort
+$ ls lake/gold/accounts | grep -e ^0123456789 -e notes; q 'SELECT sum(total) AS total FROM gold.accounts'
 notes.txt
-segment
+total
+105.50
 
 # A version that a table downstream has still to get past is kept.
 $ q 'UPDATE silver.payments SET amount = 1 WHERE id = 1' >/dev/null; ingot vacuum --keep 0 >/dev/null

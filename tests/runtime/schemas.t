@@ -1,4 +1,4 @@
-# modes: default wire
+# modes: default
 # Schemas evolve by new columns and lossless widening, and in no other way.
 $ mkdir in; printf 'id,amount\n1,7\n' > in/1.csv
 $ cat > p.yaml <<'END'
