@@ -3,6 +3,8 @@
  * lists, and finds the memory in the processor's cache. */
 #include "batch/blocks.h"
 
+#include <glib.h>
+#include <ingot/base.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -92,7 +94,8 @@ void block_give(void *block, size_t size)
     if (!cache->registered) {
         cache->registered = pthread_setspecific(at_thread_exit, cache) == 0;
     }
-    if (cache->bytes + size > MOST_CACHED) {
+    /* Each thread has a cache, and none is counted against the budget. */
+    if (cache->bytes + size > CLAMP(ingot_memory_limit() / 64, 1 << MOST_BITS, MOST_CACHED)) {
         empty(cache); /* or sizes that nobody asks for any more would fill it */
     }
     Block **list = list_of(cache, size);

@@ -12,7 +12,6 @@ enum {
     HEADER_BYTES = 16, /* holds the block's size, and keeps malloc's alignment */
     HUGE_PAGE = 2 << 20,
     MAPPED_FROM = 16 << 20,
-    KEPT_FREE = 64 << 20,
 };
 
 static atomic_size_t used;
@@ -27,10 +26,12 @@ void memory_set_limit(size_t bytes)
         bytes = MIN(machine, allowed) / 2;
     }
     limit = bytes;
-    /* Batches come and go by the thousand: giving each back costs a page fault a page. */
-    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM);
-    mallopt(M_TRIM_THRESHOLD, KEPT_FREE);
-    mallopt(M_TOP_PAD, MAPPED_FROM);
+    /* Batches come and go by the thousand: giving each back costs a page fault a page. What malloc
+     * keeps is not counted, though, so a small budget lets it keep less. */
+    int mapped_from = (int)CLAMP(bytes / 128, MAPPED_FROM / 32, MAPPED_FROM);
+    mallopt(M_MMAP_THRESHOLD, mapped_from);
+    mallopt(M_TRIM_THRESHOLD, 4 * mapped_from);
+    mallopt(M_TOP_PAD, mapped_from);
 }
 
 size_t ingot_memory_limit(void)
