@@ -1,6 +1,7 @@
 /* One table of groups, with an accumulator for each measure. */
 #include "groups.h"
 
+#include <ingot/kit/rows.h>
 #include <string.h>
 
 static void grow(Groups *groups)
@@ -63,15 +64,9 @@ size_t groups_bytes(const Groups *groups)
 
 size_t select_true(const IngotColumn *column, uint32_t *rows)
 {
-    g_autoptr(IngotColumn) flat = ingot_column_flatten(column);
-    const uint8_t *values = flat->values;
-    const uint8_t *validity = flat->validity;
-    size_t count = 0;
-    for (size_t row = 0, end = flat->rows; row < end; row++) {
-        rows[count] = row;
-        count += values[row] & (!validity || ingot_bit(validity, row));
-    }
-    return count;
+    ingot_autofree uint8_t *marks = ingot_alloc(column->rows);
+    ingot_mark_true(column, marks);
+    return ingot_rows_marked(marks, column->rows, true, rows);
 }
 
 static IngotError *update(Groups *groups, size_t feed, const IngotBatch *batch, const uint32_t *ids)

@@ -38,6 +38,27 @@ extern const Method count_method, count_if_method, narrow_sum_method, wide_sum_m
 
 typedef void Step(void *restrict state, const void *restrict values, size_t row);
 
+/* Rows of one group would each wait for the store of the one before. Where RUN of them come in a
+ * row, a loop of their own lets the state stay in registers. */
+#define RUN 16
+
+static inline bool is_run(const uint32_t *groups)
+{
+    uint32_t difference = 0;
+    for (size_t i = 0; i < RUN; i++) {
+        difference |= groups[i] ^ groups[0];
+    }
+    return difference == 0;
+}
+
+SPECIALISED void sweep_run(void *restrict state, const void *restrict values, size_t first,
+                           Step *step)
+{
+    for (size_t i = first; i < first + RUN; i++) {
+        step(state, values, i);
+    }
+}
+
 /* The loops of a kernel, which the compiler builds around each `step`. */
 SPECIALISED IngotError *sweep(const Update *update, size_t size, const void *values, Step *step)
 {
@@ -50,8 +71,15 @@ SPECIALISED IngotError *sweep(const Update *update, size_t size, const void *val
             step(states, values, i);
         }
     } else if (!rows) {
-        for (size_t i = 0; i < count; i++) {
-            step(states + groups[i] * size, values, i);
+        for (size_t first = 0; first < count; first += RUN) {
+            size_t end = MIN(first + RUN, count);
+            if (end - first == RUN && is_run(groups + first)) {
+                sweep_run(states + groups[first] * size, values, first, step);
+                continue;
+            }
+            for (size_t i = first; i < end; i++) {
+                step(states + groups[i] * size, values, i);
+            }
         }
     } else {
         for (size_t i = 0; i < count; i++) {

@@ -66,6 +66,11 @@ void expr_mark_equal(const IngotColumn *booleans, bool value, uint8_t *marks)
     mark(booleans, mark_flat_equal, value, marks);
 }
 
+void ingot_mark_true(const IngotColumn *booleans, uint8_t *marks)
+{
+    expr_mark_equal(booleans, true, marks);
+}
+
 bool expr_may_have_nulls(const IngotColumn *column)
 {
     return (column->form == INGOT_FLAT ? column : column->dictionary)->validity;
@@ -94,22 +99,33 @@ void expr_set_nulls(IngotColumn *column, const uint8_t *marks)
     }
 }
 
+typedef uint32_t Places __attribute__((vector_size(16)));
+
+/* For each four bits, the places of those that are set. */
+static const Places SET_PLACES[16] = {
+    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+};
+
 size_t ingot_rows_marked(const uint8_t *marks, size_t count, bool value, uint32_t *rows)
 {
     enum {
         BLOCK = 32
     };
     size_t found = 0, row = 0;
+    uint64_t flip = !value * LOW_BITS;
     for (; row + BLOCK <= count; row += BLOCK) {
-        uint64_t wanted = 0;
-        for (size_t i = 0; i < BLOCK; i += 8) {
-            wanted |= load_marks(marks + row + i) ^ (!value * LOW_BITS);
+        uint64_t any = 0;
+        for (size_t i = row; i < row + BLOCK; i += 8) {
+            any |= load_marks(marks + i) ^ flip;
         }
-        if (wanted) {
-            for (size_t i = row; i < row + BLOCK; i++) {
-                rows[found] = (uint32_t)i;
-                found += marks[i] == (uint8_t)value;
-            }
+        for (size_t i = row; any && i < row + BLOCK; i += 4) {
+            uint32_t four;
+            memcpy(&four, marks + i, sizeof four);
+            four = GUINT32_FROM_LE(four) ^ (uint32_t)flip;
+            Places places = SET_PLACES[four * 0x01020408U >> 24] + (uint32_t)i;
+            memcpy(rows + found, &places, sizeof places);
+            found += four * 0x01010101U >> 24;
         }
     }
     for (; row < count; row++) {

@@ -10,6 +10,8 @@
 /* `marks` has a byte for each of `count` rows, 0 or 1. Fills `rows`, which has room for all, with
  * those whose mark is `value`, and gives their number. */
 size_t ingot_rows_marked(const uint8_t *marks, size_t count, bool value, uint32_t *rows);
+/* Marks the rows where a boolean column, in any form, is true. `marks` is from ingot_alloc. */
+void ingot_mark_true(const IngotColumn *booleans, uint8_t *marks);
 
 /* Emits the marked rows, or all if `marks` is NULL, for a stage whose outputs are its input's first
  * columns. Only those that later stages need are copied. */
