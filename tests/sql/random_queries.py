@@ -43,8 +43,9 @@ FORMS = {
         "({money} + {money})",
         "({money} - {int})",
         "({money} * 0.5)",
-        "round({money}, 1)",
-        "floor({money})",
+        # At 38 digits DuckDB rounds other values to these results' scale.
+        "round({money}, 1)«¦::decimal(24,1)»",
+        "floor({money})«¦::decimal(24,0)»",
         "abs({money})",
     ],
     "text": [

@@ -94,7 +94,9 @@ def compare(seed, wanted):
         query, ordered = generator.statement()
         try:
             cases.append((query, ordered, peer.execute(theirs(query)).fetchall()))
-        except (duckdb.NotImplementedException, duckdb.DataError, duckdb.InternalException):
+        except duckdb.ProgrammingError:  # the generator's mistake
+            raise
+        except duckdb.Error:
             refused += 1
     failures = 0
     results = run_ours([query for query, _, _ in cases], lake)
