@@ -93,6 +93,9 @@ struct IngotNode {
     size_t consumers_bound;  /* as `consumers`, before the graph is prepared */
     struct MoneyTaps *money; /* NULL unless a conserved amount passes through */
 
+    struct Tracing *tracing; /* see flow/witness.h; each may be NULL */
+    struct Witness *witness;
+
     struct NodeRun *run;
 };
 
@@ -105,6 +108,11 @@ struct Graph {
     size_t nesting;
     bool explain;
     bool analyze;
+    /* A replay keeps no rejected row, and may show those that are filtered or superseded. */
+    bool is_replay;
+    void (*on_drop)(const IngotNode *node, IngotFate fate, const IngotBatch *batch,
+                    const uint32_t *rows, size_t count, void *context);
+    void *drop_context;
     GraphRun settings;
     uint64_t tasks;
     atomic_int_least64_t last_origin;

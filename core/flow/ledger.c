@@ -7,6 +7,10 @@ void ingot_account(IngotWork *work, IngotFate fate, const IngotBatch *batch, con
                    size_t count)
 {
     work->ledger.fates[fate] += rows || !batch ? count : ingot_batch_rows(batch);
+    const Graph *graph = work->node->graph;
+    if (graph->on_drop && batch) {
+        graph->on_drop(work->node, fate, batch, rows, count, graph->drop_context);
+    }
     if (work->node->money) {
         money_account(work->node, (MoneyAccount)fate, batch, rows, count);
     }
@@ -96,6 +100,10 @@ static IngotError *reject(IngotWork *work, const IngotBatch *batch, const uint32
 {
     IngotNode *node = work->node;
     NodeRun *run = node->run;
+    if (node->graph->is_replay) {
+        work->ledger.quarantined += rows ? count : ingot_batch_rows(batch);
+        return NULL;
+    }
     g_autoptr(IngotBatch) taken =
         rows ? ingot_batch_take(batch, rows, count) : batch_prune(batch, NULL, true, true);
     INGOT_TRY(check_rejection(node, taken, rules));

@@ -2,6 +2,7 @@
 #include "flow/run.h"
 
 #include "batch/internal.h"
+#include "flow/witness.h"
 
 IngotNode *work_node(const IngotWork *work)
 {
@@ -101,7 +102,7 @@ static void satisfy(IngotNode *node)
 
 void ingot_work_enough(IngotWork *work)
 {
-    if (!work->node->money) {
+    if (!work->node->money && !work->node->graph->on_drop) {
         satisfy(node_input(work->node, work->node->run->port));
     }
 }
@@ -185,6 +186,7 @@ IngotError *ingot_emit(IngotWork *work, IngotBatch *batch)
     if (settings->rows_read && !node_input(node, 0)) {
         atomic_fetch_add_explicit(settings->rows_read, rows, memory_order_relaxed);
     }
+    INGOT_TRY(node->witness ? witness_mark(work, &emitted) : NULL);
     g_autoptr(IngotBatch) outgoing = dress(work, emitted);
     g_clear_pointer(&emitted, ingot_batch_unref);
     if (node->money) {

@@ -50,6 +50,13 @@ static IngotError *find_latest(Build *build, const char *name, IngotTable **tabl
 {
     Table *producer = build->planning ? plan_producer(build->session, name) : NULL;
     build->reads_control_tables |= control_is_table(name);
+    if (build->versions) {
+        g_autofree char *folded = g_ascii_strdown(name, -1);
+        const IngotValue *read = ingot_value_get(build->versions, folded);
+        return read ? lake_table_version(build->session->lake, name,
+                                         ingot_value_get_int(read, "version"), table)
+                    : ingot_error("%s has no versions to go back to", name);
+    }
     if (!producer) {
         return from_lake(build, catalog_latest(build->session, name, table));
     }

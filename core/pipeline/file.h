@@ -21,6 +21,8 @@ struct Pipeline {
     PluginSet *plugins;
 };
 
+Pipeline *pipeline_new(void); /* with no file, and an empty document */
+
 IngotError *yaml_read_with_text(const char *path, IngotValue **document, char **text);
 size_t value_weight(const IngotValue *value); /* its values, with long texts counting for more */
 

@@ -51,6 +51,7 @@ typedef struct {
     Table *table; /* NULL unless it builds a pipeline's table */
     bool planning;
     Pass pass;
+    const IngotValue *versions; /* in a trace: the `inputs` of notes, to read as the latest */
     Graph *graph;
     Graph *bound; /* the stages as they were bound, while `graph` is one of their twins */
     GPtrArray *inputs;

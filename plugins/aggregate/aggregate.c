@@ -8,6 +8,7 @@
 #include <ingot/kit/held.h>
 #include <ingot/kit/partitions.h>
 #include <ingot/kit/syntax.h>
+#include <ingot/trace.h>
 #include <pthread.h>
 
 /* A column of a feed, computed only for the rows where column `filter` of that feed is true. */
@@ -243,6 +244,7 @@ static IngotError *aggregate_bind(IngotBind *bind, void *memory)
         ingot_bind_set_unique(bind, outputs, plan->key_count);
     }
     ingot_bind_upkeep(bind, &aggregate_upkeep);
+    ingot_bind_traces(bind, INGOT_TRACES_GROUPS);
     ingot_bind_set_estimate(bind, plan->key_count ? ingot_bind_estimate(bind, 0) / 4 + 1 : 1);
     return NULL;
 }
@@ -346,6 +348,7 @@ static IngotError *aggregate_process(IngotWork *work, const IngotBatch *batch)
     size_t rows = ingot_batch_rows(batch);
     g_autoptr(IngotBatch) terms = ingot_batch_new(shared->term_schema, rows);
     INGOT_TRY(evaluate_terms(shared, batch, terms));
+    INGOT_TRY(ingot_trace_groups(work, batch, terms));
     for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {
         INGOT_TRY(add_to_set(work, &shared->sets[i], terms));
     }

@@ -6,6 +6,7 @@
 #include <ingot/autoptr.h>
 #include <ingot/kit/held.h>
 #include <ingot/kit/matching.h>
+#include <ingot/trace.h>
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -223,6 +224,7 @@ static IngotError *dedupe_bind(IngotBind *bind, void *memory)
     plan->already_unique = ingot_bind_is_unique(bind, 0, plan->key.columns, plan->key.count);
     ingot_bind_pass_all(bind, 0);
     ingot_bind_set_unique(bind, plan->key.columns, plan->key.count);
+    ingot_bind_partition(bind, plan->key.columns, plan->key.count);
     bool refuses_nulls = g_str_equal(ingot_option_text(bind, "null_keys"), "reject");
     for (size_t i = 0; refuses_nulls && i < plan->key.count; i++) {
         plan->rejects |= !ingot_bind_is_not_null(bind, 0, plan->key.columns[i]);

@@ -1,6 +1,8 @@
 /* Reads a join's options: its right side, condition and output, and which side to index. */
 #include "join.h"
 
+#include <ingot/trace.h>
+
 /* A right side this small is indexed whatever the left's size, which keeps the left's order. */
 #define SMALL_SIDE_ROWS 4096
 
@@ -290,6 +292,7 @@ IngotError *join_bind(IngotBind *bind, void *state)
     }
     INGOT_TRY(bind_columns(bind, plan));
     plan_flow(bind, plan);
+    ingot_bind_traces(bind, INGOT_TRACES_PAIRS);
     plan->numbered_output = with_numbers(bind, ingot_bind_output(bind), 2);
     for (Side side = LEFT; side <= RIGHT; side++) {
         plan->numbered[side] = with_numbers(bind, ingot_bind_input(bind, side), 1);

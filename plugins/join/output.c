@@ -1,6 +1,8 @@
 /* Makes output batches from lists of rows, gathering only the columns that are needed. */
 #include "join.h"
 
+#include <ingot/trace.h>
+
 static IngotColumn *pick(const IngotColumn *column, Picked picked, size_t count)
 {
     return picked.rows ? ingot_column_take(column, picked.rows, count) : ingot_column_ref(column);
@@ -52,7 +54,7 @@ static IngotBatch *gather(const Joiner *joiner, Picked probe, Picked build, size
                             pick(ingot_batch_coded(from.batch, numbers), from, count));
         }
     }
-    return batch;
+    return ingot_trace_pairs(joiner->work, batch, sides[RIGHT].batch, sides[RIGHT].rows);
 }
 
 /* `batch` is consumed. */

@@ -10,6 +10,7 @@
 #include <ingot/kit/expr.h>
 #include <ingot/kit/held.h>
 #include <ingot/kit/matching.h>
+#include <ingot/trace.h>
 #include <stdatomic.h>
 
 #define DELETED_KEYS "deleted"
@@ -268,6 +269,8 @@ static void declare_key(IngotBind *bind, const Plan *plan)
         ingot_bind_set_not_null(bind, stored[i]);
     }
     ingot_bind_set_unique(bind, stored, plan->key.count);
+    ingot_bind_partition(bind, plan->key.columns, plan->key.count);
+    ingot_bind_key_log(bind, DELETED_KEYS, INGOT_NO_COLUMN);
 }
 
 static IngotError *merge_bind(IngotBind *bind, void *memory)

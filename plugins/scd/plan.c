@@ -1,6 +1,8 @@
 /* Reads the options into the schemas of log entries and versions. */
 #include "scd.h"
 
+#include <ingot/trace.h>
+
 typedef enum {
     TYPE_0,
     TYPE_1,
@@ -268,6 +270,22 @@ static void declare_grain(IngotBind *bind, const Plan *plan)
     ingot_bind_set_unique(bind, grain, count);
 }
 
+static void declare_tracing(IngotBind *bind, const Plan *plan, const Table *table)
+{
+    ingot_bind_partition(bind, plan->key.columns, plan->key.count);
+    ingot_bind_key_log(bind, CHANGES_STATE, plan->time);
+    for (size_t i = 0; i < table->fields->len; i++) {
+        Source source = g_array_index(table->fields, Field, i).source;
+        size_t output =
+            ingot_schema_find(ingot_bind_output(bind), ingot_schema_name(table->schema, i));
+        if (source == FROM_FIRST || source == FROM_LATEST || source == FROM_PREVIOUS) {
+            ingot_bind_from_key_log(bind, output);
+        } else if (source == FROM_END) {
+            ingot_bind_period_end(bind, output);
+        }
+    }
+}
+
 static IngotError *read_options(IngotBind *bind, Plan *plan)
 {
     INGOT_TRY(ingot_option_key(bind, "key", &plan->key));
@@ -306,6 +324,7 @@ IngotError *scd_bind(IngotBind *bind, void *memory)
     plan_entries(bind, plan, order, kinds);
     plan_versions(bind, plan, &table);
     declare_grain(bind, plan);
+    declare_tracing(bind, plan, &table);
     ingot_bind_need_origins(bind);
     return plan->numbered ? choose_registry(bind, plan) : NULL;
 }

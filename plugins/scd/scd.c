@@ -128,7 +128,7 @@ static IngotError *start_matching(IngotWork *work)
 static IngotError *open_writers(IngotWork *work, IngotWriter **writers)
 {
     const Plan *plan = ingot_work_plan(work);
-    INGOT_TRY(ingot_work_state(work, "changes", plan->entry, &writers[CHANGES]));
+    INGOT_TRY(ingot_work_state(work, CHANGES_STATE, plan->entry, &writers[CHANGES]));
     INGOT_TRY(ingot_work_state(work, "repeats", plan->entry, &writers[REPEATS]));
     writers[plan->history ? CURRENT : VERSIONS] = ingot_work_writer(work);
     if (plan->history) {

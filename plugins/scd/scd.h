@@ -15,6 +15,8 @@
 #include <ingot/kit/matching.h>
 #include <ingot/kit/sort.h>
 
+#define CHANGES_STATE "changes"
+
 /* How a version gets a column's value. */
 typedef enum {
     FROM_VERSION, /* from its latest change */

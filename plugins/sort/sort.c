@@ -2,6 +2,7 @@
 #include <ingot/autoptr.h>
 #include <ingot/kit/syntax.h>
 #include <ingot/kit/working.h>
+#include <ingot/trace.h>
 
 #define NO_LIMIT UINT64_MAX
 
@@ -102,6 +103,9 @@ static IngotError *sort_bind(IngotBind *bind, void *state)
         INGOT_TRY(bind_key(bind, plan, ingot_value_item(by, i), &keys[i]));
     }
     ingot_bind_pass_all(bind, 0);
+    for (size_t i = 0; !limit && i < ingot_schema_count(ingot_bind_input(bind, 0)); i++) {
+        ingot_bind_partition(bind, &i, 1);
+    }
     if (limit) {
         plan->limit = ingot_value_int(limit);
         ingot_bind_set_estimate(bind, MIN(plan->limit, ingot_bind_estimate(bind, 0)));

@@ -1,6 +1,8 @@
 /* Turns the `columns` option into functions and the passes that compute them. */
 #include "window.h"
 
+#include <ingot/trace.h>
+
 /* A sieve keeps this many words a partition at most. */
 #define MAX_SIFTED_TOP 256
 
@@ -262,6 +264,28 @@ static IngotError *bind_top(IngotBind *bind, Plan *plan)
     return NULL;
 }
 
+static bool partitions_by(const Pass *pass, size_t column)
+{
+    for (size_t i = 0; i < pass->partition_keys; i++) {
+        if (pass->order.keys[i].column == column) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void declare_tracing(IngotBind *bind, const Plan *plan)
+{
+    ingot_bind_traces(bind, INGOT_TRACES_RANGES);
+    for (size_t column = 0; column < ingot_schema_count(ingot_bind_input(bind, 0)); column++) {
+        bool in_all = true;
+        for (size_t i = 0; i < plan->pass_count; i++) {
+            in_all &= partitions_by(&plan->passes[i], column);
+        }
+        ingot_bind_partition(bind, &column, in_all);
+    }
+}
+
 IngotError *window_bind(IngotBind *bind, void *state)
 {
     Plan *plan = state;
@@ -282,5 +306,6 @@ IngotError *window_bind(IngotBind *bind, void *state)
     if (plan->pass_count > 1) {
         record_input_order(plan);
     }
+    declare_tracing(bind, plan);
     return bind_top(bind, plan);
 }

@@ -1,6 +1,8 @@
 /* Adds columns that are computed from each row's partition: ranks, neighbours, running totals. */
 #include "window.h"
 
+#include <ingot/trace.h>
+
 typedef struct {
     IngotSorter *sorter, *next; /* of this pass, and of the one that takes its rows */
 } Shared;
@@ -132,7 +134,43 @@ static IngotError *emit_top(IngotWork *work, const IngotBatch *batch)
     return count > 0 ? emit_results(work, kept) : NULL;
 }
 
-static IngotError *compute_span(IngotWork *work, GArray *computers, const Span *span)
+/* The rows that lag or lead reads for the row at `position`. */
+static Extent neighbours(const Function *function, Extent partition, int64_t position)
+{
+    bool back = function->kind == INGOT_LAG;
+    int64_t room = back ? position - partition.first : partition.end - position - 1;
+    if (function->ignore_nulls) {
+        return back ? (Extent){partition.first, position} : (Extent){position, partition.end};
+    }
+    int64_t read = function->number > room ? position
+                   : back                  ? position - function->number
+                                           : position + function->number;
+    return (Extent){read, read + 1};
+}
+
+/* A rank is a row's place among the others, and is made of none of them. */
+static IngotError *trace_span(IngotWork *work, const Function *function, size_t part,
+                              const Span *span, const Extent *frames)
+{
+    if (!ingot_work_traced(work) || function->kind < INGOT_LAG) {
+        return NULL;
+    }
+    const Plan *plan = ingot_work_plan(work);
+    int64_t base = (int64_t)part << INGOT_ORIGIN_BITS;
+    ingot_autofree int64_t *bounds = ingot_alloc(2 * span->count * sizeof *bounds);
+    for (size_t i = 0; i < span->count; i++) {
+        Extent read = function->kind >= INGOT_FIRST_VALUE
+                          ? frames[i]
+                          : neighbours(function, span->partitions[i], span->first + (int64_t)i);
+        bounds[2 * i] = base + read.first;
+        bounds[2 * i + 1] = base + read.end;
+    }
+    size_t inputs = ingot_schema_count(ingot_work_output(work)) - plan->function_count;
+    return ingot_trace_ranges(work, inputs + (size_t)(function - plan->functions), span->batch,
+                              base + span->first, bounds);
+}
+
+static IngotError *compute_span(IngotWork *work, GArray *computers, size_t part, const Span *span)
 {
     const Plan *plan = ingot_work_plan(work);
     const Shared *shared = ingot_work_shared(work);
@@ -146,6 +184,7 @@ static IngotError *compute_span(IngotWork *work, GArray *computers, const Span *
         if (function->kind >= INGOT_FIRST_VALUE) {
             INGOT_TRY(framer_frames(&computer->framer, span, frames));
         }
+        INGOT_TRY(trace_span(work, function, part, span, frames));
         INGOT_TRY(computer->family->compute(computer->state, function, span, frames, &result));
         ingot_batch_set(batch, function->column, result);
     }
@@ -175,7 +214,7 @@ static IngotError *compute_partitions(IngotWork *work, size_t part)
         advance_span(sorted, &span, MIN(size, (size_t)(reader.end - first)));
         g_autoptr(IngotBatch) batch = ingot_batch_slice(reader.batch, row, span.count);
         span.batch = batch;
-        INGOT_TRY(compute_span(work, computers, &span));
+        INGOT_TRY(compute_span(work, computers, part, &span));
     }
     return NULL;
 }

@@ -1,0 +1,190 @@
+/* Finding rows by their values. */
+#include "lake/segment.h"
+#include "trace/internal.h"
+
+struct KeySet {
+    IngotBatch *keys;
+    uint32_t *slots; /* a row, or INGOT_NO_ROW */
+    size_t mask;
+};
+
+static int64_t *hash_rows(const IngotBatch *keys)
+{
+    size_t count = ingot_schema_count(ingot_batch_schema(keys));
+    g_autofree const IngotColumn **columns = g_new(const IngotColumn *, count);
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = ingot_batch_coded(keys, i);
+    }
+    int64_t *hashes = ingot_alloc_zeroed(ingot_batch_rows(keys) * sizeof *hashes);
+    key_hashes(columns, count, hashes);
+    return hashes;
+}
+
+static bool rows_equal(const IngotBatch *a, size_t a_row, const IngotBatch *b, size_t b_row)
+{
+    for (size_t i = 0; i < ingot_schema_count(ingot_batch_schema(a)); i++) {
+        if (ingot_column_compare(ingot_batch_coded(a, i), a_row, ingot_batch_coded(b, i), b_row)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The slot of the equal row, or the empty one where it would be. */
+static uint32_t *find_slot(const KeySet *set, const IngotBatch *keys, size_t row, int64_t hash)
+{
+    size_t slot = (size_t)hash & set->mask;
+    while (set->slots[slot] != INGOT_NO_ROW &&
+           !rows_equal(set->keys, set->slots[slot], keys, row)) {
+        slot = (slot + 1) & set->mask;
+    }
+    return &set->slots[slot];
+}
+
+KeySet *key_set_new(const IngotBatch *keys)
+{
+    size_t rows = ingot_batch_rows(keys);
+    size_t size = (size_t)4 << g_bit_storage(rows);
+    KeySet *set = g_new(KeySet, 1);
+    *set = (KeySet){ingot_batch_ref(keys), ingot_alloc(size * sizeof(uint32_t)), size - 1};
+    memset(set->slots, 0xff, size * sizeof(uint32_t));
+    ingot_autofree int64_t *hashes = hash_rows(keys);
+    for (size_t row = rows; row-- > 0;) {
+        *find_slot(set, keys, row, hashes[row]) = (uint32_t)row;
+    }
+    return set;
+}
+
+void key_set_free(KeySet *set)
+{
+    ingot_batch_unref(set->keys);
+    ingot_free(set->slots);
+    g_free(set);
+}
+
+uint32_t *key_set_find(const KeySet *set, const IngotBatch *keys)
+{
+    ingot_autofree int64_t *hashes = hash_rows(keys);
+    uint32_t *found = ingot_alloc(ingot_batch_rows(keys) * sizeof *found);
+    for (size_t row = 0; row < ingot_batch_rows(keys); row++) {
+        found[row] = *find_slot(set, keys, row, hashes[row]);
+    }
+    return found;
+}
+
+IngotBatch *keys_of(const IngotBatch *batch, const size_t *columns, size_t count, bool origins)
+{
+    const IngotSchema *from = ingot_batch_schema(batch);
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    for (size_t i = 0; i < count; i++) {
+        ingot_schema_add(schema, ingot_schema_name(from, columns[i]),
+                         ingot_schema_type(from, columns[i]));
+    }
+    if (origins) {
+        ingot_schema_add(schema, "_origin", ingot_type(INGOT_INT));
+    }
+    size_t rows = ingot_batch_rows(batch);
+    IngotBatch *keys = ingot_batch_new(schema, rows);
+    for (size_t i = 0; i < count; i++) {
+        ingot_batch_share(keys, i, batch, columns[i]);
+    }
+    if (origins) {
+        ingot_batch_set(keys, count,
+                        ingot_batch_origins(batch) ? ingot_column_ref(ingot_batch_origins(batch))
+                                                   : column_of_int(ingot_type(INGOT_INT), 0, rows));
+    }
+    return keys;
+}
+
+void scan_hint(IngotScan *scan, const size_t *columns, const IngotBatch *keys)
+{
+    ingot_scan_hint_keys(scan, columns, keys);
+    for (size_t i = 0; i < ingot_schema_count(ingot_batch_schema(keys)); i++) {
+        const IngotColumn *column = ingot_batch_coded(keys, i);
+        size_t least = 0;
+        size_t greatest = 0;
+        for (size_t row = 1; row < column->rows; row++) {
+            least = ingot_column_compare(column, row, column, least) < 0 ? row : least;
+            greatest = ingot_column_compare(column, row, column, greatest) > 0 ? row : greatest;
+        }
+        if (column->type.id != INGOT_DOUBLE && !ingot_column_is_null(column, least)) {
+            g_autoptr(IngotColumn) low = ingot_column_slice(column, least, 1);
+            g_autoptr(IngotColumn) high = ingot_column_slice(column, greatest, 1);
+            ingot_scan_hint_range(scan, columns[i], low, high);
+        }
+    }
+}
+
+bool ids_contain(const Ids *sorted, int64_t id)
+{
+    return ids_between(sorted, id, id).count > 0;
+}
+
+bool list_has(const GArray *columns, size_t column)
+{
+    for (size_t i = 0; columns && i < columns->len; i++) {
+        if (g_array_index(columns, size_t, i) == column) {
+            return true;
+        }
+    }
+    return false;
+}
+
+IngotError *columns_named(const IngotSchema *schema, const GPtrArray *names, size_t **columns)
+{
+    *columns = g_new(size_t, names->len + 1);
+    for (size_t i = 0; i < names->len; i++) {
+        INGOT_TRY(ingot_schema_require(schema, names->pdata[i], &(*columns)[i]));
+    }
+    return NULL;
+}
+
+IngotError *keys_named(const IngotBatch *batch, const GPtrArray *names, IngotBatch **keys)
+{
+    g_autofree size_t *columns = NULL;
+    INGOT_TRY(columns_named(ingot_batch_schema(batch), names, &columns));
+    *keys = keys_of(batch, columns, names->len, false);
+    return NULL;
+}
+
+int64_t origin_at(const IngotBatch *batch, size_t row)
+{
+    return ingot_batch_origins(batch) ? ingot_column_int(ingot_batch_origins(batch), row) : 0;
+}
+
+IngotError *rows_with_keys(Trace *trace, const IngotTable *table, const IngotBatch *keys,
+                           const char *also, IngotBatch **rows)
+{
+    const IngotSchema *schema = ingot_table_schema(table);
+    size_t count = ingot_schema_count(ingot_batch_schema(keys));
+    g_autofree const char **names = g_new0(const char *, count + 2);
+    g_autofree size_t *columns = g_new(size_t, count + 1);
+    g_autoptr(IngotSchema) types = ingot_schema_new();
+    for (size_t i = 0; i < count; i++) {
+        names[i] = ingot_schema_name(ingot_batch_schema(keys), i);
+        INGOT_TRY(ingot_schema_require(schema, names[i], &columns[i]));
+        ingot_schema_add(types, names[i], ingot_schema_type(schema, columns[i]));
+    }
+    names[count] = also;
+    g_autoptr(IngotBatch) sought = NULL;
+    g_autoptr(IngotBatch) near = NULL;
+    g_autoptr(IngotScan) scan = scan_of_columns(table, names, count + (also != NULL));
+    INGOT_TRY(ingot_batch_conform(keys, types, &sought));
+    scan_hint(scan, columns, sought);
+    INGOT_TRY(scan_to_batch(trace, scan, &near));
+    *rows = NULL;
+    if (!near) {
+        return NULL;
+    }
+    g_autoptr(KeySet) set = key_set_new(sought);
+    g_autoptr(IngotBatch) near_keys = keys_of(near, columns, count, false);
+    ingot_autofree uint32_t *found = key_set_find(set, near_keys);
+    size_t equal = 0;
+    for (size_t row = 0; row < ingot_batch_rows(near); row++) {
+        if (found[row] != INGOT_NO_ROW) {
+            found[equal++] = (uint32_t)row;
+        }
+    }
+    *rows = equal ? ingot_batch_take(near, found, equal) : NULL;
+    return NULL;
+}

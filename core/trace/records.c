@@ -1,0 +1,165 @@
+/* Reading ingested records by their origins. */
+#include "trace/internal.h"
+
+enum {
+    RECORD_TABLE,
+    RECORD_FILE,
+    RECORD_LINE,
+    RECORD_RUN,
+    RECORD_FIELDS
+};
+
+static void records_free(void *object)
+{
+    Records *records = object;
+    ingot_schema_unref(records->schema);
+    ingot_spool_free(records->rows);
+    g_free(records);
+}
+
+static IngotSchema *record_schema(const IngotSchema *stored)
+{
+    static const char *const FIRST[] = {"_table", "_source_file", "_source_line", "_run_id"};
+    IngotSchema *schema = ingot_schema_new();
+    for (size_t i = 0; i < RECORD_FIELDS; i++) {
+        size_t own = i == RECORD_FILE || i == RECORD_LINE ? ingot_schema_find(stored, FIRST[i])
+                                                          : INGOT_NO_COLUMN;
+        ingot_schema_add(schema, FIRST[i],
+                         own != INGOT_NO_COLUMN
+                             ? ingot_schema_type(stored, own)
+                             : ingot_type(i == RECORD_LINE ? INGOT_INT : INGOT_STRING));
+    }
+    for (size_t i = 0; i < ingot_schema_count(stored); i++) {
+        if (ingot_schema_find(schema, ingot_schema_name(stored, i)) == INGOT_NO_COLUMN) {
+            ingot_schema_add(schema, ingot_schema_name(stored, i), ingot_schema_type(stored, i));
+        }
+    }
+    return schema;
+}
+
+static int64_t load_of(const IngotValue *version)
+{
+    return ingot_value_get_int(ingot_value_get(version, "notes"), "load");
+}
+
+static const char *run_of_load(const IngotValue *history, int64_t load)
+{
+    for (size_t i = 0; i < ingot_value_count(history); i++) {
+        const IngotValue *version = ingot_value_item(history, i);
+        if (load_of(version) == load) {
+            return ingot_value_get_text(ingot_value_get(version, "notes"), "run_id");
+        }
+    }
+    return NULL;
+}
+
+static IngotColumn *runs_of(const IngotColumn *origins, const IngotValue *history)
+{
+    IngotBuilder *runs = ingot_builder_new(ingot_type(INGOT_STRING));
+    const char *run = NULL;
+    int64_t known = -1;
+    for (size_t row = 0; row < origins->rows; row++) {
+        int64_t load = ingot_column_int(origins, row) >> INGOT_ORIGIN_BITS;
+        run = load == known ? run : run_of_load(history, load);
+        known = load;
+        ingot_builder_string(runs, run);
+    }
+    return ingot_builder_finish(runs);
+}
+
+/* `table` is a version of `owner`, an ingested table, or of its quarantine. */
+static IngotError *read_from(Trace *trace, const IngotTable *table, const char *owner, Ids *origins,
+                             GPtrArray *all)
+{
+    g_autoptr(IngotScan) scan = ingot_scan_new(table);
+    g_autoptr(IngotSpool) stored = NULL;
+    ingot_scan_only_origins(scan, origins->items, origins->count);
+    INGOT_TRY(scan_to_spool(trace, scan, &stored));
+    if (ingot_spool_count(stored) == 0) {
+        return NULL;
+    }
+    if (ingot_value_boolean(table_note(table, "corrected"))) {
+        trace_stop(trace, table,
+                   "it was corrected by hand, so records may differ from their files");
+    }
+    g_autoptr(IngotValue) history = NULL;
+    INGOT_TRY(lake_history(trace->lake, owner, &history));
+    Records *records = g_new(Records, 1);
+    *records = (Records){record_schema(ingot_table_schema(table)), ingot_spool_new()};
+    g_ptr_array_add(all, records);
+    g_auto(Ids) found = {0};
+    for (size_t i = 0; i < ingot_spool_count(stored); i++) {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(ingot_spool_take(stored, i, &batch));
+        g_autoptr(IngotBatch) shown = ingot_batch_derive(batch, records->schema);
+        ingot_batch_set(shown, RECORD_TABLE,
+                        column_of_text(ingot_table_name(table), ingot_batch_rows(batch)));
+        ingot_batch_set(shown, RECORD_RUN, runs_of(ingot_batch_origins(batch), history));
+        for (size_t j = RECORD_FILE; j < ingot_schema_count(records->schema); j++) {
+            size_t own =
+                ingot_schema_find(ingot_table_schema(table), ingot_schema_name(records->schema, j));
+            if (j != RECORD_RUN && own != INGOT_NO_COLUMN) {
+                ingot_batch_share(shown, j, batch, own);
+            }
+        }
+        INGOT_TRY(ingot_spool_add(records->rows, i, shown));
+        add_origins(batch, &found);
+    }
+    ids_sort(&found);
+    ids_subtract(origins, &found);
+    return NULL;
+}
+
+/* For records that the table has since lost, and those that it never took in. */
+static IngotError *search_table(Trace *trace, const IngotTable *table, Ids *origins, GPtrArray *all)
+{
+    const char *name = ingot_table_name(table);
+    const char *quarantine = ingot_value_text(table_note(table, "quarantine"));
+    g_autoptr(IngotTable) rejected = NULL;
+    g_autoptr(IngotValue) history = NULL;
+    INGOT_TRY(read_from(trace, table, name, origins, all));
+    INGOT_TRY(quarantine ? lake_table(trace->lake, quarantine, &rejected) : NULL);
+    INGOT_TRY(rejected ? read_from(trace, rejected, name, origins, all) : NULL);
+    INGOT_TRY(origins->count ? lake_history(trace->lake, name, &history) : NULL);
+    for (size_t i = 0; i < ingot_value_count(history); i++) {
+        const IngotValue *version = ingot_value_item(history, i);
+        int64_t first = load_of(version) << INGOT_ORIGIN_BITS;
+        g_autoptr(IngotTable) then = NULL;
+        if (ids_between(origins, first, first + (INT64_C(1) << INGOT_ORIGIN_BITS) - 1).count > 0) {
+            /* Records of a version that vacuum has removed stay on the list. */
+            ingot_error_free(lake_table_version(trace->lake, name,
+                                                ingot_value_get_int(version, "version"), &then));
+            INGOT_TRY(then ? read_from(trace, then, name, origins, all) : NULL);
+        }
+    }
+    return NULL;
+}
+
+static int by_name_then_newest(const void *a, const void *b)
+{
+    const IngotTable *first = *(IngotTable *const *)a;
+    const IngotTable *second = *(IngotTable *const *)b;
+    int order = strcmp(ingot_table_name(first), ingot_table_name(second));
+    return order ? order
+                 : (ingot_table_version(first) < ingot_table_version(second)) -
+                       (ingot_table_version(first) > ingot_table_version(second));
+}
+
+IngotError *records_read(Trace *trace, Ids *origins, GPtrArray **records)
+{
+    GPtrArray *all = *records = g_ptr_array_new_with_free_func(records_free);
+    g_ptr_array_sort(trace->ingested, by_name_then_newest);
+    for (size_t i = 0; i < trace->ingested->len && origins->count > 0; i++) {
+        void *const *met = &trace->ingested->pdata[i];
+        if (i == 0 || by_name_then_newest(met - 1, met) != 0) {
+            INGOT_TRY(read_from(trace, *met, ingot_table_name(*met), origins, all));
+        }
+    }
+    g_auto(GStrv) names = lake_table_names(trace->lake, false);
+    for (char **name = names; *name && origins->count > 0; name++) {
+        g_autoptr(IngotTable) table = NULL;
+        INGOT_TRY(lake_table(trace->lake, *name, &table));
+        INGOT_TRY(table_ingests(table) ? search_table(trace, table, origins, all) : NULL);
+    }
+    return NULL;
+}

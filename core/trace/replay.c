@@ -1,0 +1,244 @@
+/* Running a table's stages again, on the versions and parameters that they had.
+ *
+ * The stages that read tables give way to scans that mark each row with its id, and the sink to one
+ * that shows the rows to the caller. Nothing is written. */
+#include "trace/internal.h"
+
+#define LOOKOUT "trace"
+
+static void step_free(void *object)
+{
+    Step *step = object;
+    ids_clear(&step->marks);
+    g_free(step->traced);
+    g_free(step->keys);
+    g_free(step);
+}
+
+void replay_free(Replay *replay)
+{
+    g_hash_table_unref(replay->step_of);
+    g_ptr_array_unref(replay->steps);
+    build_free(replay->build);
+    session_free(replay->session);
+    pipeline_free(replay->pipeline);
+    g_free(replay);
+}
+
+/* A pipeline with nothing but the parameters and the time zone that the stages asked for. */
+static IngotError *recall_settings(const IngotValue *used, Pipeline **recalled)
+{
+    Pipeline *pipeline = *recalled = pipeline_new();
+    pipeline->time_zone = g_strdup(ingot_value_get_text(used, "time_zone"));
+    IngotValue *declared = value_child(pipeline->document, "params", INGOT_VALUE_MAP);
+    const IngotValue *values = ingot_value_get(used, "parameters");
+    for (size_t i = 0; i < ingot_value_count(values); i++) {
+        const char *name = ingot_value_key(values, i);
+        const char *type = ingot_value_get_text(ingot_value_get(used, "parameter_types"), name);
+        IngotValue *parameter = value_child(declared, name, INGOT_VALUE_MAP);
+        ingot_value_set_text(parameter, "type",
+                             type && g_str_has_prefix(type, "decimal") ? "decimal" : type);
+        ingot_value_set(parameter, "default", ingot_value_copy(ingot_value_item(values, i)));
+    }
+    return parameters_resolve(pipeline, NULL);
+}
+
+static void add_steps(Replay *replay, IngotNode *node)
+{
+    if (!node || replay_step(replay, node)) {
+        return;
+    }
+    for (size_t port = 0; port < node->inputs->len; port++) {
+        add_steps(replay, node_input(node, port));
+    }
+    Step *step = g_new0(Step, 1);
+    step->node = node;
+    step->traced = g_new0(bool, node->columns->len + 1);
+    for (size_t i = 0; !node_input(node, 0) && i < replay->build->inputs->len; i++) {
+        const Input *input = replay->build->inputs->pdata[i];
+        step->input = input->reader == node ? input : step->input;
+    }
+    g_ptr_array_add(replay->steps, step);
+    g_hash_table_insert(replay->step_of, node, step);
+}
+
+void replay_end_at(Replay *replay, IngotNode *last)
+{
+    g_hash_table_remove_all(replay->step_of);
+    g_ptr_array_set_size(replay->steps, 0);
+    add_steps(replay, replay->last = last);
+}
+
+IngotError *replay_new(Trace *trace, const char *table, const IngotValue *notes, Replay **made)
+{
+    g_autoptr(Replay) replay = g_new0(Replay, 1);
+    replay->trace = trace;
+    replay->steps = g_ptr_array_new_with_free_func(step_free);
+    replay->step_of = g_hash_table_new(NULL, NULL);
+    INGOT_TRY(recall_settings(ingot_value_get(notes, "used"), &replay->pipeline));
+    Session *session = replay->session = session_new(replay->pipeline, trace->lake, &trace->tuning);
+    session->plugins = trace->plugins;
+    session->now = ingot_value_get_int(notes, "now");
+    replay->table = (Table){.session = session, .name = table, .batch_id = session->run_id};
+    Build *build = replay->build =
+        build_new(session, &replay->table, false, (Pass){.fresh = true, .first = true});
+    build->versions = ingot_value_get(notes, "inputs");
+    build->graph->host.fill = NULL;
+    const IngotValue *stages = ingot_value_get(notes, "stages");
+    IngotNode *last = NULL;
+    for (size_t i = 0; i < ingot_value_count(stages); i++) {
+        last = build->graph->last;
+        INGOT_TRY(graph_append(build->graph, ingot_value_item(stages, i)));
+    }
+    if (!last || !(build->graph->last->flags & INGOT_SINK)) {
+        return ingot_error("no stages are on record");
+    }
+    replay->sink = build->graph->last;
+    replay_end_at(replay, last);
+    *made = g_steal_pointer(&replay);
+    return NULL;
+}
+
+Step *replay_step(const Replay *replay, const IngotNode *node)
+{
+    return g_hash_table_lookup(replay->step_of, node);
+}
+
+const char *stage_name(const IngotNode *node)
+{
+    return node->written->plugin->descriptor.name;
+}
+
+bool node_keeps_origins(const IngotNode *node)
+{
+    return node->flags & (INGOT_KEEPS_ORIGINS | INGOT_UNITES);
+}
+
+static bool is_obstacle(const Step *step)
+{
+    const IngotNode *node = step->node;
+    if (step->input) {
+        return step->input->reading == READS_CHANGES ||
+               !ingot_schema_equal(node->output, ingot_table_schema(step->input->table));
+    }
+    bool speaks_for_itself =
+        node_keeps_origins(node) && (!node_input(node, 1) || node->flags & INGOT_UNITES);
+    return node->plugin->descriptor.publish ||
+           (node_input(node, 0) && !speaks_for_itself && !node_tracing(node)->how);
+}
+
+const IngotNode *replay_obstacle(const Replay *replay)
+{
+    for (size_t i = replay->steps->len; i-- > 0;) {
+        const Step *step = replay->steps->pdata[i];
+        if (is_obstacle(step)) {
+            return step->node;
+        }
+    }
+    return NULL;
+}
+
+static IngotError *scan_advance(IngotWork *work, size_t *tasks)
+{
+    *tasks = 0;
+    return ingot_work_round(work) == 0 ? ingot_scan_open(work_node(work)->plan, tasks) : NULL;
+}
+
+static IngotError *emit_marked(const IngotBatch *batch, void *work)
+{
+    g_autoptr(IngotBatch) rows = ingot_batch_extend(batch, ingot_work_output(work));
+    return ingot_emit(work,
+                      batch_with_carried(rows, (const IngotColumn *[]){row_ids_of(batch)}, 1));
+}
+
+static IngotError *scan_produce(IngotWork *work, size_t part)
+{
+    return ingot_work_cancelled(work)
+               ? NULL
+               : ingot_scan_read(work_node(work)->plan, part, ingot_work_batch_rows(work),
+                                 emit_marked, work);
+}
+
+static void become_scan(const Step *step, const Search *search)
+{
+    static const Plugin SCAN = {
+        .descriptor = {.name = LOOKOUT, .advance = scan_advance, .produce = scan_produce},
+        .shipped = true};
+    IngotNode *node = step->node;
+    IngotScan *scan = ingot_bind_keep(&node->bind, ingot_scan_new(step->input->table),
+                                      (GDestroyNotify)ingot_scan_free);
+    node->plugin = &SCAN;
+    node->plan = scan;
+    node->flags = INGOT_PARALLEL;
+    for (size_t i = 0; i < node->columns->len; i++) {
+        if (!node->needed[i]) {
+            ingot_scan_skip_column(scan, i);
+        }
+    }
+    if (!node->origins_needed) {
+        ingot_scan_skip_origins(scan);
+    }
+    ingot_scan_add_row_ids(scan);
+    if (search->through > 0 && step->input->reading == READS_NEW &&
+        strcmp(step->input->name, search->stream) == 0) {
+        ingot_scan_only_added(scan, search->after, search->through);
+    }
+    narrow_scan(step, search, scan);
+}
+
+static IngotError *lookout_bind(IngotBind *bind, G_GNUC_UNUSED void *plan)
+{
+    ingot_bind_need_origins(bind);
+    return NULL;
+}
+
+static IngotError *lookout_process(IngotWork *work, const IngotBatch *batch)
+{
+    const Search *search = ingot_work_plan(work);
+    return search->visit(batch, search->context);
+}
+
+static IngotError *add_lookout(const Replay *replay, const Search *search)
+{
+    static const IngotPlugin PLUGIN = {.abi_version = INGOT_ABI_VERSION,
+                                       .name = LOOKOUT,
+                                       .flags = INGOT_SINK | INGOT_PRUNES,
+                                       .plan_size = sizeof(Search),
+                                       .bind = lookout_bind,
+                                       .process = lookout_process};
+    Graph *graph = replay->build->graph;
+    g_autoptr(IngotValue) stage = ingot_value_new_text(LOOKOUT);
+    plugin_set_add(graph->plugins, &PLUGIN);
+    graph->last = replay->last;
+    INGOT_TRY(graph_append(graph, stage));
+    *(Search *)graph->last->plan = *search;
+    for (size_t i = 0; i < search->count; i++) {
+        ingot_bind_need(&graph->last->bind, 0, search->columns[i]);
+    }
+    return NULL;
+}
+
+IngotError *replay_run(Replay *replay, const Search *search)
+{
+    Graph *graph = replay->build->graph;
+    INGOT_TRY(add_lookout(replay, search));
+    graph->is_replay = true;
+    for (size_t i = 0; i < replay->steps->len; i++) {
+        ((Step *)replay->steps->pdata[i])->node->flags &= ~(uint32_t)INGOT_REJECTS;
+    }
+    graph_prepare(graph);
+    narrow_steps(replay, search);
+    for (size_t i = 0; i < replay->steps->len; i++) {
+        const Step *step = replay->steps->pdata[i];
+        if (step->followed) {
+            witness_attach(step->node, step->pairs);
+        }
+        if (step->input) {
+            become_scan(step, search);
+        }
+    }
+    const Trace *trace = replay->trace;
+    return graph_run(graph, &(GraphRun){.pool = trace->pool,
+                                        .batch_rows = trace->tuning.batch_rows,
+                                        .wire = trace->tuning.wire});
+}
