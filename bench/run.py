@@ -2,6 +2,7 @@
 """Times Ingot beside its peers in one run, and fails if any of their results differ."""
 
 import argparse
+import csv
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 from commits import AgeingLake, compare_ages
@@ -243,6 +245,26 @@ def python(bench: Bench) -> None:
         require_same(f"{table} after the pass-through", actual, expected)
 
 
+def trace(bench: Bench) -> None:
+    ingot = bench.ingot()
+    load = bench.loaded(ingot, bench.extracts(bench.rows), "The load")
+    table = "gold.fact_daily_transactions"
+    days = ingot.sql(
+        f"SELECT transaction_date, total_transactions, total_amount FROM {table} ORDER BY 1"
+    )
+    rows = subprocess.check_output(days, text=True).splitlines()[1:]
+    date, count, total = rows[len(rows) // 2].split(",")
+    command = ingot.command(
+        "trace", table, "--where", f"transaction_date = '{date}'", "--format", "csv"
+    )
+    cost = statistics.median_low(measure(command) for _ in range(bench.options.repeat))
+    report(f"Tracing one day among {bench.rows:,} rows", [load, Result("The trace", cost, 0)])
+    records = list(csv.DictReader(subprocess.check_output(command, text=True).splitlines()))
+    traced = (len(records), sum(Decimal(record["amount"]) for record in records))
+    if traced != (int(count), Decimal(total)):
+        raise Failure(f"{date} has {count} rows and {total}, but its records have {traced}")
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "load": first_load,
     "polars": lambda bench: first_load(bench, bench.parquet_peer("Polars")),
@@ -252,6 +274,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "scale": scale,
     "bank": bank,
     "queries": queries,
+    "trace": trace,
     "commits": commits,
     "python": python,
 }

@@ -21,8 +21,6 @@ struct Pipeline {
     PluginSet *plugins;
 };
 
-Pipeline *pipeline_new(void); /* with no file, and an empty document */
-
 IngotError *yaml_read_with_text(const char *path, IngotValue **document, char **text);
 size_t value_weight(const IngotValue *value); /* its values, with long texts counting for more */
 
@@ -30,6 +28,9 @@ Pipeline *pipeline_new(void); /* with an empty document */
 /* Reads the file, with those that it includes merged in. */
 IngotError *include_read(Pipeline *pipeline);
 IngotError *parameters_resolve(Pipeline *pipeline, const char *const *settings);
+/* Gives a pipeline with no file the parameters on record: maps of their types and values. */
+IngotError *parameters_recall(Pipeline *pipeline, const IngotValue *types,
+                              const IngotValue *values);
 /* Replaces each `${name}`; `$${` stays as `${`. */
 IngotError *parameters_fill(const Pipeline *pipeline, const IngotValue *text, char **filled);
 IngotError *parameter_unknown(const Pipeline *pipeline, const char *name);

@@ -131,17 +131,6 @@ static IngotError *load(Pipeline *pipeline, const char *const *settings)
     return check_tables(pipeline);
 }
 
-Pipeline *pipeline_new(void)
-{
-    Pipeline *pipeline = g_new0(Pipeline, 1);
-    pipeline->document = ingot_value_new(INGOT_VALUE_MAP);
-    pipeline->texts = ingot_value_new(INGOT_VALUE_MAP);
-    pipeline->parameters = ingot_value_new(INGOT_VALUE_MAP);
-    pipeline->typed =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_column_unref);
-    return pipeline;
-}
-
 IngotError *pipeline_load(const char *path, const char *const *settings, const char *environment,
                           Pipeline **pipeline)
 {

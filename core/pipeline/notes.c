@@ -32,6 +32,13 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes)
     ingot_value_set(notes, "plugins", ingot_value_copy(ingot_value_get(definition, "plugins")));
     ingot_value_set(notes, "used", ingot_value_copy(table->plan->used));
     ingot_value_set_int(notes, "now", session->now);
+    const IngotValue *parameters = ingot_value_get(table->plan->used, "parameters");
+    for (size_t i = 0; i < ingot_value_count(parameters); i++) {
+        const char *name = ingot_value_key(parameters, i);
+        const IngotColumn *value = g_hash_table_lookup(session->pipeline->typed, name);
+        ingot_value_set_text(value_child(notes, "parameter_types", INGOT_VALUE_MAP), name,
+                             ingot_type_name(value->type));
+    }
 
     const IngotSchema *schema = build->graph->last->output;
     g_autoptr(GArray) grain = NULL;

@@ -136,6 +136,18 @@ IngotError *parameters_resolve(Pipeline *pipeline, const char *const *settings)
     return NULL;
 }
 
+IngotError *parameters_recall(Pipeline *pipeline, const IngotValue *types, const IngotValue *values)
+{
+    IngotValue *declared = value_child(pipeline->document, "params", INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(types); i++) {
+        const char *name = ingot_value_key(types, i);
+        IngotValue *parameter = value_child(declared, name, INGOT_VALUE_MAP);
+        ingot_value_set_text(parameter, "type", ingot_value_get_text(types, name));
+        ingot_value_set_text(parameter, "default", ingot_value_get_text(values, name));
+    }
+    return parameters_resolve(pipeline, NULL);
+}
+
 IngotError *parameters_fill(const Pipeline *pipeline, const IngotValue *text, char **filled)
 {
     g_autoptr(GString) result = g_string_new(NULL);

@@ -270,15 +270,7 @@ IngotError *report_recall(const IngotValue *about, Pipeline **pipeline)
     for (const char *const *section = SECTIONS; *section; section++) {
         ingot_value_set(report, *section, ingot_value_copy(ingot_value_get(record, *section)));
     }
-    IngotValue *declared = value_child(recalled->document, "params", INGOT_VALUE_MAP);
-    for (size_t i = 0; i < ingot_value_count(types); i++) {
-        const char *name = ingot_value_key(types, i);
-        IngotValue *parameter = value_child(declared, name, INGOT_VALUE_MAP);
-        ingot_value_set_text(parameter, "type", ingot_value_get_text(types, name));
-        ingot_value_set_text(parameter, "default",
-                             ingot_value_get_text(ingot_value_get(about, "parameters"), name));
-    }
-    INGOT_TRY(parameters_resolve(recalled, NULL));
+    INGOT_TRY(parameters_recall(recalled, types, ingot_value_get(about, "parameters")));
     INGOT_TRY(report_check_keys(recalled));
     *pipeline = g_steal_pointer(&recalled);
     return NULL;

@@ -258,7 +258,7 @@ static IngotError *explain_versions(Walk *walk, Want *want, const Replay *model)
     bool has_past = !is_whole || ingot_value_boolean(table_note(want->table, "corrected"));
     g_autoptr(IngotValue) history = NULL;
     g_auto(Ids) open = {0};
-    INGOT_TRY(has_past ? lake_history(walk->trace->lake, ingot_table_name(want->table), &history)
+    INGOT_TRY(has_past ? lake_history(walk->trace->lake, ingot_table_name(want->table), 0, &history)
                        : NULL);
     for (size_t i = ingot_value_count(history); i-- > 0 && want->rows.count + open.count > 0;) {
         const IngotValue *version = ingot_value_item(history, i);

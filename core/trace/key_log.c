@@ -33,14 +33,9 @@ static IngotError *log_beside(Trace *trace, const IngotNode *sink, const IngotTa
 {
     g_autofree char *name = log_name(sink, table);
     g_autoptr(IngotValue) history = NULL;
-    int64_t time = 0;
-    INGOT_TRY(lake_history(trace->lake, ingot_table_name(table), &history));
-    for (size_t i = 0; i < ingot_value_count(history); i++) {
-        const IngotValue *version = ingot_value_item(history, i);
-        if (ingot_value_get_int(version, "version") == ingot_table_version(table)) {
-            time = ingot_value_get_int(version, "time");
-        }
-    }
+    INGOT_TRY(lake_history(trace->lake, ingot_table_name(table), ingot_table_version(table) - 1,
+                           &history));
+    int64_t time = ingot_value_get_int(ingot_value_item(history, 0), "time");
     return lake_table_at(trace->lake, name, time, log);
 }
 

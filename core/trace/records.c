@@ -83,7 +83,7 @@ static IngotError *read_from(Trace *trace, const IngotTable *table, const char *
                    "it was corrected by hand, so records may differ from their files");
     }
     g_autoptr(IngotValue) history = NULL;
-    INGOT_TRY(lake_history(trace->lake, owner, &history));
+    INGOT_TRY(lake_history(trace->lake, owner, 0, &history));
     Records *records = g_new(Records, 1);
     *records = (Records){record_schema(ingot_table_schema(table)), ingot_spool_new()};
     g_ptr_array_add(all, records);
@@ -120,7 +120,7 @@ static IngotError *search_table(Trace *trace, const IngotTable *table, Ids *orig
     INGOT_TRY(read_from(trace, table, name, origins, all));
     INGOT_TRY(quarantine ? lake_table(trace->lake, quarantine, &rejected) : NULL);
     INGOT_TRY(rejected ? read_from(trace, rejected, name, origins, all) : NULL);
-    INGOT_TRY(origins->count ? lake_history(trace->lake, name, &history) : NULL);
+    INGOT_TRY(origins->count ? lake_history(trace->lake, name, 0, &history) : NULL);
     for (size_t i = 0; i < ingot_value_count(history); i++) {
         const IngotValue *version = ingot_value_item(history, i);
         int64_t first = load_of(version) << INGOT_ORIGIN_BITS;

@@ -25,24 +25,6 @@ void replay_free(Replay *replay)
     g_free(replay);
 }
 
-/* A pipeline with nothing but the parameters and the time zone that the stages asked for. */
-static IngotError *recall_settings(const IngotValue *used, Pipeline **recalled)
-{
-    Pipeline *pipeline = *recalled = pipeline_new();
-    pipeline->time_zone = g_strdup(ingot_value_get_text(used, "time_zone"));
-    IngotValue *declared = value_child(pipeline->document, "params", INGOT_VALUE_MAP);
-    const IngotValue *values = ingot_value_get(used, "parameters");
-    for (size_t i = 0; i < ingot_value_count(values); i++) {
-        const char *name = ingot_value_key(values, i);
-        const char *type = ingot_value_get_text(ingot_value_get(used, "parameter_types"), name);
-        IngotValue *parameter = value_child(declared, name, INGOT_VALUE_MAP);
-        ingot_value_set_text(parameter, "type",
-                             type && g_str_has_prefix(type, "decimal") ? "decimal" : type);
-        ingot_value_set(parameter, "default", ingot_value_copy(ingot_value_item(values, i)));
-    }
-    return parameters_resolve(pipeline, NULL);
-}
-
 static void add_steps(Replay *replay, IngotNode *node)
 {
     if (!node || replay_step(replay, node)) {
@@ -75,7 +57,11 @@ IngotError *replay_new(Trace *trace, const char *table, const IngotValue *notes,
     replay->trace = trace;
     replay->steps = g_ptr_array_new_with_free_func(step_free);
     replay->step_of = g_hash_table_new(NULL, NULL);
-    INGOT_TRY(recall_settings(ingot_value_get(notes, "used"), &replay->pipeline));
+    const IngotValue *used = ingot_value_get(notes, "used");
+    replay->pipeline = pipeline_new();
+    replay->pipeline->time_zone = g_strdup(ingot_value_get_text(used, "time_zone"));
+    INGOT_TRY(parameters_recall(replay->pipeline, ingot_value_get(notes, "parameter_types"),
+                                ingot_value_get(used, "parameters")));
     Session *session = replay->session = session_new(replay->pipeline, trace->lake, &trace->tuning);
     session->plugins = trace->plugins;
     session->now = ingot_value_get_int(notes, "now");
