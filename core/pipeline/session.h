@@ -217,7 +217,7 @@ typedef struct {
     UpkeepWay way;
     const IngotValue *before; /* the notes of the last build, or NULL if they do not count */
     IngotValue *notes;        /* of this one, with its inputs */
-    const char *why;          /* the changes were not applied this time */
+    const char *why;          /* the changes were not applied this time, or not to every state */
     bool in_place;            /* the table keeps those of its rows that are the same */
 } Upkeep;
 

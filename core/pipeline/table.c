@@ -41,9 +41,9 @@ static IngotError *bind_pass(Update *update, Pass pass)
     return NULL;
 }
 
-static void note_recompute(Table *table, const char *why, const char *detail)
+static void add_notice(Table *table, const char *what, const char *why)
 {
-    g_autofree char *notice = g_strconcat("recomputed, as ", why, detail, NULL);
+    g_autofree char *notice = g_strconcat(what, why, NULL);
     ingot_value_append(value_child(table->entry, "notices", INGOT_VALUE_LIST),
                        ingot_value_new_text(notice));
 }
@@ -63,7 +63,7 @@ static IngotError *run_stages(Update *update, Pass pass)
         IngotError *error = upkeep_prepare(update->last, &update->upkeep);
         error = error ? error : build_run(update->last, NULL, NULL);
         if (!error && failure) {
-            note_recompute(table, "keeping it up failed: ", ingot_error_text(failure));
+            add_notice(table, "recomputed, as keeping it up failed: ", ingot_error_text(failure));
         }
         if (!error || !upkeep_gives_way(&update->upkeep)) {
             tally_add(table->entry, update->last);
@@ -269,9 +269,11 @@ static IngotError *build_table(Update *update)
     update->upkeep.before = anew ? NULL : lake_table_notes(decision->stored);
     update->upkeep.notes = decision->notes;
     IngotError *error = run_passes(update);
-    const char *why = update->upkeep.why ? update->upkeep.why : decision->why;
-    if (why && !is_kept_up(update)) {
-        note_recompute(table, why, NULL);
+    if (update->upkeep.why) {
+        add_notice(table, is_kept_up(update) ? "partly recomputed, as " : "recomputed, as ",
+                   update->upkeep.why);
+    } else if (decision->why && !is_kept_up(update)) {
+        add_notice(table, "recomputed, as ", decision->why);
     }
     INGOT_TRY(error);
     INGOT_TRY(conserve_check(table));

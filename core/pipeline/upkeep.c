@@ -10,6 +10,8 @@ typedef struct {
     GHashTable *twins;
     const IngotValue *before;
     Streams *streams; /* NULL: the states start from nothing */
+    const char *why;  /* the first that did so all the same */
+    bool folded;      /* another took the changes */
 } Rewrite;
 
 static bool rejects(const IngotNode *node, G_GNUC_UNUSED void *context)
@@ -90,17 +92,17 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
 {
     Streams *streams = rewrite->streams;
     g_auto(Redo) redo = {0};
-    if (is_among(folder, rewrite->build->moved)) {
-        streams->why = DATE_MOVED;
-    }
+    streams->why = is_among(folder, rewrite->build->moved) ? DATE_MOVED : NULL;
     INGOT_TRY(redo_find(streams, node_input(folder, 0), false, &redo));
     if (!streams->why && (redo.change.removed || redo.origins.count) &&
         folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan) != INGOT_FOLDS_CHANGES) {
         streams->why = "rows have changed that cannot be taken out of a minimum or maximum";
     }
     if (streams->why) {
+        rewrite->why = rewrite->why ? rewrite->why : streams->why;
         return NULL;
     }
+    rewrite->folded = true;
     IngotChanges changes = {0};
     INGOT_TRY(redo_bind(streams, &redo, false, rewrite->graph, &changes.removed));
     INGOT_TRY(redo_bind(streams, &redo, true, rewrite->graph, &changes.added));
@@ -140,6 +142,7 @@ static IngotError *rewrite_in_place(Rewrite *rewrite)
     g_auto(Redo) redo = {0};
     INGOT_TRY(redo_find(rewrite->streams, node_input(sink, 0), true, &redo));
     if (rewrite->streams->why) {
+        rewrite->why = rewrite->streams->why;
         return NULL;
     }
     IngotNode *rows = NULL;
@@ -212,10 +215,13 @@ IngotError *upkeep_prepare(Build *build, Upkeep *upkeep)
 
     g_autoptr(Graph) graph = graph_new(build->graph->plugins, build->graph->host);
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
-    INGOT_TRY(rewrite_graph(&(Rewrite){build, graph, folders, twins, upkeep->before,
-                                       goes_on && !streams.why ? &streams : NULL}));
-    upkeep->why = streams.why;
-    upkeep->way = !graph->last ? UPKEEP_LATER : streams.why ? UPKEEP_AFRESH : upkeep->way;
+    Rewrite rewrite = {build, graph, folders, twins, upkeep->before, .why = streams.why};
+    rewrite.streams = goes_on && !streams.why ? &streams : NULL;
+    INGOT_TRY(rewrite_graph(&rewrite));
+    upkeep->why = rewrite.why;
+    if (!graph->last || (rewrite.why && !rewrite.folded)) {
+        upkeep->way = graph->last ? UPKEEP_AFRESH : UPKEEP_LATER;
+    }
     if (graph->last) {
         upkeep->in_place = in_place;
         graph_prepare(graph);

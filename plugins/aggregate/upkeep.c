@@ -26,7 +26,7 @@ typedef struct {
     Finish finish;
     GPtrArray *arguments; /* computed once, however many parts read them */
     GPtrArray *calls;     /* of the parts */
-    GPtrArray *combiners; /* the function that combines each part */
+    GPtrArray *combiners; /* the call that combines each part's column */
 } Parts;
 
 static void parts_clear(Parts *parts)
@@ -55,6 +55,8 @@ static IngotFolding folding_of(const IngotAggregate *value)
                                                                  : INGOT_FOLDS_CHANGES;
     case INGOT_MIN:
     case INGOT_MAX:
+    case INGOT_MIN_BY:
+    case INGOT_MAX_BY:
     case INGOT_BOOL_AND:
     case INGOT_BOOL_OR:
         return INGOT_FOLDS_ADDED;
@@ -67,12 +69,14 @@ static IngotFolding folding(IngotBind *bind, const void *memory)
 {
     const Plan *plan = memory;
     IngotFolding least = INGOT_FOLDS_CHANGES;
+    bool any = false; /* else the state would only be a copy of the distinct rows */
     for (size_t i = 0; i < plan->value_count; i++) {
         if (ingot_bind_is_needed(bind, plan->key_count + i)) {
             least = MIN(least, folding_of(plan->values[i]));
+            any = true;
         }
     }
-    return least;
+    return any ? least : INGOT_FOLDS_NOTHING;
 }
 
 /* The place of `text`, which is consumed; it is added unless it is there. */
@@ -87,13 +91,32 @@ static size_t place_of(GPtrArray *texts, char *text)
     return place;
 }
 
-static size_t add_part(Parts *parts, char *call, const char *combiner)
+/* `rank` is a further part for the combining function to take, or INGOT_NO_COLUMN. */
+static size_t add_ranked_part(Parts *parts, char *call, const char *function, size_t rank)
 {
     size_t part = place_of(parts->calls, call);
     if (part == parts->combiners->len) {
-        g_ptr_array_add(parts->combiners, (char *)combiner);
+        g_ptr_array_add(parts->combiners,
+                        rank == INGOT_NO_COLUMN
+                            ? g_strdup_printf("%s(part_%zu)", function, part)
+                            : g_strdup_printf("%s(part_%zu, part_%zu)", function, part, rank));
     }
     return part;
+}
+
+static size_t add_part(Parts *parts, char *call, const char *function)
+{
+    return add_ranked_part(parts, call, function, INGOT_NO_COLUMN);
+}
+
+static size_t add_extreme_by(Parts *parts, const IngotAggregate *value, const IngotSyntax *call)
+{
+    IngotSyntax rank = *call;
+    rank.text = value->kind == INGOT_MIN_BY ? "min" : "max";
+    rank.items++;
+    rank.count = 1;
+    size_t part = add_part(parts, ingot_syntax_print(&rank), rank.text);
+    return add_ranked_part(parts, ingot_syntax_print(call), value->name, part);
 }
 
 /* Without a filter it counts the NULLs, which costs next to nothing where there are none. */
@@ -136,6 +159,8 @@ static IngotError *find_parts(Parts *parts)
             recipe->part = INGOT_NO_COLUMN;
         } else if (is_sum(value)) {
             *recipe = add_sum(parts, *call);
+        } else if (value->kind == INGOT_MIN_BY || value->kind == INGOT_MAX_BY) {
+            recipe->part = add_extreme_by(parts, value, call);
         } else {
             recipe->part = add_part(parts, ingot_syntax_print(call),
                                     folding_of(value) == INGOT_FOLDS_ADDED ? value->name : "sum");
@@ -200,8 +225,8 @@ static IngotError *bind_combined(const Parts *parts, IngotNode *state, IngotChan
         ingot_options_add(options, "by", "key_%zu", i);
     }
     for (size_t i = 0; i < parts->combiners->len; i++) {
-        ingot_options_add(options, "values", "%s(part_%zu) AS part_%zu",
-                          (const char *)parts->combiners->pdata[i], i, i);
+        ingot_options_add(options, "values", "%s AS part_%zu",
+                          (const char *)parts->combiners->pdata[i], i);
     }
     INGOT_TRY(ingot_bind_after(bind, "aggregate", options, node));
     if (keys && changes.removed) {
@@ -262,7 +287,7 @@ static IngotError *fold(IngotBind *bind, const void *memory, IngotNode *state, I
                            {plan, ingot_bind_alloc(bind, plan->value_count * sizeof(Recipe))},
                            g_ptr_array_new_with_free_func(g_free),
                            g_ptr_array_new_with_free_func(g_free),
-                           g_ptr_array_new()};
+                           g_ptr_array_new_with_free_func(g_free)};
     IngotNode *node = changes.added;
     INGOT_TRY(find_parts(&parts));
     INGOT_TRY(state ? bind_combined(&parts, state, changes, &node) : bind_parts(&parts, &node));

@@ -10,7 +10,7 @@ typedef struct {
     Spill *spill;
 } Shared;
 
-static const IngotOption options[] = {
+const IngotOption join_options[] = {
     {"table", INGOT_OPTION_TEXT, .help = "The table on the right"},
     {"query", INGOT_OPTION_SQL, .help = "A query for the right side, in place of `table`"},
     {"type", INGOT_OPTION_CHOICE, .fallback = "inner",
@@ -165,7 +165,7 @@ INGOT_PLUGIN(
                    "    using: [account_id]\n"
                    "    columns: [branch_id, status AS account_status]\n"
                    "    cardinality: many_to_one",
-        .options = options, .inputs = "left,right",
+        .options = join_options, .inputs = "left,right",
         .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES, .plan_size = sizeof(Plan),
         .shared_size = sizeof(Shared), .bind = join_bind, .start = join_start,
         .process = join_process, .advance = join_advance, .produce = join_produce,

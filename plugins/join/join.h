@@ -74,6 +74,8 @@ typedef struct {
     IngotSortKey output_order[2];
 } Plan;
 
+extern const IngotOption join_options[];
+
 /* upkeep.c */
 
 void upkeep_declare(IngotBind *bind, const Plan *plan);

@@ -8,23 +8,23 @@
 #include <ingot/kit/chain.h>
 #include <ingot/kit/held.h>
 
-static IngotValue *copy_options(IngotBind *bind, const char *const *names)
+static void copy_option(IngotBind *bind, const char *name, IngotValue *options)
 {
-    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
-    for (; *names; names++) {
-        if (ingot_option(bind, *names)) {
-            ingot_value_set(options, *names, ingot_value_copy(ingot_option(bind, *names)));
-        }
+    if (ingot_option(bind, name)) {
+        ingot_value_set(options, name, ingot_value_copy(ingot_option(bind, name)));
     }
-    return options;
 }
 
 static IngotError *replan(IngotBind *bind, IngotNode **result)
 {
-    static const char *const names[] = {"type",        "on",   "using", "columns",
-                                        "cardinality", "mark", "build", NULL};
+    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
+    for (const IngotOption *option = join_options; option->name; option++) {
+        if (!g_str_equal(option->name, "table") && !g_str_equal(option->name, "query")) {
+            copy_option(bind, option->name, options);
+        }
+    }
     IngotNode *sides[] = {ingot_bind_input_node(bind, LEFT), ingot_bind_input_node(bind, RIGHT)};
-    return ingot_bind_stage(bind, "join", copy_options(bind, names), sides, 2, result);
+    return ingot_bind_stage(bind, "join", options, sides, 2, result);
 }
 
 static bool is_passed_on(IngotBind *bind, const Plan *plan, size_t right_column)
@@ -80,8 +80,10 @@ static IngotError *affected(IngotBind *bind, const void *plan, IngotChanges chan
                             IngotNode **origins)
 {
     g_autoptr(IngotValue) rights = ingot_value_new(INGOT_VALUE_MAP);
-    g_autoptr(IngotValue) join = copy_options(bind, (const char *const[]){"on", "using", NULL});
+    g_autoptr(IngotValue) join = ingot_value_new(INGOT_VALUE_MAP);
     g_autoptr(IngotValue) pairs = ingot_value_new(INGOT_VALUE_MAP);
+    copy_option(bind, "on", join);
+    copy_option(bind, "using", join);
     ingot_value_set_text(join, "build", "right");
     ingot_options_add(join, "columns", "_change_sign");
     ingot_options_add(pairs, "by", "_change_origin");

@@ -97,11 +97,14 @@ static IngotError *sort_bind(IngotBind *bind, void *state)
     if (ingot_value_int(limit) < 0) {
         return ingot_error_at(ingot_error("\"limit\" cannot be negative"), limit, 0);
     }
-    IngotSortKey *keys = ingot_bind_alloc(bind, count * sizeof *keys);
-    *plan = (Plan){ingot_working_new(bind), {keys, count}, NO_LIMIT};
+    IngotSortKey *keys = ingot_bind_alloc(bind, (count + 1) * sizeof *keys);
+    *plan = (Plan){ingot_working_new(bind), {keys, count + 1}, NO_LIMIT};
     for (size_t i = 0; i < count; i++) {
         INGOT_TRY(bind_key(bind, plan, ingot_value_item(by, i), &keys[i]));
     }
+    /* A table's own order depends on when its rows last changed. */
+    keys[count].column = INGOT_BY_ORIGIN;
+    ingot_bind_need_origins(bind);
     ingot_bind_pass_all(bind, 0);
     for (size_t i = 0; !limit && i < ingot_schema_count(ingot_bind_input(bind, 0)); i++) {
         ingot_bind_partition(bind, &i, 1);
@@ -182,7 +185,8 @@ static void sort_stop(IngotWork *work)
 
 INGOT_PLUGIN(.name = "sort", .summary = "Orders the rows",
              .help = "NULLs come first when ascending and last when descending, text sorts by code "
-                     "point, and ties keep their input order. Rows spill to disk when they "
+                     "point, and ties go by arrival, then by their input order. Rows spill to disk "
+                     "when they "
                      "outgrow `--memory`.",
              .example = "- sort: {by: [amount DESC, id], limit: 100}", .options = options,
              .flags = INGOT_PARALLEL | INGOT_BALANCED | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,

@@ -25,16 +25,18 @@ KEPT = {
     "by_account": f"SELECT account, {TOTALS} FROM silver.pay GROUP BY account",
     "overall": f"SELECT {TOTALS} FROM silver.pay WHERE units = 3 AND account = 1",
     "rare": "SELECT day, units, sum(amount * 1000000000000) AS wide FROM silver.pay GROUP BY ALL",
-    "kinds": "SELECT DISTINCT account % 3 AS kind, units FROM silver.pay",
+    "kinds": "SELECT account % 3 AS kind, units FROM silver.pay GROUP BY ALL HAVING count(*) > 1",
     "by_region": f"SELECT region, {TOTALS} FROM {JOINED.format('LEFT')} GROUP BY region",
     "then_joined": """SELECT account, n, region, rank() OVER (ORDER BY n) AS place
                       FROM (SELECT account, count(*) AS n FROM silver.pay GROUP BY 1)
                       LEFT JOIN silver.account USING (account) WHERE n > 2""",
-    "first_two": "SELECT id, count(*) AS n FROM silver.pay GROUP BY id ORDER BY id LIMIT 2",
-    "any_two": "SELECT count(*) AS n FROM (SELECT id FROM silver.pay GROUP BY id LIMIT 2)",
     "to_date": f"""SELECT region, {TOTALS} FROM {JOINED.format("LEFT")}
                    WHERE day BETWEEN date_add(:until, -1) AND :until GROUP BY 1""",
-    "extremes": "SELECT account, min(amount) AS low, max(day) AS last FROM bronze.pay GROUP BY 1",
+    "extremes": """SELECT account, min(amount) AS low, max(day) AS last, max_by(amount, units) AS a,
+                          min_by(units, day) FILTER (WHERE amount > 0) AS b, bool_or(units = 3) AS c
+                   FROM bronze.pay GROUP BY 1""",
+    "partly": """SELECT * FROM (SELECT day, max(units) AS most FROM silver.pay GROUP BY 1)
+                 JOIN (SELECT day, sum(units) AS total FROM silver.pay GROUP BY 1) USING (day)""",
     "inner_fact": f"SELECT id, amount, region FROM {JOINED.format('')} WHERE units <> 1",
     "dated_fact": f"SELECT id, account_sk, region FROM {AS_OF}",
     "orphans": f"SELECT id FROM {JOINED.format('LEFT ANTI')} AND region <> 'north'",
@@ -54,6 +56,7 @@ SOMETIMES = {
 }
 NEVER = {
     "distinct": "SELECT account, count(DISTINCT units) AS n FROM silver.pay GROUP BY 1",
+    "top": "SELECT id FROM gold.staged_fact ORDER BY amount > 0 LIMIT 20",
     "right_fact": f"SELECT id, a.account FROM {JOINED.format('RIGHT')}",
 }
 NEW_PAY = {"read": {"table": "silver.pay", "rows": "new"}}
@@ -199,12 +202,12 @@ def try_history(rng):
         assert ways[name, "kept up"] > 0, f"{name} was never kept up"
     for name in NEVER:
         assert ways[name, "kept up"] == 0 < ways[name, "recomputed"], name
-    for name in ["by_account", "by_region", "to_date", "any_two"]:
+    for name in ["by_account", "by_region", "to_date", "partly"]:
         assert ways[name, "recomputed"] == 0, f"{name} was recomputed"
 
     shutil.copytree("lake", "again")
     run("--force", until, lake="again")
-    for name in ["by_account", "rare", "kinds", "then_joined", "merged", "appended"]:
+    for name in ["by_account", "rare", "kinds", "then_joined", "merged", "appended", "top"]:
         statement = f"SELECT * FROM gold.{name}"
         assert query(statement) == query(statement, "again"), f"{name} is in another order"
 
