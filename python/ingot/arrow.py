@@ -18,6 +18,8 @@ WIDEST = 38
 def arrow_type(kind: str) -> Any:
     pa = wire.require("pyarrow")
     if digits := wire.decimal_digits(kind):
+        if not hasattr(pa, "decimal64"):
+            raise Error(f"decimals need pyarrow 19 or later, not {pa.__version__}: upgrade it")
         return pa.decimal128(*digits)
     if kind == "timestamp":
         return pa.timestamp("us", "UTC")
