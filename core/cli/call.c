@@ -287,7 +287,9 @@ IngotError *call_open_lake(const Call *call, const Pipeline *pipeline, LakeAcces
                            Lake **lake)
 {
     const char *path = call_lake_path(call, pipeline);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+    /* A writer would leave its lock in a folder that is no lake. */
+    g_autofree char *needed = g_build_filename(path, access == LAKE_WRITE ? "log" : NULL, NULL);
+    if (!g_file_test(needed, G_FILE_TEST_EXISTS)) {
         return ingot_error_hint(ingot_error("there is no lake at \"%s\"", path),
                                 "name one with --lake or INGOT_LAKE, or make it with `ingot run`");
     }

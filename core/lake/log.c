@@ -135,6 +135,19 @@ IngotError *log_find_head(const Store *store, int64_t *head)
     }
 }
 
+/* The first commit may have been cut off before it got its second name. From the next one on, that
+ * name is always there, so its absence shows that files were removed. */
+static IngotError *name_first_commit(const Store *store)
+{
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    g_autofree char *first = log_commit_file(store, 1);
+    g_autofree char *latest = log_file(store, LOG_LATEST);
+    bool exists = false;
+    INGOT_TRY(file_exists(latest, &exists));
+    INGOT_TRY(exists ? NULL : file_link(first, latest));
+    return file_sync(folder);
+}
+
 static IngotError *publish(const Store *store, const char *temporary, IngotValue *record,
                            bool *visible)
 {
@@ -147,6 +160,7 @@ static IngotError *publish(const Store *store, const char *temporary, IngotValue
         INGOT_TRY(file_sync(store_root(store)));
         INGOT_TRY(file_sync(parent));
     }
+    INGOT_TRY(commit == 2 ? name_first_commit(store) : NULL);
     INGOT_TRY(file_link(temporary, path));
     *visible = true;
     return ingot_error_hint(file_sync(folder),

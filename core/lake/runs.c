@@ -3,8 +3,6 @@
 
 #include "batch/internal.h"
 
-#include <unistd.h>
-
 #define RUNNING_FILE "running.run"
 
 IngotError *lake_announce(Lake *lake, const IngotValue *about)
@@ -120,29 +118,50 @@ IngotError *lake_save(Lake *lake)
     return NULL;
 }
 
-static bool files_are_whole(const Lake *lake, const IngotValue *entry)
+/* Reads the files that a saved table has and its committed version has not. */
+static IngotError *check_saved_files(Lake *lake, const char *key, const IngotValue *entry)
 {
+    const IngotValue *committed = NULL;
+    g_autoptr(GHashTable) older = text_set_new();
     g_autoptr(IngotValue) files = NULL;
-    g_autoptr(IngotError) error = entry_files(lake->store, entry, &files);
-    for (size_t i = 0; !error && i < ingot_value_count(files); i++) {
+    INGOT_TRY(state_entry(lake, key, lake_head(lake), &committed));
+    INGOT_TRY(committed ? add_entry_files(lake->store, committed, older) : NULL);
+    INGOT_TRY(entry_files(lake->store, entry, &files));
+    for (size_t i = 0; i < ingot_value_count(files); i++) {
         const IngotValue *file = ingot_value_item(files, i);
-        g_autofree char *path = store_path(lake->store, ingot_value_get_text(file, "file"));
-        int descriptor = -1;
-        error = file_open(path, (uint64_t)ingot_value_get_int(file, "size"), &descriptor);
-        if (!error) {
-            close(descriptor);
+        ingot_autofree void *data = NULL;
+        size_t size = 0;
+        if (!g_hash_table_contains(older, ingot_value_get_text(file, "file"))) {
+            INGOT_TRY(store_load(lake->store, file, &data, &size));
         }
     }
-    return !error;
+    return NULL;
+}
+
+/* No backup need have them, so damaged files are built again rather than published. */
+static void forget_if_damaged(Lake *lake)
+{
+    const IngotValue *entries = ingot_value_get(lake->saved, "tables");
+    g_autoptr(IngotError) damage = NULL;
+    for (size_t i = 0; !damage && i < ingot_value_count(entries); i++) {
+        damage = check_saved_files(lake, ingot_value_key(entries, i), ingot_value_item(entries, i));
+    }
+    if (damage) {
+        g_clear_pointer(&lake->saved, ingot_value_free);
+    }
 }
 
 const IngotValue *lake_saved_notes(Lake *lake, const char *name)
 {
     HOLD(&lake->lock);
+    if (!lake->saved_is_checked) {
+        lake->saved_is_checked = true;
+        forget_if_damaged(lake);
+    }
     g_autofree char *key = table_key(name);
     const IngotValue *entry = record_entry(lake->saved, key);
     /* Without new notes the table was saved halfway through its build. */
-    return ingot_value_boolean(ingot_value_get(entry, "new_notes")) && files_are_whole(lake, entry)
+    return ingot_value_boolean(ingot_value_get(entry, "new_notes"))
                ? ingot_value_get(entry, "notes")
                : NULL;
 }

@@ -22,6 +22,7 @@ struct Lake {
     GHashTable *committed; /* the tables of `view` that were asked for */
     GHashTable *staged;
     IngotValue *saved; /* by the last runs, if they failed */
+    bool saved_is_checked;
     int64_t next_load;
 };
 

@@ -161,6 +161,10 @@ static IngotError *check_lake(Check *check, const char *wanted)
     if (head == 0) {
         return ingot_error("%s holds no commit", store_root(check->store));
     }
+    g_autofree char *second_name = log_file(check->store, LOG_LATEST);
+    if (head > 1 && !g_file_test(second_name, G_FILE_TEST_EXISTS)) {
+        add_fault(check, ingot_error("%s is missing", second_name), "whether the log is complete");
+    }
     for (int64_t commit = head; commit > 0; commit--) {
         check_commit(check, commit, latest, wanted);
         const IngotValue *last = ingot_value_get(check->later, "last");

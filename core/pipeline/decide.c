@@ -264,10 +264,18 @@ static IngotError *refuse_retired(const Comparison *comparison)
         int64_t missed =
             ingot_value_get_int(ingot_value_get(comparison->before, "missed"), input->name);
         int64_t misses = needs_all ? lake_table_retired(latest) : missed;
-        if (misses > missed && !table->rebuild && comparison->decision->stored) {
+        const IngotValue *consumed =
+            ingot_value_get(ingot_value_get(comparison->before, "inputs"), input->name);
+        if (!needs_all && ingot_value_get_int(consumed, "version") < lake_table_retired(latest)) {
             return ingot_error_hint(
-                ingot_error("%s cannot be recomputed: old rows of %s were retired", table->name,
+                ingot_error("%s has still to consume rows of %s that were retired", table->name,
                             input->name),
+                "restore a later version of %s, or an earlier one of %s", table->name, input->name);
+        }
+        if (misses > missed && !table->rebuild) {
+            return ingot_error_hint(
+                ingot_error("%s cannot be %scomputed: old rows of %s were retired", table->name,
+                            comparison->decision->stored ? "re" : "", input->name),
                 "to build it from the rows that are left, pass --rebuild %s", table->name);
         }
         IngotValue *notes = comparison->decision->notes;

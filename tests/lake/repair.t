@@ -38,3 +38,15 @@ $ sed -i 's/< 5000/< 7000/' pipeline.yaml; ingot run -q pipeline.yaml
 $ q 'SELECT sum(amount) AS total FROM silver.payments'; ingot verify >/dev/null
 total
 6010
+
+# Staged files that were damaged since are built again, not published.
+$ printf 'id,amount\n5,2000\n6,-6\n' > landing/3.csv; ls lake/*/*/*.h5 > before; ingot run -q pipeline.yaml 2>/dev/null
+[1]
+$ for file in $(ls lake/*/*_quarantine/*.h5 | grep -vxFf before); do printf X | dd of=$file conv=notrunc status=none; done
+$ ingot verify --format csv 2>/dev/null | grep -c 'staged silver.payments_quarantine'; true
+1
+$ sed -i 's/< 7000/< 9000/' pipeline.yaml; ingot run -q pipeline.yaml; ingot verify >/dev/null
+$ q 'SELECT id FROM silver.payments_quarantine ORDER BY id'
+id
+3
+6

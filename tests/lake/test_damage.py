@@ -27,9 +27,6 @@ for path in sorted(path for path in LAKE.rglob("*.*") if path.stat().st_size):
         path.unlink()
         if damaged is not None:
             path.write_bytes(damaged)
-        elif path.name == "latest.commit":
-            ingot("verify")  # it is only a second name
-            continue
         checked = attempt("verify")
         assert checked.returncode == 1 and path.name in checked.stdout, (path, checked)
         read = attempt("sql", QUERY)

@@ -46,3 +46,7 @@ $ ingot compact hand.people >/dev/null; ingot vacuum --keep 0 >/dev/null; grep -
 $ q 'SELECT count(*) AS n FROM hand.people'
 n
 4
+
+# A folder that is no lake is left as it is.
+$ mkdir other; ingot vacuum --keep 0 --lake other; ls other
+there is no lake at "other"...

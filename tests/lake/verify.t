@@ -35,6 +35,10 @@ $ ingot verify --lake copy --format csv 2>/dev/null
 fault,affects
 copy/log/0000000003.commit is missing,commit 3
 [1]
+$ rm copy/log/latest.commit; ingot verify --lake copy --format csv 2>/dev/null
+fault,affects
+copy/log/latest.commit is missing,whether the log is complete
+[1]
 
 # A record that is rewritten with a matching seal breaks the chain.
 $ cat > reseal.py <<'END'
