@@ -120,5 +120,11 @@ IngotError *ingot_schema_require(const IngotSchema *schema, const char *name, si
     for (size_t i = 0; i < count; i++) {
         names[i] = ingot_schema_name(schema, i);
     }
-    return ingot_error_suggest(ingot_error("unknown column \"%s\"", name), name, names, count);
+    IngotError *error = ingot_error("unknown column \"%s\"", name);
+    if (count > 0 && strcmp(names[0], "_source_file") == 0) {
+        ingot_error_hint(
+            error,
+            "the source has given no columns yet, as it is empty: list them in its `columns`");
+    }
+    return ingot_error_suggest(error, name, names, count);
 }

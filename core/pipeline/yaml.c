@@ -56,6 +56,11 @@ static IngotError *next_event(Reader *reader, Event **event)
     void *cursor = NULL;
     const struct fy_diag_error *cause = fy_diag_errors_iterate(reader->diagnostics, &cursor);
     IngotError *error = ingot_error("this is not valid YAML: %s", cause ? cause->msg : "it ends");
+    if (strstr(reader->text, ":\u00A0") || strstr(reader->text, "\n\u00A0") ||
+        strstr(reader->text, "-\u00A0")) {
+        ingot_error_hint(error, "the file has no-break spaces, as text from a web page can: "
+                                "replace them with plain ones");
+    }
     ingot_error_hint(error, "indent with spaces, and put text in quotes if it has \": \" or starts "
                             "with *, or is inside [ ] or { } and has a comma or ${");
     return error_place(error, reader->path, cause ? cause->line : 1, cause ? cause->column : 1,

@@ -26,7 +26,8 @@ typedef struct {
     size_t filled;
     size_t matches;        /* required names that it has */
     size_t decimal_commas; /* delimiters that are a comma between digits */
-    bool has_values;       /* a number or a date, which a header seldom has */
+    uint64_t values;       /* a bit for each number or date, which a header seldom has */
+    uint64_t dates;        /* and for those of them with marks between digits that no number has */
 } Row;
 
 /* The start of a file, split at one delimiter. */
@@ -63,6 +64,19 @@ static bool looks_like_value(CsvField field)
     return digits > letters && !g_ascii_isalpha(*text) && !year;
 }
 
+static bool looks_like_date(CsvField field)
+{
+    size_t marks = 0;
+    for (size_t i = 1; i + 1 < field.length; i++) {
+        if (g_ascii_isdigit(field.text[i - 1]) && g_ascii_isalnum(field.text[i + 1])) {
+            marks += field.text[i] == '.'                           ? 1
+                     : field.text[i] == '-' || field.text[i] == '/' ? 2
+                                                                    : 0;
+        }
+    }
+    return marks > 1;
+}
+
 static size_t count_matches(const IngotFiles *files, const char *text, const CsvIndex *index,
                             const CsvRecord *record, size_t extent)
 {
@@ -90,7 +104,10 @@ static Row describe(const char *text, const CsvIndex *index, const CsvRecord *re
         CsvField field = csv_field(text, index, record, place);
         const char *end = text + index->ends[record->first + place];
         row.filled += !csv_field_is_blank(field);
-        row.has_values = row.has_values || looks_like_value(field);
+        if (looks_like_value(field)) {
+            row.values |= UINT64_C(1) << place % 64;
+            row.dates |= (uint64_t)looks_like_date(field) << place % 64;
+        }
         row.decimal_commas += place + 1 < row.extent && *end == ',' && field.length > 0 &&
                               g_ascii_isdigit(end[-1]) && g_ascii_isdigit(end[1]);
     }
@@ -146,7 +163,7 @@ static void choose_by_shape(Sample *sample, const CsvOptions *options)
     uint64_t best = 0;
     for (size_t i = 0; i < MIN(sample->count, candidates); i++) {
         const Row *row = &sample->rows[i];
-        if (options->header && i > 0 && row->has_values) {
+        if (options->header && i > 0 && row->values) {
             continue;
         }
         uint64_t fitting = count_fitting(sample, row, options->header ? i + 1 : 0, options->header);
@@ -155,7 +172,11 @@ static void choose_by_shape(Sample *sample, const CsvOptions *options)
         bool wider = row->extent > sample->rows[sample->chosen].extent &&
                      (fitting > 0 || (i + 1 == sample->count && sample->rows[0].filled == 1));
         uint64_t score = fitting * (sparse ? 1 : 2);
-        if (i == 0 || score > best || (score == best && wider)) {
+        /* Titles such as `Account;123` may be as wide as the table, and so fit it. */
+        bool below_titles = options->header && i > 0 && sample->rows[sample->chosen].values &&
+                            row->line > row[-1].end_line && row->filled == row->extent &&
+                            fitting > 0 && row->extent >= sample->rows[sample->chosen].extent;
+        if (i == 0 || score > best || (score == best && wider) || below_titles) {
             size_t splits = (options->header ? row->extent : row->fields) - 1;
             best = score;
             sample->chosen = i;
@@ -308,6 +329,19 @@ static IngotError *check_shape(const IngotFiles *files, const IngotFile *file, c
     return NULL;
 }
 
+/* Whether the row that was taken for the header has a value of the kind of one below it. */
+static bool header_is_record(const Sample *sample)
+{
+    const Row *header = &sample->rows[sample->chosen];
+    const Row *end = sample->rows + sample->count;
+    for (const Row *row = header + 1; row < end; row++) {
+        if (header->values & row->values & ~(header->dates ^ row->dates)) {
+            return true;
+        }
+    }
+    return header->values && header + 1 == end;
+}
+
 static IngotError *place_columns(const IngotFiles *files, const IngotFile *file,
                                  const IngotNames *names, uint64_t line, CsvLayout *layout)
 {
@@ -341,9 +375,14 @@ IngotError *csv_find_layout(const IngotFiles *files, const IngotFile *file,
     const Row *row = &sample->rows[sample->chosen];
     uint64_t line = layout->skip + row->line + 1;
     INGOT_TRY(check_shape(files, file, row, line, options->header));
+    if (options->header && !options->skip_given && files->required == 0 &&
+        header_is_record(sample)) {
+        return ingot_error_hint(
+            ingot_error("%s line %" PRIu64 " looks like a record, not a header", file->name, line),
+            "set `header: false`, or point to the header with `columns` or `skip`");
+    }
     if (options->header) {
         layout->skip += row->end_line;
-        layout->header_has_values = row->has_values && files->required == 0;
         layout->header_line = sample->chosen > 0 ? line : 0;
     }
     layout->width = options->header ? row->extent : MAX(row->extent, files->required);

@@ -15,10 +15,9 @@ typedef struct {
     char delimiter;
     uint64_t skip;        /* lines before the first record */
     uint64_t header_line; /* set where rows above it were taken for titles */
-    bool header_has_values;
-    size_t least;    /* a record has this many fields or more */
-    size_t width;    /* and is blank after this many */
-    size_t *columns; /* for each of those; for g_free */
+    size_t least;         /* a record has this many fields or more */
+    size_t width;         /* and is blank after this many */
+    size_t *columns;      /* for each of those; for g_free */
 } CsvLayout;
 
 /* Adds the file's names to `files->columns`. */

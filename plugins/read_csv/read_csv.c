@@ -98,12 +98,6 @@ static IngotError *read_csv_start(IngotWork *work)
     pthread_cond_init(&shared->turn_ended, NULL);
     shared->tallies = g_new0(IngotFileTally, plan->files->count);
     for (size_t i = 0; i < plan->files->count; i++) {
-        if (plan->layouts[i].header_has_values) {
-            ingot_work_notice(work,
-                              "%s: the header looks like a record; if it is one, set "
-                              "`header: false`",
-                              plan->files->files[i].name);
-        }
         if (plan->layouts[i].header_line) {
             ingot_work_notice(work, "%s: the header is on line %" PRIu64 ", below title rows",
                               plan->files->files[i].name, plan->layouts[i].header_line);

@@ -194,6 +194,10 @@ static IngotError *download_page(Plan *plan, HttpClient *client, const char *fir
     Page page = {.name = name, .first_url = first_url, .number = plan->pages};
     g_autoptr(GMappedFile) file = NULL;
     INGOT_TRY(read_page(plan, &page, NULL, NULL, &file));
+    if (page.length == 0 && http_status(client) != 204) {
+        return ingot_error_hint(ingot_error("%s is empty, which is not JSON", name),
+                                "run again later");
+    }
     page.records_so_far = plan->records += page.records;
     INGOT_TRY(paging_next(&plan->paging, client, &page, url));
     return check_progress(asked, &page, *url);

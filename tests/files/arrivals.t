@@ -63,3 +63,10 @@ $ mkdir 'Exports [2024]'; printf 'id\n1\n' >'Exports [2024]/a.csv'
 $ show 'read_csv: "Exports [2024]/*.csv"'
 id,_source_line
 1,2
+
+# Nor are those in the pipeline's own folder, or below a wildcard.
+$ mkdir -p 'Statements [2024]/y/Bank [A]' 'Statements 2/y/Bank A'; cd 'Statements [2024]'
+$ printf 'id\n1\n' >'y/Bank [A]/Konto [1] May.CSV'; printf 'id\n2\n' >'../Statements 2/y/Bank A/Konto 1.csv'
+$ show 'read_csv: "*/Bank [A]/Konto [1]*.csv"'
+id,_source_line
+1,2

@@ -37,6 +37,23 @@ $ csv '"An open quote\nx,y\nid,name\nb,Ann\n' 'skip: 2'
 id,name,_source_line
 b,Ann,4
 
+$ csv 'Account;123\nPeriod;Jan\n\nDate;Amount\n01.01.2024;1,50\n'
+Date,Amount,_source_line
+01.01.2024,"1,50",5
+
+# A first payment is never taken for the header, though dates may head columns of amounts.
+$ csv '2024-01-01,Ann,5.00\n2024-01-02,Bob,6.00\n'
+...a.csv line 1 looks like a record, not a header. Hint: set `header: false`...
+[1]
+$ csv '2024-01-01,Ann,5.00\n'
+...a.csv line 1 looks like a record, not a header...
+[1]
+$ csv 'name,2024-01-31\nAnn,5.00\n'; csv 'name,30\nAnn,5\n' 'skip: 0'
+name,2024-01-31,_source_line
+Ann,5.00,2
+name,30,_source_line
+Ann,5,2
+
 # `columns` finds the header, in any order and spelling. Other columns are kept.
 $ csv 'x,y,z\n PAID ON ,Extra,Id\n2024-01-01,e,1\n' 'columns: [id, paid_on]'
 id,paid_on,Extra,_source_line
@@ -106,4 +123,14 @@ p.yaml:6:...unknown encoding "klingon"...
 [2]
 $ csv 'id\n' 'delimiter: ab'
 p.yaml:6:..."ab" cannot be a delimiter...
+[2]
+
+# A byte-order mark says UTF-8, whatever `encoding` says.
+$ csv '\xef\xbb\xbfa\ncaf\xc3\xa9\n' 'encoding: cp1252'
+...a.csv starts with UTF-8's byte-order mark, so it is not cp1252. Hint: ...`encoding`...
+[1]
+
+# An empty first file gives no columns.
+$ : >a.csv; show 'read_csv: a.csv' 'cast: {columns: {amount: int}}'
+...unknown column "amount". Hint: the source has given no columns yet, as it is empty...
 [2]

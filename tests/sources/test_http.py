@@ -74,6 +74,7 @@ def test_paging_that_would_lose_records_or_never_end():
     assert 'nothing under "items"' in load(api, records="items", status=1)
     assert "one way of paging" in load(api, next="a", cursor="b", status=2)
     assert "no HTTP URL" in s.load("read_http", url=api.url.removeprefix("http://"), status=2)
+    assert "is empty" in load(s.Api(lambda request: b""), status=1)
     assert "is not JSON" in load(s.Api(lambda request: b"<html>Sign in</html>"), status=1)
 
 

@@ -51,9 +51,21 @@ static char **split_glob(const char *glob)
     return g_strsplit(pattern->str, "/", -1);
 }
 
+/* Brackets also match themselves, as in `Bank [A]`, but for those that split_glob has added. */
 static bool part_matches(const char *part, const char *name)
 {
-    return fnmatch(part, name, FNM_PERIOD | FNM_NOESCAPE) == 0;
+    if (fnmatch(part, name, FNM_PERIOD | FNM_NOESCAPE) == 0) {
+        return true;
+    }
+    if (!strchr(name, '[')) {
+        return false;
+    }
+    g_autoptr(GString) literal = g_string_new(NULL);
+    for (const char *at = part; *at; at++) {
+        bool is_typed = *at == '[' && !(g_ascii_islower(at[1]) && at[2] == g_ascii_toupper(at[1]));
+        g_string_append_len(literal, is_typed ? "[[]" : at, is_typed ? 3 : 1);
+    }
+    return fnmatch(literal->str, name, FNM_PERIOD | FNM_NOESCAPE) == 0;
 }
 
 static bool parts_match(char **parts, char **names)
@@ -179,7 +191,8 @@ static IngotError *list_remote(IngotBind *bind, IngotListing *listing)
     ingot_value_set(options, "path", ingot_value_copy(ingot_option(bind, "path")));
     IngotNode *node;
     offered = NULL;
-    INGOT_TRY(ingot_bind_stage(bind, INGOT_FILE_PROVIDER, options, NULL, 0, &node));
+    INGOT_TRY(ingot_error_prefix(
+        ingot_bind_stage(bind, INGOT_FILE_PROVIDER, options, NULL, 0, &node), "cannot read a URL"));
     listing->provider = offered;
     if (!listing->provider) {
         return ingot_error("the plugin " INGOT_FILE_PROVIDER " provides no files");

@@ -179,6 +179,13 @@ static IngotError *read_converted(IngotStream *stream, char *buffer, size_t room
                                    RAW_BYTES - stream->raw_length, &added));
             stream->raw_length += added;
         }
+        if (stream->content_bytes == added && ingot_byte_order_mark(stream->raw, added) &&
+            !g_regex_match_simple("^utf-?8$", stream->encoding, G_REGEX_CASELESS, 0)) {
+            return ingot_error_hint(
+                ingot_error("%s starts with UTF-8's byte-order mark, so it is not %s",
+                            stream->file->name, stream->encoding),
+                "leave out `encoding` for this file");
+        }
         char *from = out;
         char *in = stream->raw;
         bool drained = stream->raw_length == 0;
