@@ -211,42 +211,42 @@ static IngotError *bind_encoding(IngotBind *bind, IngotFiles *files)
     return NULL;
 }
 
-IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **result)
+IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files)
 {
-    Files *files = ingot_bind_keep(bind, g_new0(Files, 1), files_free);
-    files->public.columns = ingot_names_new();
-    files->fresh = g_array_new(false, false, sizeof(IngotFile));
-    files->touched = g_array_new(false, false, sizeof(Version));
-    files->grows = flags & INGOT_FILES_TEXT;
+    Files *own = ingot_bind_keep(bind, g_new0(Files, 1), files_free);
+    own->public.columns = ingot_names_new();
+    own->fresh = g_array_new(false, false, sizeof(IngotFile));
+    own->touched = g_array_new(false, false, sizeof(Version));
+    own->grows = flags & INGOT_FILES_TEXT;
     INGOT_TRY(
-        ingot_source_option_error(bind, ingot_source_columns_option(bind, files->public.columns)));
-    files->public.required = ingot_names_count(files->public.columns);
+        ingot_source_option_error(bind, ingot_source_columns_option(bind, own->public.columns)));
+    own->public.required = ingot_names_count(own->public.columns);
     if (flags & INGOT_FILES_TEXT) {
-        INGOT_TRY(ingot_source_option_error(bind, bind_encoding(bind, &files->public)));
+        INGOT_TRY(ingot_source_option_error(bind, bind_encoding(bind, &own->public)));
     }
     const IngotValue *path = ingot_option(bind, "path");
-    INGOT_TRY(ingot_error_at(listing_bind(bind, ingot_option_text(bind, "path"), &files->listing),
+    INGOT_TRY(ingot_error_at(listing_bind(bind, ingot_option_text(bind, "path"), &own->listing),
                              path, 0));
-    GArray *listed = files->listing->files;
+    GArray *listed = own->listing->files;
     const IngotTable *state;
     INGOT_TRY(ingot_bind_state(bind, STATE, &state));
     if (!state && listed->len == 0) {
-        IngotError *error = ingot_error("no file matches %s", files->listing->description);
+        IngotError *error = ingot_error("no file matches %s", own->listing->description);
         return ingot_error_at(ingot_error_hint(error, "check the folder and the name"), path, 0);
     }
     g_autoptr(GHashTable) loaded =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     if (state) {
-        INGOT_TRY(read_state(files, state, loaded));
+        INGOT_TRY(read_state(own, state, loaded));
     }
     for (guint i = 0; i < listed->len; i++) {
         IngotFile file = g_array_index(listed, IngotFile, i);
-        INGOT_TRY(judge(files, file, g_hash_table_lookup(loaded, file.name)));
+        INGOT_TRY(judge(own, file, g_hash_table_lookup(loaded, file.name)));
     }
     watch(bind, listed);
-    files->public.files = (const IngotFile *)files->fresh->data;
-    files->public.count = files->fresh->len;
-    *result = &files->public;
+    own->public.files = (const IngotFile *)own->fresh->data;
+    own->public.count = own->fresh->len;
+    *files = &own->public;
     return NULL;
 }
 
@@ -303,12 +303,12 @@ static IngotBatch *state_rows(const Files *files, const IngotFileTally *tallies)
     return rows;
 }
 
-IngotError *ingot_files_record(IngotWork *work, const IngotFiles *public,
+IngotError *ingot_files_record(IngotWork *work, const IngotFiles *files,
                                const IngotFileTally *tallies)
 {
-    const Files *files = (const Files *)public;
-    for (size_t i = 0; i < public->count; i++) {
-        const IngotFile *file = &public->files[i];
+    const Files *own = (const Files *)files;
+    for (size_t i = 0; i < files->count; i++) {
+        const IngotFile *file = &files->files[i];
         if (file->rewritten) {
             ingot_work_notice(work, "%s was rewritten, and is loaded as a new arrival", file->name);
         }
@@ -319,10 +319,10 @@ IngotError *ingot_files_record(IngotWork *work, const IngotFiles *public,
         ingot_value_set_int(item, "rows", (int64_t)tallies[i].rows);
         ingot_work_record(work, "files", item);
     }
-    if (public->count + files->touched->len == 0) {
+    if (files->count + own->touched->len == 0) {
         return NULL;
     }
-    g_autoptr(IngotBatch) rows = state_rows(files, tallies);
+    g_autoptr(IngotBatch) rows = state_rows(own, tallies);
     IngotWriter *writer = NULL;
     INGOT_TRY(ingot_work_state(work, STATE, ingot_batch_schema(rows), &writer));
     /* A query builds no table, and remembers nothing. */
