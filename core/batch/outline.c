@@ -3,6 +3,15 @@
 
 #define WITHHELD "…"
 
+static bool is_type_or_file(const char *text)
+{
+    IngotType type;
+    g_autoptr(IngotError) no_type = ingot_type_parse(text, &type);
+    return !no_type || g_regex_match_simple("^[\\w./-]+\\.(csv|tsv|txt|(nd)?jsonl?|parquet|xlsx)"
+                                            "(\\.gz)?( line \\d+)?\\z",
+                                            text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static bool is_word(char letter)
 {
     return g_ascii_isalnum(letter) || letter == '_' || (unsigned char)letter >= 0x80;
@@ -23,7 +32,8 @@ static void append_argument(GString *out, const char *conversion, const char *te
 {
     g_autofree char *argument = g_strndup(text, length);
     bool is_count = g_str_has_suffix(conversion, "u") && strspn(argument, "0123456789") == length;
-    g_string_append(out, !length || is_count || has_words(known, argument) ? argument : WITHHELD);
+    bool shown = !length || is_count || has_words(known, argument) || is_type_or_file(argument);
+    g_string_append(out, shown ? argument : WITHHELD);
 }
 
 void append_outline(GString *out, const char *format, const char *text, const char *known)

@@ -5,7 +5,8 @@
 #include <ingot/autoptr.h>
 
 /* The place, the stage, and the words of the formats that made the error. What filled a format in
- * becomes "…", unless it is a count (an unsigned number) or stands as whole words in `known`. */
+ * becomes "…", unless it is a count (an unsigned number), a type, a data file with its line, or
+ * stands as whole words in `known`. */
 char *error_outline(const IngotError *error, const char *known);
 
 /* Appends `text`, which printf made from `format`, with its arguments withheld in that way. */

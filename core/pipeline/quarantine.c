@@ -216,9 +216,9 @@ IngotError *quarantine_check_share(const Table *table, uint64_t read, uint64_t r
             }
         }
     }
-    IngotError *error = ingot_error("%s rejected %" PRIu64 " of a load's %" PRIu64 " rows, %" PRId64
+    IngotError *error = ingot_error("%s rejected %" PRIu64 " of a load's %" PRIu64 " rows, %" PRIu64
                                     " of them as %s",
-                                    table->name, rejected, read, most_rows, commonest);
+                                    table->name, rejected, read, (uint64_t)most_rows, commonest);
     return ingot_error_hint(error, "check that the file and the rules are the right ones, or set "
                                    "the table's max_rejected");
 }

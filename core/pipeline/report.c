@@ -190,8 +190,7 @@ static IngotError *add_rows(const IngotBatch *batch, void *context)
     size_t most = is_a(result->item, "figure") ? MOST_FIGURE_ROWS : MOST_ROWS;
     size_t held = ingot_value_count(ingot_value_get(result->shown, "rows"));
     if (held + ingot_batch_rows(batch) > most) {
-        IngotError *error = ingot_error("the %s \"%s\" has over %zu rows", result->item->what,
-                                        result->item->title, most);
+        IngotError *error = ingot_error("the result has over %zu rows", most);
         return ingot_error_hint(error, "group them, or add a LIMIT");
     }
     report_rows(batch, result->shown);
@@ -226,7 +225,7 @@ IngotError *report_evaluate(Pipeline *pipeline, Lake *lake, const Tuning *tuning
             ingot_value_set(shown, "rows", ingot_value_new(INGOT_VALUE_LIST));
         }
         if (error && !first) {
-            first = ingot_error_prefix(g_steal_pointer(&error), "\"%s\" is not shown", item->title);
+            first = ingot_error("\"%s\" is not shown: %s", item->title, ingot_error_text(error));
         }
     }
     return first;
@@ -235,10 +234,7 @@ IngotError *report_evaluate(Pipeline *pipeline, Lake *lake, const Tuning *tuning
 char *pipeline_outline_error(const Pipeline *pipeline, const IngotError *error)
 {
     g_autofree char *document = value_to_json(pipeline->document);
-    g_autoptr(GString) known = g_string_new(document);
-    /* Our own words, where messages take them as arguments. */
-    g_string_append(known, " figure chart boolean int double string date timestamp");
-    return error_outline(error, known->str);
+    return error_outline(error, document);
 }
 
 IngotValue *report_to_record(const Pipeline *pipeline)

@@ -60,8 +60,7 @@ function moneyCard(entries) {
     return badge({ tone: /[1-9]/.test(left) ? "bad" : "good", label: grouped(left) });
   };
   const columns = [
-    ["Table", ({ entry }) => tableLink(entry.name)],
-    ["Amount", ({ entry }) => entry.conserved],
+    ["Amount", ({ entry }) => [tableLink(entry.name), element("div.note", entry.conserved)]],
     ["Group", (line) => line.group],
     ...accounts.map((key) => [words(key), (line) => grouped(line[key]), "number"]),
     ["Difference", difference, "number"],

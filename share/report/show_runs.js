@@ -24,9 +24,11 @@ function timeline(run, entries, onChoice) {
 
 function stageParts(entry, run) {
   const { stages } = entry;
-  const micros = stages.map((stage) => stage.micros);
+  // A query is dozens of stages, so the chart adds up those of one kind.
+  const kinds = d3.rollup(stages, (all) => d3.sum(all, (one) => one.micros), ({ stage }) => stage);
+  const micros = [...kinds.values()];
   const series = [{ label: "Time", values: micros, texts: micros.map(duration), colour: layerColour(entry.name) }];
-  const labels = stages.map(({ stage }) => stage);
+  const labels = [...kinds.keys()];
   const columns = [
     ["Stage", ({ stage }) => stage],
     countColumn("Rows in", "in"),
@@ -77,12 +79,19 @@ function filesCard(run) {
 function runCard(run) {
   const failed = run.tables.filter((entry) => entry.error);
   const unmet = run.checks.filter((check) => check.status !== "PASS");
+  const broken = d3.sort(ruleLines(failed).filter((rule) => rule.rows > 0), (rule) => -rule.rows);
+  const rules = [
+    ["Broken rule", (rule) => element("code", rule.name)],
+    ["Table", (rule) => rule.entry.name],
+    countColumn("Rows", "rows"),
+  ];
   return wide(card(
     [runName(run), " ", badge(runStatus(run))],
     null,
     run.error && !failed.some((entry) => entry.error === run.error) && errorBox(run.error),
     failed.map((entry) => [element("p", tableLink(entry.name), " failed:"), errorBox(entry.error)]),
     facts([["Run id", run.run_id], ...Object.entries({ environment: run.environment, ...run.parameters })]),
+    broken.length > 0 && grid(rules, broken),
     unmet.length > 0 && checksGrid(unmet),
   ));
 }

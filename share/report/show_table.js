@@ -37,7 +37,7 @@ function tableParts(table) {
     ["Column", (column) => element("code", column.name)],
     ["Type", (column) => column.type, "short"],
     ["NULL", (column) => percent(column.nulls, table.rows), "number"],
-    ["Comes from", (column) => (column.sources ?? []).map(sourceLine)],
+    ["Comes from", (column) => (column.sources ?? []).map(sourceLine), "short"],
   ];
   const changes = [
     ["Version", (version) => count(version.version), "number"],

@@ -100,9 +100,11 @@ int expr_fail(Call *call, size_t row, const char *format, ...)
         va_start(values, format);
         g_string_append_vprintf(message, format, values);
         va_end(values);
-        g_string_append(message, ": ");
-        show_call(message, call, row);
-        call->error = ingot_error("%s", message->str);
+        /* The reason goes in as format, so that a report shows it and withholds the operands. */
+        g_string_replace(message, "%", "%%", 0);
+        g_autoptr(GString) shown = g_string_new(NULL);
+        show_call(shown, call, row);
+        call->error = ingot_error(g_string_append(message, ": %s")->str, shown->str);
     }
     return 0;
 }
