@@ -1,8 +1,16 @@
 // Charts, in one look. A double places a mark; the text that goes with it is exact.
 
 const PALETTE = [
-  "#27598e", "#e08e2b", "#2f9490", "#b5485d", "#7a68b3",
-  "#6b9b37", "#8693a3", "#5aa9dd", "#8c5e3c", "#d078b0",
+  "#27598e",
+  "#e08e2b",
+  "#2f9490",
+  "#b5485d",
+  "#7a68b3",
+  "#6b9b37",
+  "#8693a3",
+  "#5aa9dd",
+  "#8c5e3c",
+  "#d078b0",
 ];
 const RULE_COLOUR = "#e9edf2";
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });

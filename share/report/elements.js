@@ -67,7 +67,10 @@ function disclosure(label, make) {
 
 // Calls `onChoice` with the index chosen.
 function chooser(label, options, onChoice) {
-  const select = element("select", options.map((text) => element("option", text)));
+  const select = element(
+    "select",
+    options.map((text) => element("option", text)),
+  );
   select.addEventListener("change", () => onChoice(select.selectedIndex));
   return element("label", element("span", label), select);
 }
@@ -83,8 +86,15 @@ function facts(pairs) {
 // Each column is [title, the cell of a row, its class].
 function grid(columns, rows, first = ROWS_AT_FIRST) {
   const cell = (tag, kind, content) => element(kind ? `${tag}.${kind}` : tag, content);
-  const line = (row) => element("tr", columns.map(([, of, kind]) => cell("td", kind, of(row))));
-  const head = element("tr", columns.map(([title, , kind]) => cell("th", kind, title)));
+  const line = (row) =>
+    element(
+      "tr",
+      columns.map(([, of, kind]) => cell("td", kind, of(row))),
+    );
+  const head = element(
+    "tr",
+    columns.map(([title, , kind]) => cell("th", kind, title)),
+  );
   const body = element("tbody", rows.slice(0, first).map(line));
   const showAll = (event) => {
     fill(body, rows.map(line));

@@ -64,7 +64,9 @@ function statusOf(table) {
 
 function inputsOf(table) {
   const found = [...table.inputs, table.written_with].map(findTable).filter(Boolean);
-  const owners = found.map((input) => (isQuarantine(input) ? findTable(input.written_with) : input));
+  const owners = found.map((input) =>
+    isQuarantine(input) ? findTable(input.written_with) : input,
+  );
   return [...new Set(owners)].filter((input) => input !== table);
 }
 
@@ -89,6 +91,8 @@ const layers = d3.sort(
   d3.group(mainTables, (table) => layerOf(table.name)),
   ([, tables]) => d3.mean(tables, depthOf),
 );
+
+const layerNumber = (name) => layers.findIndex(([layer]) => layer === layerOf(name));
 
 function layerColour(name) {
   const metals = { bronze: "#b0703c", silver: "#8693a3", gold: "#d1a12b", platinum: "#5c6bc0" };

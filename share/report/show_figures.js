@@ -9,7 +9,11 @@ function resultGrid({ columns, rows }, titleOf = words, textOf = cellText) {
   const cell = (column, index) => (row) =>
     row[index] === null ? element("span.null", "NULL") : textOf(row[index], column);
   return grid(
-    columns.map((column, at) => [titleOf(column.name), cell(column, at), isNumber(column) && "number"]),
+    columns.map((column, at) => [
+      titleOf(column.name),
+      cell(column, at),
+      isNumber(column) && "number",
+    ]),
     rows,
   );
 }
@@ -81,7 +85,9 @@ function resultChart(item, rows) {
     });
   });
   const horizontal =
-    item.type !== "line" && column.type === "string" && labels.length <= MOST_NAMED_BARS &&
+    item.type !== "line" &&
+    column.type === "string" &&
+    labels.length <= MOST_NAMED_BARS &&
     !labels.every((label) => /^\d/.test(label));
   const { title, type } = item;
   return seriesChart({ title, type, labels, series, horizontal, ...spacing(item, column, labels) });
@@ -105,7 +111,11 @@ function chartCard(item) {
   const choice = item.per != null && chooser(words(item.columns[item.per].name), names, show);
   return element(
     "div.card",
-    element("div.heading", element("div", element("h3", item.title), element("p.note", note)), choice),
+    element(
+      "div.heading",
+      element("div", element("h3", item.title), element("p.note", note)),
+      choice,
+    ),
     holder,
     disclosure("Exact figures and query", () => [resultGrid(item), query()]),
   );

@@ -48,7 +48,12 @@ function edgePath(from, to) {
   }
   const [[x, start], [, end]] = [left(from), left(to)];
   const out = x - Math.min(16 + Math.abs(end - start) / 14, 40);
-  return d3.line().curve(d3.curveBasis)([[x, start], [out, start], [out, end], [x, end]]);
+  return d3.line().curve(d3.curveBasis)([
+    [x, start],
+    [out, start],
+    [out, end],
+    [x, end],
+  ]);
 }
 
 function graph() {
@@ -56,12 +61,31 @@ function graph() {
   const edges = mainTables.flatMap((to) =>
     inputsOf(to).map((from) => ({ from, to, path: svgElement("path", {}) })),
   );
+  // These pass behind other tables, and must not seem to start there.
+  for (const { from, to, path } of edges) {
+    path.classList.toggle("far", Math.abs(layerNumber(to.name) - layerNumber(from.name)) > 1);
+  }
   const columns = orderedLayers().map(([name, tables]) => {
     const title = element("h3", name, element("span", counted(tables.length, "table")));
     title.style.borderColor = layerColour(name);
-    return element("div.layer", title, element("div", tables.map((table) => nodes.get(table))));
+    return element(
+      "div.layer",
+      title,
+      element(
+        "div",
+        tables.map((table) => nodes.get(table)),
+      ),
+    );
   });
-  const frame = element("div.graph", svgElement("svg", {}, edges.map(({ path }) => path)), columns);
+  const frame = element(
+    "div.graph",
+    svgElement(
+      "svg",
+      {},
+      edges.map(({ path }) => path),
+    ),
+    columns,
+  );
   const light = (table) => {
     const sides = table ? [reachable(table, inputsOf), reachable(table, readersOf)] : [];
     const onOneSide = (...ends) => sides.some((side) => ends.every((end) => side.has(end)));
@@ -85,7 +109,7 @@ function showGraph(section) {
     section,
     heading(
       "Tables",
-      "Rows flow from left to right. Point at a table for its lineage; click it for its details.",
+      "Rows flow to the right and down; a dashed line skips a layer. Point at a table for its lineage; click it for its details.",
       statuses.map(([label, all]) =>
         element("span.key", element(`span.dot.${all[0].tone}`), `${all.length} ${label}`),
       ),

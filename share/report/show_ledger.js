@@ -1,33 +1,59 @@
 // The ledger: what became of the rows that were read, and of their money.
 
-const FATES = { written: "#2f9490", superseded: "#7a68b3", filtered: "#8693a3", quarantined: "#c8412f" };
+const FATES = {
+  written: "#2f9490",
+  superseded: "#7a68b3",
+  filtered: "#8693a3",
+  quarantined: "#c8412f",
+};
 
 function flowPicture(entries, width) {
   const fates = Object.keys(FATES)
     .map((name) => ({ name, colour: FATES[name], rows: d3.sum(entries, (entry) => entry[name]) }))
     .filter(({ rows }) => rows > 0);
-  const tables = entries.map((entry) => (
-    { name: entry.name, colour: layerColour(entry.name), rows: entry.read, entry }
-  ));
+  const tables = entries.map((entry) => ({
+    name: entry.name,
+    colour: layerColour(entry.name),
+    rows: entry.read,
+    entry,
+  }));
   const links = tables
-    .flatMap((source) => fates.map((target) => ({ source, target, value: source.entry[target.name] })))
+    .flatMap((source) =>
+      fates.map((target) => ({ source, target, value: source.entry[target.name] })),
+    )
     .filter(({ value }) => value > 0);
   const nodes = [...new Set(links.map(({ source }) => source)), ...fates];
   const height = 150 + 22 * Math.max(tables.length, fates.length);
   const margins = width < 640 ? [0, 0] : [290, 170];
-  const extent = [[margins[0], 10], [width - margins[1], height - 10]];
-  d3.sankey().nodeWidth(10).nodePadding(19).nodeSort(null).extent(extent)({ nodes, links });
+  const extent = [
+    [margins[0], 10],
+    [width - margins[1], height - 10],
+  ];
+  d3.sankey().nodeWidth(10).nodePadding(19).nodeSort(null).linkSort(null).extent(extent)({
+    nodes,
+    links,
+  });
   const band = (link) =>
     svgElement(
       "path",
-      { d: d3.sankeyLinkHorizontal()(link), stroke: link.target.colour, "stroke-width": Math.max(link.width, 1) },
+      {
+        d: d3.sankeyLinkHorizontal()(link),
+        stroke: link.target.colour,
+        "stroke-width": Math.max(link.width, 1),
+      },
       svgElement("title", {}, `${link.source.name}: ${count(link.value)} ${link.target.name}`),
     );
   const bar = (node) => {
     const before = Boolean(node.entry) === margins[0] > 0;
     const place = { x: before ? node.x0 - 8 : node.x1 + 8, y: (node.y0 + node.y1) / 2 + 4 };
     return [
-      svgElement("rect", { x: node.x0, y: node.y0, width: 10, height: Math.max(node.y1 - node.y0, 1), fill: node.colour }),
+      svgElement("rect", {
+        x: node.x0,
+        y: node.y0,
+        width: 10,
+        height: Math.max(node.y1 - node.y0, 1),
+        fill: node.colour,
+      }),
       svgElement(
         "text",
         { ...place, "text-anchor": before ? "end" : "start" },
@@ -42,13 +68,15 @@ function flowPicture(entries, width) {
 function flowCard(entries) {
   const moved = entries.filter((entry) => Object.keys(FATES).some((fate) => entry[fate] > 0));
   const frame = element("div.flow");
-  return wide(card(
-    "From read to written",
-    "The rows that each table read, and what became of them",
-    moved.length
-      ? whenSized(frame, (width) => fill(frame, flowPicture(moved, width)))
-      : nothing("No rows were read."),
-  ));
+  return wide(
+    card(
+      "From read to written",
+      "The rows that each table read, and what became of them",
+      moved.length
+        ? whenSized(frame, (width) => fill(frame, flowPicture(moved, width)))
+        : nothing("No rows were read."),
+    ),
+  );
 }
 
 function moneyCard(entries) {
@@ -66,10 +94,12 @@ function moneyCard(entries) {
     ["Difference", difference, "number"],
   ];
   const more = d3.sum(entries, (entry) => entry.more_money);
-  return wide(card(
-    "Money ledger",
-    "What was read must equal what was written, quarantined, superseded and filtered",
-    grid(columns, lines),
-    more > 0 && element("p.note", `${counted(more, "more group")}: see metadata.money_ledger.`),
-  ));
+  return wide(
+    card(
+      "Money ledger",
+      "What was read must equal what was written, quarantined, superseded and filtered",
+      grid(columns, lines),
+      more > 0 && element("p.note", `${counted(more, "more group")}: see metadata.money_ledger.`),
+    ),
+  );
 }

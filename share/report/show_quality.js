@@ -27,11 +27,20 @@ function sumsOf(entries, run) {
 
 function rateFigures(sums) {
   const figure = (title, value, note) =>
-    element("div.card.figure", element("h3", title), element("p.amount", element("strong", value)), element("p.note", note));
+    element(
+      "div.card.figure",
+      element("h3", title),
+      element("p.amount", element("strong", value)),
+      element("p.note", note),
+    );
   const rate = (name, note) => figure(name, percent(...RATES[name](sums)), note);
   return element(
     "div.figures",
-    figure("Rows read", count(sums.read), `${count(sums.written)} written, ${count(sums.filtered)} filtered`),
+    figure(
+      "Rows read",
+      count(sums.read),
+      `${count(sums.written)} written, ${count(sums.filtered)} filtered`,
+    ),
     rate("Valid", `${count(sums.quarantined)} rejected into quarantine`),
     rate("Duplicate", `${count(sums.superseded)} superseded by a row of the same key`),
     rate("NULL", `${count(sums.nulls)} of the ${count(sums.cells)} values written`),
@@ -45,37 +54,60 @@ function ruleLines(entries) {
 function trendCards(runs, entriesOf) {
   const labels = runs.map((run) => `#${run.commit}`);
   const sums = runs.map((run) => sumsOf(entriesOf(run), run));
-  const rates = Object.entries({ Rejected: FATES.quarantined, Duplicate: FATES.superseded, NULL: FATES.filtered })
-    .map(([label, colour]) => ({
-      label,
-      colour,
-      values: sums.map(RATES[label]).map(([part, whole]) => (whole ? (100 * part) / whole : null)),
-      texts: sums.map((sum) => percent(...RATES[label](sum))),
-    }));
+  const rates = Object.entries({
+    Rejected: FATES.quarantined,
+    Duplicate: FATES.superseded,
+    NULL: FATES.filtered,
+  }).map(([label, colour]) => ({
+    label,
+    colour,
+    values: sums.map(RATES[label]).map(([part, whole]) => (whole ? (100 * part) / whole : null)),
+    texts: sums.map((sum) => percent(...RATES[label](sum))),
+  }));
   const rejected = runs.map((run) =>
     ruleLines(entriesOf(run)).filter((rule) => rule.action === "quarantine"),
   );
-  const ranked = d3.groupSort(rejected.flat(), (all) => -d3.sum(all, (rule) => rule.rows), (rule) => rule.name);
+  const ranked = d3.groupSort(
+    rejected.flat(),
+    (all) => -d3.sum(all, (rule) => rule.rows),
+    (rule) => rule.name,
+  );
   const named = ranked.slice(0, PALETTE.length - 1);
   const shownAs = (rule) => (named.includes(rule.name) ? rule.name : "all others");
   const rules = [...new Set(ranked.map((name) => shownAs({ name })))].map((label) => {
-    const values = rejected.map((all) => d3.sum(all, (rule) => (shownAs(rule) === label ? rule.rows : 0)));
+    const values = rejected.map((all) =>
+      d3.sum(all, (rule) => (shownAs(rule) === label ? rule.rows : 0)),
+    );
     return { label, values, texts: values.map(count) };
   });
   const tick = (value) => `${compact.format(value)}%`;
   const chart = (title, type, series, more) =>
-    card(title, "Each published run, by its commit", series.length
-      ? seriesChart({ title, type, labels, series, ...more })
-      : nothing("No rule rejected a row."));
-  return [chart("Rates over runs", "line", rates, { tick }), chart("Rejections over runs", "stacked", rules)];
+    card(
+      title,
+      "Each published run, by its commit",
+      series.length
+        ? seriesChart({ title, type, labels, series, ...more })
+        : nothing("No rule rejected a row."),
+    );
+  return [
+    chart("Rates over runs", "line", rates, { tick }),
+    chart("Rejections over runs", "stacked", rules),
+  ];
 }
 
 function rulesCard(entries, allEntries) {
   const key = (rule) => `${rule.entry.name} ${rule.name}`;
   const latest = d3.rollup(ruleLines(entries), (all) => d3.sum(all, (rule) => rule.rows), key);
   const broken = d3
-    .groups(ruleLines(allEntries).filter((rule) => rule.rows > 0), key)
-    .map(([name, all]) => ({ ...all.at(-1), rows: latest.get(name) ?? 0, total: d3.sum(all, (rule) => rule.rows) }));
+    .groups(
+      ruleLines(allEntries).filter((rule) => rule.rows > 0),
+      key,
+    )
+    .map(([name, all]) => ({
+      ...all.at(-1),
+      rows: latest.get(name) ?? 0,
+      total: d3.sum(all, (rule) => rule.rows),
+    }));
   const action = (rule) =>
     badge(rule.action === "warn" ? CHECK_STATUSES.WARN : { tone: "bad", label: "rejects" });
   const columns = [
@@ -88,7 +120,15 @@ function rulesCard(entries, allEntries) {
     "Rejections by rule",
     "A row counts under every rule that it broke",
     broken.length
-      ? grid(columns, d3.sort(broken, (rule) => -rule.rows, (rule) => -rule.total), 8)
+      ? grid(
+          columns,
+          d3.sort(
+            broken,
+            (rule) => -rule.rows,
+            (rule) => -rule.total,
+          ),
+          8,
+        )
       : nothing("No row broke a rule."),
   );
 }
@@ -101,7 +141,10 @@ function checksGrid(checks) {
   ];
   const compared = (check) => check.values?.map((text) => text ?? "NULL").join(", ");
   if (lake.with_rows) columns.push(["Compared", compared, "number"]);
-  return grid(columns, d3.sort(checks, (check) => order.indexOf(check.status)));
+  return grid(
+    columns,
+    d3.sort(checks, (check) => order.indexOf(check.status)),
+  );
 }
 
 function checksText(checks) {
@@ -118,10 +161,26 @@ function tablesCard(entries, run) {
   const rate = (name) => [name, (entry) => percent(...RATES[name](sumsOf([entry], run))), "number"];
   const columns = [
     ["Table", (entry) => tableLink(entry.name)],
-    ...["read", "written", "quarantined", "superseded", "filtered"].map((key) => countColumn(words(key), key)),
+    ...["read", "written", "quarantined", "superseded", "filtered"].map((key) =>
+      countColumn(words(key), key),
+    ),
     ...["Valid", "Duplicate", "NULL"].map(rate),
   ];
   return entries.length > 0 && wide(card("Row ledger", null, grid(columns, entries)));
+}
+
+// An ingested table's first readers that can reject rows, and any table that has rejected one.
+// Later layers read the same rows again, and would flatter the rates.
+function validatingTables(entries) {
+  const ingested = new Set(entries.filter(ingests).map(({ name }) => findTable(name)));
+  const first = [...ingested].flatMap((table) => {
+    const able = readersOf(table).filter((reader) => reader.quarantine);
+    const layer = d3.min(able, ({ name }) => layerNumber(name));
+    return able.filter(({ name }) => layerNumber(name) === layer);
+  });
+  return new Set(
+    [...first, ...entries.filter((entry) => entry.quarantined)].map(({ name }) => name),
+  );
 }
 
 function showQuality(section) {
@@ -132,13 +191,8 @@ function showQuality(section) {
     fill(section, heading("Data quality"), nothing("None of the listed runs was published."));
     return;
   }
-  // Later layers read the same rows again, and would flatter the rates.
   const all = runs.flatMap((run) => run.tables);
-  const ingested = new Set(all.filter(ingests).map(({ name }) => fold(name)));
-  const readsArrivals = (entry) => entry.sources.some((source) => ingested.has(fold(source)));
-  const cleans = (entry) =>
-    entry.quarantined > 0 || (readsArrivals(entry) && findTable(entry.name)?.quarantine);
-  const cleaning = new Set(all.filter(cleans).map(({ name }) => name));
+  const cleaning = validatingTables(all);
   const names = [...new Set(all.map(({ name }) => name))];
   const scopes = [
     ...(cleaning.size ? [["Those that validate arrivals", ({ name }) => cleaning.has(name)]] : []),
@@ -150,7 +204,8 @@ function showQuality(section) {
   const show = (choice) => {
     Object.assign(chosen, choice);
     const run = runs[chosen.run];
-    const entriesOf = ({ tables }) => tables.filter((entry) => entry.read > 0).filter(scopes[chosen.scope][1]);
+    const entriesOf = ({ tables }) =>
+      tables.filter((entry) => entry.read > 0).filter(scopes[chosen.scope][1]);
     const entries = entriesOf(run);
     const history = runs.filter(({ pipeline }) => pipeline === run.pipeline).reverse();
     const one = chosen.scope >= scopes.length - names.length;
@@ -175,7 +230,11 @@ function showQuality(section) {
       "Data quality",
       "Of one published run. A failed run changes no table, and is listed under Runs.",
       chooser("Run", runs.map(runLabel), (run) => show({ run })),
-      chooser("Tables", scopes.map(([label]) => label), (scope) => show({ scope })),
+      chooser(
+        "Tables",
+        scopes.map(([label]) => label),
+        (scope) => show({ scope }),
+      ),
     ),
     body,
   );

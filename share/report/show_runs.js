@@ -2,7 +2,10 @@
 
 function timeline(run, entries, onChoice) {
   const labels = entries.map(({ name }) => name);
-  const span = (entry) => [entry.started - run.started, (entry.ended ?? entry.started) - run.started];
+  const span = (entry) => [
+    entry.started - run.started,
+    (entry.ended ?? entry.started) - run.started,
+  ];
   const colour = (entry) => (entry.error ? FATES.quarantined : layerColour(entry.name));
   const describe = ({ dataIndex }) => {
     const [start, end] = span(entries[dataIndex]);
@@ -25,9 +28,15 @@ function timeline(run, entries, onChoice) {
 function stageParts(entry, run) {
   const { stages } = entry;
   // A query is dozens of stages, so the chart adds up those of one kind.
-  const kinds = d3.rollup(stages, (all) => d3.sum(all, (one) => one.micros), ({ stage }) => stage);
+  const kinds = d3.rollup(
+    stages,
+    (all) => d3.sum(all, (one) => one.micros),
+    ({ stage }) => stage,
+  );
   const micros = [...kinds.values()];
-  const series = [{ label: "Time", values: micros, texts: micros.map(duration), colour: layerColour(entry.name) }];
+  const series = [
+    { label: "Time", values: micros, texts: micros.map(duration), colour: layerColour(entry.name) },
+  ];
   const labels = [...kinds.keys()];
   const columns = [
     ["Stage", ({ stage }) => stage],
@@ -39,7 +48,17 @@ function stageParts(entry, run) {
     element("p", tableLink(entry.name), " ", badge(entryStatus(entry, run)), " ", entry.how),
     entry.notices?.map((notice) => element("p.note", notice)),
     stages.length
-      ? [seriesChart({ title: "Stages", type: "bar", labels, series, horizontal: true, tick: duration }), grid(columns, stages)]
+      ? [
+          seriesChart({
+            title: "Stages",
+            type: "bar",
+            labels,
+            series,
+            horizontal: true,
+            tick: duration,
+          }),
+          grid(columns, stages),
+        ]
       : nothing("No stage ran."),
   ];
 }
@@ -49,15 +68,29 @@ function timelineCards(run) {
   const entries = d3.sort(worked, (entry) => entry.started);
   if (!entries.length) return wide(card("Timeline", null, nothing("No table had anything to do.")));
   const stages = element("div.stage-times");
-  const choice = chooser("Table", entries.map(({ name }) => name), (index) => show(index));
+  const choice = chooser(
+    "Table",
+    entries.map(({ name }) => name),
+    (index) => show(index),
+  );
   const show = (index) => {
     choice.querySelector("select").selectedIndex = index;
     fill(stages, stageParts(entries[index], run));
   };
-  show(d3.maxIndex(entries, (entry) => (entry.error ? Infinity : entry.ended - entry.started || 0)));
-  const title = element("div", element("h3", "Stages"), element("p.note", "Time is summed over threads"));
+  show(
+    d3.maxIndex(entries, (entry) => (entry.error ? Infinity : entry.ended - entry.started || 0)),
+  );
+  const title = element(
+    "div",
+    element("h3", "Stages"),
+    element("p.note", "Time is summed over threads"),
+  );
   return [
-    card("Timeline", "From the start of the run. Click a bar for its stages", timeline(run, entries, show)),
+    card(
+      "Timeline",
+      "From the start of the run. Click a bar for its stages",
+      timeline(run, entries, show),
+    ),
     element("div.card", element("div.heading", title, choice), stages),
   ];
 }
@@ -79,21 +112,32 @@ function filesCard(run) {
 function runCard(run) {
   const failed = run.tables.filter((entry) => entry.error);
   const unmet = run.checks.filter((check) => check.status !== "PASS");
-  const broken = d3.sort(ruleLines(failed).filter((rule) => rule.rows > 0), (rule) => -rule.rows);
+  const broken = d3.sort(
+    ruleLines(failed).filter((rule) => rule.rows > 0),
+    (rule) => -rule.rows,
+  );
   const rules = [
     ["Broken rule", (rule) => element("code", rule.name)],
     ["Table", (rule) => rule.entry.name],
     countColumn("Rows", "rows"),
   ];
-  return wide(card(
-    [runName(run), " ", badge(runStatus(run))],
-    null,
-    run.error && !failed.some((entry) => entry.error === run.error) && errorBox(run.error),
-    failed.map((entry) => [element("p", tableLink(entry.name), " failed:"), errorBox(entry.error)]),
-    facts([["Run id", run.run_id], ...Object.entries({ environment: run.environment, ...run.parameters })]),
-    broken.length > 0 && grid(rules, broken),
-    unmet.length > 0 && checksGrid(unmet),
-  ));
+  return wide(
+    card(
+      [runName(run), " ", badge(runStatus(run))],
+      null,
+      run.error && !failed.some((entry) => entry.error === run.error) && errorBox(run.error),
+      failed.map((entry) => [
+        element("p", tableLink(entry.name), " failed:"),
+        errorBox(entry.error),
+      ]),
+      facts([
+        ["Run id", run.run_id],
+        ...Object.entries({ environment: run.environment, ...run.parameters }),
+      ]),
+      broken.length > 0 && grid(rules, broken),
+      unmet.length > 0 && checksGrid(unmet),
+    ),
+  );
 }
 
 function showRuns(section) {
@@ -106,7 +150,9 @@ function showRuns(section) {
     openers.forEach((opener, other) => opener.setAttribute("aria-pressed", other === run));
     fill(details, runCard(run), timelineCards(run), filesCard(run));
   };
-  const openers = new Map(lake.runs.map((run) => [run, button("link", () => show(run), runName(run))]));
+  const openers = new Map(
+    lake.runs.map((run) => [run, button("link", () => show(run), runName(run))]),
+  );
   const total = (of) => (run) => count(d3.sum(run.tables, of));
   const columns = [
     ["Run", (run) => openers.get(run), "short"],
@@ -124,7 +170,13 @@ function showRuns(section) {
   list.addEventListener("click", ({ target }) => {
     if (target.tagName !== "BUTTON") target.closest("tr")?.querySelector("button")?.click();
   });
-  const which = lake.first_commit > 1 ? `The last ${counted(lake.runs.length, "run")}` : "Every run";
-  fill(section, heading("Runs", `${which}, newest first. Click one for its details.`), list, details);
+  const which =
+    lake.first_commit > 1 ? `The last ${counted(lake.runs.length, "run")}` : "Every run";
+  fill(
+    section,
+    heading("Runs", `${which}, newest first. Click one for its details.`),
+    list,
+    details,
+  );
   show(lake.runs[0]);
 }

@@ -18,7 +18,9 @@ function sourceLine(source) {
 function optionText(value) {
   if (value === null || typeof value !== "object") return String(value).trimEnd();
   if (Array.isArray(value)) return value.map(optionText).join(", ");
-  return Object.entries(value).map(([key, item]) => `${key}: ${optionText(item)}`).join("\n");
+  return Object.entries(value)
+    .map(([key, item]) => `${key}: ${optionText(item)}`)
+    .join("\n");
 }
 
 function stageItem(stage) {
@@ -63,7 +65,10 @@ function tableParts(table) {
     facts([
       ["Reads", links(inputsOf(table))],
       ["Read by", links(readersOf(table))],
-      ["Quarantine", quarantine && [tableLink(quarantine.name), `, ${counted(quarantine.rows, "row")}`]],
+      [
+        "Quarantine",
+        quarantine && [tableLink(quarantine.name), `, ${counted(quarantine.rows, "row")}`],
+      ],
     ]),
     stored && [element("h3", "Columns"), grid(columns, table.columns, Infinity)],
     table.stages && [element("h3", "Stages"), element("ol.stages", table.stages.map(stageItem))],
@@ -77,7 +82,11 @@ function tableParts(table) {
 function openTable(table) {
   const dialog = document.querySelector("dialog");
   const close = button("close", () => dialog.close(), "Close");
-  const title = element("div.heading", element("h2", table.name, " ", badge(statusOf(table))), close);
+  const title = element(
+    "div.heading",
+    element("h2", table.name, " ", badge(statusOf(table))),
+    close,
+  );
   fill(dialog, element("div", title, tableParts(table)));
   dialog.onclick = (event) => event.target === dialog && dialog.close();
   if (!dialog.open) dialog.showModal();

@@ -1,7 +1,10 @@
 // Fills the page in. The scripts of this folder are joined in the order of their names.
 
 function showHeader(header) {
-  const names = [...lake.pipelines.map(({ name }) => name), ...latestRuns.map((run) => run.pipeline)];
+  const names = [
+    ...lake.pipelines.map(({ name }) => name),
+    ...latestRuns.map((run) => run.pipeline),
+  ];
   const title = [...new Set(names)].join(", ") || "Lake";
   const [last] = lake.runs;
   document.title = `${title} · Ingot report`;
@@ -11,11 +14,19 @@ function showHeader(header) {
     facts([
       ["Last run", last && [badge(runStatus(last)), ` ${moment(last.started)} UTC`]],
       ["Checks", last?.checks.length ? checksText(last.checks) : null],
-      ["Tables", `${lake.tables.filter((table) => !isQuarantine(table)).length} in ${counted(layers.length, "layer")}`],
+      [
+        "Tables",
+        `${lake.tables.filter((table) => !isQuarantine(table)).length} in ${counted(layers.length, "layer")}`,
+      ],
       ["Records", lake.with_rows ? "Included" : "Left out"],
       ["Written", `${moment(lake.written)} UTC`],
     ]),
-    lake.head && element("p.seal", `The lake at commit ${lake.head.commit}, hash `, element("code", lake.head.hash)),
+    lake.head &&
+      element(
+        "p.seal",
+        `The lake at commit ${lake.head.commit}, hash `,
+        element("code", lake.head.hash),
+      ),
   );
 }
 
@@ -29,12 +40,15 @@ function showAlerts(holder) {
     );
   fill(
     holder,
-    lake.with_rows && element("div.alert.warn", "This page holds raw records, which may be personal."),
+    lake.with_rows &&
+      element("div.alert.warn", "This page holds raw records, which may be personal."),
     latestRuns.filter((run) => runStatus(run) === STATUSES.failed).map(failure),
   );
 }
 
-addEventListener("beforeprint", () => document.querySelectorAll(".more").forEach((more) => more.click()));
+addEventListener("beforeprint", () =>
+  document.querySelectorAll(".more").forEach((more) => more.click()),
+);
 showHeader(document.querySelector("header"));
 showAlerts(document.getElementById("alerts"));
 showFigures(document.getElementById("figures"));

@@ -107,7 +107,9 @@ def click(node):
 
 
 def settle():
-    drawn = """return [...document.querySelectorAll('canvas')].every(Chart.getChart)
+    drawn = """const painted = canvas => Chart.getChart(canvas) && canvas.width > 100
+                 && canvas.toDataURL() !== canvas.cloneNode().toDataURL();
+               return [...document.querySelectorAll('canvas')].every(painted)
                  && !document.querySelector('.flow:empty, .graph path:not([d])')"""
     WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(drawn))
 
@@ -124,9 +126,13 @@ def figures(section):
     return [[one.text for one in each.find_elements(By.TAG_NAME, "strong")] for each in shown]
 
 
-def visit(path, width=1400):
+def resize(width):
     metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def visit(path, width=1400):
+    resize(width)
     browser.get_log("performance")
     browser.get(Path(path).resolve().as_uri())
     settle()
@@ -226,8 +232,9 @@ def test_runs_show_their_errors_and_stages():
     for summary in find("summary"):
         click(summary)
     assert "Permission is hereby granted" in find("footer pre")[0].text
-    assert_quiet()
-    visit("payments.html", 360)
+    resize(360)
+    fitted = "return [...document.querySelectorAll('canvas')].every(one => one.clientWidth < 360)"
+    WebDriverWait(browser, 60, 0.05).until(lambda _: browser.execute_script(fitted))
     assert_quiet()
 
 
