@@ -123,7 +123,8 @@ static Plan *push_into_sides(Planner *planner, Plan *join, const List *terms)
         bool moves = !full && plan_covers(planner, plan_child(join, kept), term);
         list_add(moves ? sides[kept] : above, term);
     }
-    FOR_EACH (const IngotSyntax, term, join->terms) {
+    const List *conditions = with_implied(planner, join->terms);
+    FOR_EACH (const IngotSyntax, term, conditions) {
         bool moves = !full && plan_covers(planner, plan_child(join, !kept), term);
         list_add(moves ? sides[!kept] : own, term);
     }
@@ -237,7 +238,8 @@ static Plan *order_joins(Planner *planner, Plan *join, const List *outer_terms)
         *input = (Input){plan, list_new(planner), inputs->len, false};
         list_add(inputs, input);
     }
-    const List *links = link_inputs(planner, inputs, inner_first(planner, terms, outer_terms));
+    const List *links = link_inputs(
+        planner, inputs, with_implied(planner, inner_first(planner, terms, outer_terms)));
     Plan *joined = NULL;
     for (Input *input = inputs->pdata[0]; input; input = next_input(inputs, links)) {
         List *conditions = list_new(planner);

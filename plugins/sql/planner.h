@@ -279,8 +279,10 @@ Plan *decorrelate_groups(Planner *planner, Plan *outer, Plan *inner, List *terms
 /* `outer` with the columns of an aggregate that has no keys. */
 Plan *decorrelate_total(Planner *planner, Plan *outer, Plan *aggregate);
 
-/* optimise.c, ranges.c */
+/* optimise.c, implied.c, ranges.c */
 Plan *optimise(Planner *planner, Plan *plan);
+/* The terms, and `a <=> b` for each pair of columns that every branch of an OR equates. */
+List *with_implied(Planner *planner, const List *terms);
 IngotValue *ranges_of(Planner *planner, const Plan *source, const List *terms);
 
 /* lower.c */

@@ -6,6 +6,7 @@ typedef struct {
     Plan *plan;
     Slot *value;
     const IngotSyntax *operand; /* of IN */
+    List *equalities;           /* in its place if it is a row: with each column of the subquery */
 } Subquery;
 
 static bool is_subquery(const IngotSyntax *node)
@@ -52,6 +53,19 @@ static void check_grouped(Planner *planner, const Site *site, const Plan *inner)
     }
 }
 
+static List *equalities_with(Planner *planner, const IngotSyntax *row, const List *names)
+{
+    List *equalities = list_new(planner);
+    FOR_EACH (Name, name, names) {
+        const IngotSyntax *equal =
+            tree_of(planner, INGOT_SYNTAX_EQUAL, 2, row->items[equalities->len],
+                    tree_value(planner, name->slot));
+        check_condition(planner, equal);
+        list_add(equalities, equal);
+    }
+    return equalities;
+}
+
 static Subquery plan_subquery(Planner *planner, Site *site, const IngotSyntax *node)
 {
     Subquery subquery = {0};
@@ -61,7 +75,13 @@ static Subquery plan_subquery(Planner *planner, Site *site, const IngotSyntax *n
     const IngotSyntax *query = node->items[node->count - 1];
     Relation inner = plan_query(planner, site->scope, query);
     planner->offset = node->offset;
-    if (node->kind != INGOT_SYNTAX_EXISTS && inner.names->len != 1) {
+    const IngotSyntax *row =
+        subquery.operand && subquery.operand->kind == INGOT_SYNTAX_LIST ? subquery.operand : NULL;
+    if (row && inner.names->len != row->count) {
+        planner_fail(planner, query->start,
+                     ingot_error("this subquery must give %zu columns, not %u", row->count,
+                                 inner.names->len));
+    } else if (!row && node->kind != INGOT_SYNTAX_EXISTS && inner.names->len != 1) {
         planner_fail(planner, query->start,
                      ingot_error("this subquery must give one column, not %u", inner.names->len));
     }
@@ -69,6 +89,10 @@ static Subquery plan_subquery(Planner *planner, Site *site, const IngotSyntax *n
     subquery.value = planner->error ? NULL : ((Name *)inner.names->pdata[0])->slot;
     subquery.outer = choose_side(planner, site, &subquery);
     check_grouped(planner, site, inner.plan);
+    if (row && !planner->error) {
+        subquery.operand = NULL;
+        subquery.equalities = equalities_with(planner, row, inner.names);
+    }
     return subquery;
 }
 
@@ -182,6 +206,40 @@ static const IngotSyntax *join_test(Planner *planner, Subquery *subquery, JoinTy
     return tree_slot(planner, mark);
 }
 
+static const IngotSyntax *join_where(Planner *planner, Subquery subquery, List *terms,
+                                     JoinType type)
+{
+    subquery.plan = plan_filter(planner, subquery.plan, terms);
+    return join_test(planner, &subquery, type);
+}
+
+/* Whether a row is neither equal nor unequal to ours, because of a NULL on that side. Asking for
+ * each side's NULLs in turn keeps the pairs that are tried few. */
+static const IngotSyntax *join_unknown(Planner *planner, const Subquery *subquery, size_t side)
+{
+    const IngotSyntax *no = tree_literal(planner, INGOT_SYNTAX_BOOLEAN, "false");
+    List *nulls = list_new(planner);
+    List *terms = list_new(planner);
+    FOR_EACH (const IngotSyntax, equal, subquery->equalities) {
+        list_add(nulls, tree_of(planner, INGOT_SYNTAX_IS_NULL, 1, equal->items[side]));
+        list_add(terms, tree_of(planner, INGOT_SYNTAX_NOT, 1,
+                                tree_of(planner, INGOT_SYNTAX_SAME, 2, equal, no)));
+    }
+    g_ptr_array_insert(terms, 0, tree_new(planner, INGOT_SYNTAX_OR, nulls));
+    return join_where(planner, *subquery, terms, JOIN_MARK);
+}
+
+static const IngotSyntax *join_row_test(Planner *planner, const Subquery *subquery)
+{
+    const IngotSyntax *found = join_where(planner, *subquery, subquery->equalities, JOIN_MARK);
+    const IngotSyntax *ours = join_unknown(planner, subquery, 0);
+    const IngotSyntax *theirs = join_unknown(planner, subquery, 1);
+    const IngotSyntax *unknown = tree_of(planner, INGOT_SYNTAX_OR, 2, ours, theirs);
+    return tree_of(
+        planner, INGOT_SYNTAX_OR, 2, found,
+        tree_of(planner, INGOT_SYNTAX_AND, 2, unknown, tree_of(planner, INGOT_SYNTAX_NULL, 0)));
+}
+
 static const IngotSyntax *join_part(Planner *planner, const IngotSyntax *node, void *context)
 {
     Site *site = context;
@@ -199,6 +257,7 @@ static const IngotSyntax *join_part(Planner *planner, const IngotSyntax *node, v
     }
     IngotSyntax *result = planner_alloc(planner, sizeof *result);
     *result = node->kind == INGOT_SYNTAX_SUBQUERY ? *join_scalar(planner, &subquery)
+              : subquery.equalities               ? *join_row_test(planner, &subquery)
                                                   : *join_test(planner, &subquery, JOIN_MARK);
     result->start = node->start;
     result->end = node->end;
@@ -217,7 +276,9 @@ static void filter_by_subquery(Planner *planner, Site *site, const IngotSyntax *
     if (absent || term->kind == INGOT_SYNTAX_EXISTS || term->kind == INGOT_SYNTAX_IN_QUERY) {
         Subquery subquery = plan_subquery(planner, site, absent ? term->items[0] : term);
         if (!planner->error) {
-            join_test(planner, &subquery, absent ? JOIN_ANTI : JOIN_SEMI);
+            join_where(planner, subquery,
+                       subquery.equalities ? subquery.equalities : list_new(planner),
+                       absent ? JOIN_ANTI : JOIN_SEMI);
         }
         return;
     }

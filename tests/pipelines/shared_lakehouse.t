@@ -1,5 +1,6 @@
 # The lakehouse pipeline on the tutorial's extracts, whose SOURCE.txt gives the right results.
 # suite: data
+# modes: default tiny
 $ mkdir landing && cp "$SHARED_DATA"/lakehouse/*.csv landing
 $ load() { ingot run -q "$SOURCE/pipelines/lakehouse" --set landing=landing; }
 $ ask() { ingot sql --format csv "$1" | tail -n +2; }
@@ -10,7 +11,7 @@ $ counts() {
 > }
 
 # Read, written, quarantined, superseded, filtered, and the pass rate.
-$ ingot run "$SOURCE/pipelines/lakehouse" --set landing=landing 2>/dev/null | tr -s ' ' | grep ^silver.transactions
+$ ingot run "$SOURCE/pipelines/lakehouse" --set landing=landing 2>/dev/null | tr -s ' ' | grep '^silver.transactions new'
 silver.transactions ... 15 11 3 1 0 80.0...
 $ counts
 15 6 11 5

@@ -8,6 +8,7 @@ import subprocess
 from calendar import monthrange
 from collections import Counter
 from datetime import date
+from functools import cache
 from pathlib import Path
 
 SOURCE = Path(os.environ["SOURCE"])
@@ -19,13 +20,14 @@ def output(*command, **options):
     return subprocess.check_output([str(part) for part in command], text=True, **options)
 
 
+@cache
 def by_value(text):
     return text.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", text) else text
 
 
 def parse(text):
-    rows = csv.DictReader(io.StringIO(text))
-    return [{name: by_value(cell) for name, cell in row.items()} for row in rows]
+    names, *rows = csv.reader(io.StringIO(text))
+    return [dict(zip(names, map(by_value, row), strict=True)) for row in rows if row]
 
 
 def run(pipeline, lake, **parameters):
@@ -76,10 +78,8 @@ def assert_same(name, actual, expected):
     """Columns that start with an underscore are load stamps."""
 
     def counted(rows):
-        return Counter(
-            tuple(sorted(item for item in row.items() if not item[0].startswith("_")))
-            for row in rows
-        )
+        names = sorted(name for name in (rows[0] if rows else ()) if not name.startswith("_"))
+        return Counter(tuple(zip(names, map(row.get, names))) for row in rows)
 
     extra, missing = counted(actual) - counted(expected), counted(expected) - counted(actual)
     shown = [f"+ {dict(row)}" for row in sorted(extra)[:3]]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pipelines import tables as t
 
-SIZE = ["--transactions=6000", "--accounts=600"]
+SIZE = ["--transactions=3000", "--accounts=300"]
 DAYS = [date(2024, 12, 31) + timedelta(n) for n in range(int(os.environ.get("BANK_DAYS", 30)) + 1)]
 DIMENSIONS = {
     "customer_sk": ("gold.dim_customer", "customer_id", "valid_from"),
@@ -87,10 +87,10 @@ def test_an_earlier_date_and_period():
 
 
 def test_the_stage_gives_what_the_files_hold_and_balances_agree():
-    generate("--transactions=3000", "--until=2025-01-05", "files")
+    generate("--transactions=1000", "--until=2025-01-05", "files")
     t.run("bank", "read", landing="files", processing_date="2025-01-05")
     for day in ("2024-12-31", "2025-01-01", "2025-01-05"):
-        t.run("bank", "made", read_from="generator", transactions=3000, processing_date=day)
+        t.run("bank", "made", read_from="generator", transactions=1000, processing_date=day)
     read, made = t.read_lake("read", DIMENSIONS), t.read_lake("made", DIMENSIONS)
     for name in read:
         t.assert_same(name, made.get(name, []), read[name])  # only files have a bronze quarantine

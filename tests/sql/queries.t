@@ -126,3 +126,27 @@ generate_series
 $ q "SELECT id FROM silver.payments WHERE amount > 4.999 AND amount < 99999999999 AND id <= 10.5 AND date < TIMESTAMP '2024-01-01 00:00:01'"
 id
 10
+
+# Rows: a NULL leaves the answer open only where the other columns agree.
+$ q "SELECT x, y, (x, y) IN (SELECT account, id FROM silver.payments) AS sub,
+>           (x, y) NOT IN ((1, 10), (NULL, 13)) AS list
+>    FROM VALUES (1, 10), (1, 12), (5, 13), (NULL, 12), (NULL, 99) t(x, y) ORDER BY x, y;
+>    SELECT id FROM silver.payments
+>    WHERE (account, date) IN (SELECT account, max(date) FROM silver.payments GROUP BY 1) ORDER BY 1"
+x,y,sub,list
+,12,,true
+,99,false,true
+1,10,true,false
+1,12,false,true
+5,13,,
+id
+11
+12
+$ q "SELECT 'ab' LIKE ANY ('x', 'a%') a, 'ab' ILIKE ALL ('A%', '%c') b, 'ab' NOT LIKE ANY ('a%', 'x') c"
+a,b,c
+true,false,true
+
+# An OR gives the join the key that all its branches share.
+$ q "EXPLAIN SELECT 1 FROM silver.payments p LEFT JOIN silver.accounts a
+>    ON (a.id IS NULL AND account IS NULL) OR (a.id = account AND amount > 5)" | grep -c '<=>'
+1

@@ -43,9 +43,9 @@ FORMS = {
         "({money} + {money})",
         "({money} - {int})",
         "({money} * 0.5)",
-        # At 38 digits DuckDB rounds other values to these results' scale.
-        "round({money}, 1)«¦::decimal(24,1)»",
-        "floor({money})«¦::decimal(24,0)»",
+        # DuckDB rounds lag's default to its value's scale.
+        "round({money}, 1)«¦::decimal(24,2)»",
+        "floor({money})«¦::decimal(24,2)»",
         "abs({money})",
     ],
     "text": [
@@ -88,7 +88,8 @@ PREDICATES = [
 ]
 SUMMARIES = {
     "int": ["count(*)", "count({text})", "count(DISTINCT {int})", "sum({int})"],
-    "money": ["sum({money})", "sum(DISTINCT {money})"],
+    # DuckDB's sums have 38 digits, and it rounds what is combined with them to their scale.
+    "money": ["sum({money}«¦::decimal(30,7)»)", "sum(DISTINCT {money}«¦::decimal(30,7)»)"],
     "wide": ["sum({wide})"],
     "bool": ["bool_and({bool})", "bool_or({bool})"],
 }
@@ -183,8 +184,19 @@ class Generator:
         a, b, c = (self.pick([c.text for c in s if c.kind == kind]) for s in (left, right, right))
         if self.chance(0.1):
             return f"{a} BETWEEN {b} AND {c}"
+        if self.chance(0.05):
+            return f"({a} = {b} OR ({a} IS NULL AND {self.pick([b, c])} IS NULL))"
         b = self.value(kind, right, 1) if self.chance(0.1) else b
         return f"{a} {'=' if self.chance(0.6) else self.pick(COMPARISONS)} {b}"
+
+    def row_test(self, kind, scope, outer, negation, nesting):
+        """DuckDB takes NULLs in a row as values, so it is given the standard's definition."""
+        a, b = self.value(kind, scope, 1), self.value("int", scope, 1)
+        query = self.query([kind, "int"], outer, nesting)
+        rows = f"({query}) row{next(self.numbers)}(x, y)"
+        equal = theirs(f"(SELECT 1 FROM {rows} WHERE ({a} = x AND {b} = y)")
+        defined = f"(EXISTS {equal}) OR (EXISTS {equal} IS NULL) AND NULL))"
+        return f"({negation}«({ours(a)}, {ours(b)}) IN ({ours(query)})¦{defined}»)"
 
     def subquery(self, kind, scope, nesting):
         outer = scope if self.chance(0.75) else []
@@ -194,6 +206,8 @@ class Generator:
             negation = self.pick(["", "NOT "])
             if self.chance(0.5):
                 return f"({negation}EXISTS ({query}))"
+            if self.chance(0.2):
+                return self.row_test(inner, scope, outer, negation, nesting)
             return f"({self.value(inner, scope, 1)} {negation}IN ({query}))"
         if self.chance(0.3):
             return f"(SELECT * FROM ({self.query([kind], outer, nesting)}) q ORDER BY 1 LIMIT 1)"
@@ -294,7 +308,7 @@ class Generator:
         ]
         return f"FROM {text}" + (f" WHERE {' AND '.join(terms)}" if terms else ""), scope
 
-    def grouped(self, kinds, scope, nesting):
+    def grouped(self, kinds, scope, nesting, correlated):
         keys = list(dict.fromkeys(self.pick(scope) for _ in self.some(0, 2)))
         visible = list(keys)
         if self.chance(0.2):
@@ -313,6 +327,8 @@ class Generator:
         tail = f" GROUP BY {', '.join(key.text for key in keys)}" if keys else ""
         if keys and self.chance(0.2):
             form = self.pick(["ROLLUP ({0})", "CUBE ({0})", "GROUPING SETS (({0}), ({1}), ())"])
+            if correlated:  # where DuckDB gives no grand total for no rows
+                form = "GROUPING SETS (({0}), ({1}))"
             tail = " GROUP BY " + form.format(", ".join(key.text for key in keys), keys[0].text)
             if self.chance(0.5):
                 items[0] = (
@@ -328,7 +344,7 @@ class Generator:
         source, scope = self.source(outer, nesting)
         tail = ""
         if self.chance(0.35):
-            items, tail = self.grouped(kinds, scope, nesting)
+            items, tail = self.grouped(kinds, scope, nesting, bool(outer))
             extra = self.fill(self.pick(INEXACT_SUMMARIES), scope, 1)
         else:
             items = [self.value(kind, scope + outer, 2, nesting) for kind in kinds]

@@ -125,11 +125,21 @@ static IngotSyntax *parse_subquery(Parser *parser)
 
 static IngotSyntax *parse_parenthesised(Parser *parser)
 {
+    size_t after = parser_peek(parser, 0)->span + 1;
+    bool before_in = parser_sees_at(parser, after, "IN") || parser_sees_at(parser, after, "NOT IN");
     size_t start = parser_take(parser)->start;
     IngotSyntax *inner = parse_expression(parser);
     if (parser_sees(parser, ",")) {
-        parser_unsupported(parser, "a row of several values",
-                           "compare each column by itself, or use EXISTS");
+        if (!before_in) {
+            parser_unsupported(parser, "a row of several values, except before IN,",
+                               "compare each column by itself");
+        }
+        IngotSyntax *row = syntax_around(parser, INGOT_SYNTAX_LIST, inner);
+        row->start = start;
+        parser_take(parser);
+        parse_items_into(parser, row, parse_expression);
+        parser_expect(parser, ")");
+        return parse_row_test(parser, syntax_close(parser, row));
     }
     parser_expect(parser, ")");
     inner->start = start;
@@ -250,6 +260,9 @@ static IngotSyntax *parse_predicate(Parser *parser, const IngotSyntax *left)
     IngotSyntax *node = syntax_around(parser, INGOT_SYNTAX_CALL, left);
     bool is = parser_accept(parser, "IS");
     bool negated = parser_accept(parser, "NOT");
+    if (!is && sees_patterns(parser)) {
+        return parse_patterns(parser, left, negated);
+    }
     if (is) {
         negated ^= parse_is(parser, node);
     } else if (parser_accept(parser, "IN")) {

@@ -94,6 +94,11 @@ IngotSyntax *parse_item(Parser *parser);
 IngotSyntax *parse_sort(Parser *parser);
 IngotType parse_type(Parser *parser);
 
+/* several.c */
+IngotSyntax *parse_row_test(Parser *parser, const IngotSyntax *row); /* [NOT] IN ... */
+bool sees_patterns(const Parser *parser);                            /* LIKE ANY (...) */
+IngotSyntax *parse_patterns(Parser *parser, const IngotSyntax *text, bool negated);
+
 /* literal.c: NULL when the next tokens are no literal. */
 IngotSyntax *parse_literal(Parser *parser);
 
