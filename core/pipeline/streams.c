@@ -5,6 +5,7 @@
 #define FEW_ROWS 65536
 
 #define TOO_MUCH "most of the rows that it reads have changed"
+#define NOT_ADDED "rows have changed that cannot be taken out of a minimum or maximum"
 
 typedef enum {
     ROWS_ALL,
@@ -298,13 +299,15 @@ static bool date_has_moved(const Streams *streams, const IngotNode *node)
     return is_among(node, streams->build->moved);
 }
 
-IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, Redo *redo)
+IngotError *redo_find(Streams *streams, const IngotNode *last, RedoKind kind, Redo *redo)
 {
     *redo = redo_of(streams, last);
     uint64_t staying = ingot_table_rows(redo->change.newer) - redo->change.added;
     g_autoptr(GPtrArray) turns = g_ptr_array_new(); /* where a row that stays may fare otherwise */
     if (change_is_large(&redo->change)) {
         streams->why = TOO_MUCH;
+    } else if (kind == REDO_ADDING && redo->change.removed) {
+        streams->why = NOT_ADDED;
     }
     for (const IngotNode *node = last; node && !streams->why; node = node_input(node, 0)) {
         if (date_has_moved(streams, node)) {
@@ -315,12 +318,15 @@ IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, R
             g_ptr_array_add(turns, (void *)node);
         }
     }
-    size_t most = MAX(staying / 2, FEW_ROWS);
+    size_t most = kind == REDO_ADDING ? 0 : MAX(staying / 2, FEW_ROWS);
     for (size_t i = 0; !streams->why && i < turns->len; i++) {
         INGOT_TRY(find_affected(streams, turns->pdata[i], &redo->origins, most));
-        streams->why = redo->origins.count > most ? TOO_MUCH : NULL;
+        if (redo->origins.count > most) {
+            streams->why = most ? TOO_MUCH : NOT_ADDED;
+        }
     }
-    if (streams->why || !(redo->origins.count || (by_origin && redo->change.removed))) {
+    if (streams->why ||
+        !(redo->origins.count || (kind == REDO_BY_ORIGIN && redo->change.removed))) {
         return NULL;
     }
     const Change *change = &redo->change;

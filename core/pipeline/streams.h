@@ -57,9 +57,14 @@ typedef struct {
 void redo_clear(Redo *redo);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Redo, redo_clear)
 
-/* Finds them for the stream that ends in `last`, or sets `why`. With `by_origin`, removed rows are
- * always named by their origins. */
-IngotError *redo_find(Streams *streams, const IngotNode *last, bool by_origin, Redo *redo);
+typedef enum {
+    REDO_ANY,
+    REDO_BY_ORIGIN, /* removed rows are always named by their origins */
+    REDO_ADDING,    /* no row can be taken back */
+} RedoKind;
+
+/* Finds them for the stream that ends in `last`, or sets `why`. */
+IngotError *redo_find(Streams *streams, const IngotNode *last, RedoKind kind, Redo *redo);
 /* What the stream made of those rows, or with `newer` makes of them; NULL if there are none. */
 IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
                       IngotNode **node);

@@ -92,12 +92,10 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
 {
     Streams *streams = rewrite->streams;
     g_auto(Redo) redo = {0};
+    bool only_adds =
+        folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan) != INGOT_FOLDS_CHANGES;
     streams->why = is_among(folder, rewrite->build->moved) ? DATE_MOVED : NULL;
-    INGOT_TRY(redo_find(streams, node_input(folder, 0), false, &redo));
-    if (!streams->why && (redo.change.removed || redo.origins.count) &&
-        folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan) != INGOT_FOLDS_CHANGES) {
-        streams->why = "rows have changed that cannot be taken out of a minimum or maximum";
-    }
+    INGOT_TRY(redo_find(streams, node_input(folder, 0), only_adds ? REDO_ADDING : REDO_ANY, &redo));
     if (streams->why) {
         rewrite->why = rewrite->why ? rewrite->why : streams->why;
         return NULL;
@@ -140,7 +138,7 @@ static IngotError *rewrite_in_place(Rewrite *rewrite)
     Build *build = rewrite->build;
     const IngotNode *sink = build->graph->last;
     g_auto(Redo) redo = {0};
-    INGOT_TRY(redo_find(rewrite->streams, node_input(sink, 0), true, &redo));
+    INGOT_TRY(redo_find(rewrite->streams, node_input(sink, 0), REDO_BY_ORIGIN, &redo));
     if (rewrite->streams->why) {
         rewrite->why = rewrite->streams->why;
         return NULL;

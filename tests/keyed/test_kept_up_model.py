@@ -51,6 +51,8 @@ SOMETIMES = {
     "lost_extremes": "SELECT account, max(amount) AS high FROM silver.pay GROUP BY 1",
     "date_inside": "SELECT units, count_if(day < :until) AS n FROM silver.pay GROUP BY 1",
     "fact_to_date": "SELECT id FROM silver.pay WHERE day < :until",
+    "joined_extremes": """SELECT region, min(amount) AS low FROM bronze.pay
+                          LEFT JOIN silver.account USING (account) GROUP BY 1""",
     "above_mean": "SELECT id FROM silver.pay WHERE units > (SELECT avg(units) FROM silver.pay)",
     "of_groups": "SELECT n, region FROM gold.by_account JOIN silver.account USING (account)",
 }
