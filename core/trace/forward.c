@@ -283,8 +283,8 @@ static IngotError *visit_table(const Journey *journey, const IngotTable *table)
     INGOT_TRY(holds(journey, table, 0, &held));
     INGOT_TRY(name ? lake_table(journey->trace->lake, name, &quarantine) : NULL);
     INGOT_TRY(quarantine ? find_in(journey, quarantine, 0, &rejected) : NULL);
-    if (held) {
-        add_fate(journey, table, "written", NULL);
+    if (held || (table_ingests(table) && !rejected)) {
+        add_fate(journey, table, held ? "written" : "removed", NULL);
     }
     if (rejected) {
         IngotValue *fate = add_fate(journey, table, "quarantined", NULL);
@@ -320,48 +320,11 @@ static IngotError *travel(const Journey *journey, const IngotTable *first)
     return NULL;
 }
 
-/* Either may be the end of the other's path. */
-static bool is_same_file(const char *a, const char *b)
-{
-    const char *longer = strlen(a) > strlen(b) ? a : b;
-    const char *shorter = longer == a ? b : a;
-    size_t folders = strlen(longer) - strlen(shorter);
-    return g_str_has_suffix(longer, shorter) && (folders == 0 || longer[folders - 1] == '/');
-}
-
-static IngotError *find_line(Trace *trace, const IngotTable *table, const char *file, int64_t line,
-                             Ids *origins)
-{
-    const IngotSchema *schema = ingot_table_schema(table);
-    size_t files = ingot_schema_find(schema, "_source_file");
-    if (files == INGOT_NO_COLUMN || ingot_schema_find(schema, "_source_line") == INGOT_NO_COLUMN) {
-        return NULL;
-    }
-    g_autoptr(IngotSchema) key = ingot_schema_new();
-    ingot_schema_add(key, "_source_line", ingot_type(INGOT_INT));
-    g_autoptr(IngotBatch) sought = ingot_batch_new(key, 1);
-    g_autoptr(IngotBatch) rows = NULL;
-    ingot_batch_set(sought, 0, column_of_int(ingot_type(INGOT_INT), line, 1));
-    INGOT_TRY(rows_with_keys(trace, table, sought, "_source_file", &rows));
-    for (size_t row = 0; rows && row < ingot_batch_rows(rows); row++) {
-        g_autofree char *name = cell_to_string(ingot_batch_coded(rows, files), row);
-        if (name && is_same_file(name, file) && origin_at(rows, row)) {
-            *ids_extend(origins, 1) = origin_at(rows, row);
-        }
-    }
-    return NULL;
-}
-
 static IngotError *start_from(Trace *trace, const IngotTable *table, const char *file, int64_t line,
                               IngotValue *fates)
 {
-    const char *name = ingot_value_text(table_note(table, "quarantine"));
-    g_autoptr(IngotTable) quarantine = NULL;
     g_auto(Ids) origins = {0};
-    INGOT_TRY(find_line(trace, table, file, line, &origins));
-    INGOT_TRY(name ? lake_table(trace->lake, name, &quarantine) : NULL);
-    INGOT_TRY(quarantine ? find_line(trace, quarantine, file, line, &origins) : NULL);
-    ids_sort(&origins);
+    INGOT_TRY(records_at_line(trace, table, file, line, &origins));
     g_ptr_array_add(trace->ingested, ingot_table_ref(table));
     for (size_t i = 0; i < origins.count; i++) {
         g_autoptr(IngotValue) record = ingot_value_new(INGOT_VALUE_MAP);

@@ -134,5 +134,9 @@ IngotError *key_holder(Trace *trace, const IngotNode *sink, const IngotTable *ta
 /* records.c */
 /* The Records with these sorted origins, which are taken off the list as they are found. */
 IngotError *records_read(Trace *trace, Ids *origins, GPtrArray **records);
+/* The sorted origins of an ingested table's records at that line, from earlier versions if the
+ * latest has none. */
+IngotError *records_at_line(Trace *trace, const IngotTable *table, const char *file, int64_t line,
+                            Ids *origins);
 
 #endif

@@ -46,10 +46,16 @@ static void add_repeatable_columns(const Replay *replay, GPtrArray *names)
     }
 }
 
+static bool is_keyed_history(const IngotNode *sink)
+{
+    const GArray *key = node_tracing(sink)->partition;
+    return sink->flags & INGOT_KEEPS_HISTORY && key && key->len > 0;
+}
+
 /* The columns that, with its origin, tell a stored row from the others that the stages make. */
 static GPtrArray *compared_names(const Replay *replay, const IngotTable *table)
 {
-    if (replay->sink->flags & INGOT_KEEPS_HISTORY && node_tracing(replay->sink)->partition) {
+    if (is_keyed_history(replay->sink)) {
         return key_names(replay->sink, true);
     }
     GPtrArray *names = g_ptr_array_new();
@@ -93,11 +99,15 @@ static IngotError *match_batch(const IngotBatch *batch, void *context)
     return NULL;
 }
 
-/* Such as a dimension's "unknown" row. */
-static bool is_sinks_own(const Replay *replay, const IngotBatch *keys, size_t row)
+/* A row of a history that has no time, such as a dimension's "unknown" row, came from no input. */
+static bool is_sinks_own(const Replay *replay, const IngotBatch *stored, const GPtrArray *names,
+                         size_t row)
 {
-    return replay->sink->flags & INGOT_KEEPS_HISTORY && node_tracing(replay->sink)->partition &&
-           ingot_column_is_null(ingot_batch_coded(keys, 0), row);
+    if (!is_keyed_history(replay->sink)) {
+        return false;
+    }
+    size_t time = ingot_schema_find(ingot_batch_schema(stored), names->pdata[names->len - 1]);
+    return time != INGOT_NO_COLUMN && ingot_column_is_null(ingot_batch_coded(stored, time), row);
 }
 
 IngotError *match_rows(Replay *replay, const IngotTable *table, const Ids *rows, Search search,
@@ -137,7 +147,7 @@ IngotError *match_rows(Replay *replay, const IngotTable *table, const Ids *rows,
     INGOT_TRY(replay_run(replay, &search));
     ingot_autofree uint32_t *firsts = key_set_find(set, keys);
     for (size_t row = 0; row < ingot_batch_rows(keys); row++) {
-        if (is_found[firsts[row]] || is_sinks_own(replay, keys, row)) {
+        if (is_found[firsts[row]] || is_sinks_own(replay, stored, names, row)) {
             *ids_extend(found, 1) = ingot_column_int(row_ids_of(stored), row);
         }
     }

@@ -1,4 +1,4 @@
-/* Reading ingested records by their origins. */
+/* Reading ingested records by their origins, and finding them by their lines. */
 #include "trace/internal.h"
 
 enum {
@@ -161,5 +161,56 @@ IngotError *records_read(Trace *trace, Ids *origins, GPtrArray **records)
         INGOT_TRY(lake_table(trace->lake, *name, &table));
         INGOT_TRY(table_ingests(table) ? search_table(trace, table, origins, all) : NULL);
     }
+    return NULL;
+}
+
+/* Either may be the end of the other's path. */
+static bool is_same_file(const char *a, const char *b)
+{
+    const char *longer = strlen(a) > strlen(b) ? a : b;
+    const char *shorter = longer == a ? b : a;
+    size_t folders = strlen(longer) - strlen(shorter);
+    return g_str_has_suffix(longer, shorter) && (folders == 0 || longer[folders - 1] == '/');
+}
+
+static IngotError *find_line(Trace *trace, const IngotTable *table, const char *file, int64_t line,
+                             Ids *origins)
+{
+    const IngotSchema *schema = ingot_table_schema(table);
+    size_t files = ingot_schema_find(schema, "_source_file");
+    if (files == INGOT_NO_COLUMN || ingot_schema_find(schema, "_source_line") == INGOT_NO_COLUMN) {
+        return NULL;
+    }
+    g_autoptr(IngotSchema) key = ingot_schema_new();
+    ingot_schema_add(key, "_source_line", ingot_type(INGOT_INT));
+    g_autoptr(IngotBatch) sought = ingot_batch_new(key, 1);
+    g_autoptr(IngotBatch) rows = NULL;
+    ingot_batch_set(sought, 0, column_of_int(ingot_type(INGOT_INT), line, 1));
+    INGOT_TRY(rows_with_keys(trace, table, sought, "_source_file", &rows));
+    for (size_t row = 0; rows && row < ingot_batch_rows(rows); row++) {
+        g_autofree char *name = cell_to_string(ingot_batch_coded(rows, files), row);
+        if (name && is_same_file(name, file) && origin_at(rows, row)) {
+            *ids_extend(origins, 1) = origin_at(rows, row);
+        }
+    }
+    return NULL;
+}
+
+IngotError *records_at_line(Trace *trace, const IngotTable *table, const char *file, int64_t line,
+                            Ids *origins)
+{
+    const char *name = ingot_table_name(table);
+    const char *quarantine = ingot_value_text(table_note(table, "quarantine"));
+    g_autoptr(IngotTable) rejected = NULL;
+    INGOT_TRY(find_line(trace, table, file, line, origins));
+    INGOT_TRY(quarantine ? lake_table(trace->lake, quarantine, &rejected) : NULL);
+    INGOT_TRY(rejected ? find_line(trace, rejected, file, line, origins) : NULL);
+    for (int64_t version = lake_table_last_removal(table) - 1; version > 0 && !origins->count;
+         version--) {
+        g_autoptr(IngotTable) then = NULL;
+        ingot_error_free(lake_table_version(trace->lake, name, version, &then)); /* vacuumed */
+        INGOT_TRY(then ? find_line(trace, then, file, line, origins) : NULL);
+    }
+    ids_sort(origins);
     return NULL;
 }

@@ -1,5 +1,5 @@
 # The records behind a row, through each kind of stage. `lines` prints their files and lines.
-# modes: default tiny wire spill
+# modes: default tiny spill
 $ cat > lines <<'END'
 > #!/bin/sh
 > table=$1 condition=$2; shift 2

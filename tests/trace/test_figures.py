@@ -7,6 +7,7 @@ so one record too many or too few shows."""
 
 import os
 import random
+import subprocess
 from decimal import Decimal
 from pathlib import Path
 
@@ -91,5 +92,16 @@ def test_bank():
         check("bank", "platinum.daily_trend", day, {column: posted})
 
 
+def test_sales():
+    """Its customers pass through a union and a history, which has an unknown member."""
+    t.run("sales", "sales")
+    units = {"units": lambda records: total(records, "quantity")}
+    check("sales", "gold.monthly_sales_by_country", ["month", "country"], units)
+    check("sales", "gold.top_products", ["product_id"], units)
+    everyone = ["ingot", "trace", "gold.DimCustomer", "--lake=sales", "--where=true"]
+    assert "stops" not in t.output(*everyone, stderr=subprocess.STDOUT)
+
+
 test_lakehouse()
+test_sales()
 test_bank()
