@@ -50,6 +50,18 @@ static IngotValue *add_fate(const Journey *journey, const IngotTable *table, con
     return row;
 }
 
+/* One stage, such as `sql`, may take a record by several ways. */
+static void add_fate_once(const Journey *journey, const IngotTable *table, const char *fate,
+                          const IngotNode *stage)
+{
+    const IngotValue *last =
+        ingot_value_item(journey->fates, ingot_value_count(journey->fates) - 1);
+    if (g_strcmp0(ingot_value_get_text(last, "table"), ingot_table_name(table)) ||
+        g_strcmp0(ingot_value_get_text(last, "fate"), fate)) {
+        add_fate(journey, table, fate, stage);
+    }
+}
+
 /* Sets the record's `file`, `line` and `run_id` in a map, under names with that prefix. */
 static IngotError *describe_record(Trace *trace, int64_t origin, const char *prefix,
                                    IngotValue *map)
@@ -215,8 +227,9 @@ static IngotError *watch(const Journey *journey, const IngotTable *table, const 
     replay->build->graph->drop_context = &sighting;
     INGOT_TRY(replay_run(replay, &search));
     if (sighting.arrived && next) {
-        add_fate(journey, table,
-                 node_tracing(next)->how == INGOT_TRACES_GROUPS ? "aggregated" : "hidden", next);
+        add_fate_once(journey, table,
+                      node_tracing(next)->how == INGOT_TRACES_GROUPS ? "aggregated" : "hidden",
+                      next);
     } else if (sighting.arrived) {
         return judge_sink(journey, table, replay->sink, sighting.arrived);
     } else if (sighting.dropper && sighting.fate == INGOT_SUPERSEDED) {

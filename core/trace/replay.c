@@ -51,7 +51,7 @@ void replay_end_at(Replay *replay, IngotNode *last)
     add_steps(replay, replay->last = last);
 }
 
-IngotError *replay_new(Trace *trace, const char *table, const IngotValue *notes, Replay **made)
+IngotError *replay_new(Trace *trace, const char *table, const IngotValue *notes, Replay **bound)
 {
     g_autoptr(Replay) replay = g_new0(Replay, 1);
     replay->trace = trace;
@@ -81,7 +81,7 @@ IngotError *replay_new(Trace *trace, const char *table, const IngotValue *notes,
     }
     replay->sink = build->graph->last;
     replay_end_at(replay, last);
-    *made = g_steal_pointer(&replay);
+    *bound = g_steal_pointer(&replay);
     return NULL;
 }
 

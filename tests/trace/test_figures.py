@@ -73,7 +73,7 @@ def test_lakehouse():
 def test_bank():
     for day in ("--until=2024-12-31", "--day=2025-01-01"):
         generate("generate_bank", "--transactions=2000", "--accounts=60", day)
-        t.run("bank", "bank", landing="landing", processing_date=day[-10:])
+        t.run("bank", "bank", landing="landing", processing_date=day[-10:], from_date="2023-12-01")
 
     transactions = {"transaction_count": lambda records: count(records, "bronze.transaction")}
     net = transactions | {"posted_net": posted}
