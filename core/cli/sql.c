@@ -103,7 +103,7 @@ static IngotError *refuse_correction(const Call *call, const char *statement)
     const char *flag = call_text(call, "at") ? "at" : call_switch(call, "staged") ? "staged" : NULL;
     const char *start = skip_blanks(statement);
     if (flag && start &&
-        g_regex_match_simple("(create|insert|update|delete|drop|merge)\\b", start,
+        g_regex_match_simple("(create|insert|update|delete|truncate|drop|merge)\\b", start,
                              G_REGEX_CASELESS | G_REGEX_ANCHORED | G_REGEX_RAW, 0)) {
         return error_usage(ingot_error_hint(ingot_error("--%s is for reading", flag),
                                             "leave it out to change the lake as it is now"));

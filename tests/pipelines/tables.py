@@ -42,16 +42,17 @@ def query(lake, statement):
 
 def read_tables(command, names):
     """All in one call of `command`, which takes statements and prints CSV."""
-    script = "".join(f"SELECT 1 AS next_table; SELECT * FROM {name};" for name in names)
-    texts = output(*command, script).split("next_table\n1\n")[1:]
-    return {name: parse(text.lstrip()) for name, text in zip(names, texts, strict=True)}
+    script = "".join(f"SELECT 1 AS next_table, * FROM {name};" for name in names)
+    texts = output(*command, script).replace("\n1,", "\n").split("next_table,")[1:]
+    return {name: parse(text) for name, text in zip(names, texts, strict=True)}
 
 
 def read_lake(lake, dimensions):
-    """Every table, with each surrogate key replaced by the row that it stands for: "C1 2024-03-01".
+    """Every table that has rows, with each surrogate key replaced by its row: "C1 2024-03-01".
 
     `dimensions` gives each surrogate's table, and the columns that name a row of it."""
-    names = [row["table_name"] for row in query(lake, "SELECT table_name FROM metadata.tables")]
+    listing = query(lake, "SELECT table_name FROM metadata.tables WHERE rows > 0")
+    names = [row["table_name"] for row in listing]
     tables = read_tables(["ingot", "sql", "--lake", lake, "--format", "csv"], names)
     for key, (dimension, *columns) in dimensions.items():
         labels = {row[key]: " ".join(row[c] for c in columns).strip() for row in tables[dimension]}
@@ -90,7 +91,7 @@ def assert_same(name, actual, expected):
 def assert_as_peer(tables, peer):
     """The peer has computed every gold and platinum table, and each one agrees."""
     wanted = {name for name in tables if name.startswith(("gold.", "platinum."))}
-    unchecked = {name for name in wanted - set(peer) if tables[name]}
+    unchecked = wanted - set(peer)
     assert not unchecked, unchecked
     for name, rows in peer.items():
         assert rows, f"{name} is empty"

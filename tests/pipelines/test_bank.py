@@ -93,7 +93,7 @@ def test_the_stage_gives_what_the_files_hold_and_balances_agree():
         t.run("bank", "made", read_from="generator", transactions=1000, processing_date=day)
     read, made = t.read_lake("read", DIMENSIONS), t.read_lake("made", DIMENSIONS)
     for name in read:
-        t.assert_same(name, made.get(name, []), read[name])  # only files have a bronze quarantine
+        t.assert_same(name, made[name], read[name])
 
     posted = Counter()
     for row in made["gold.fact_transactions"]:

@@ -53,3 +53,6 @@ silver.payments,3,0,0,4
 version,deleted
 1,0
 3,4
+$ q --at 4 "TRUNCATE TABLE silver.accounts"
+...--at is for reading...
+[2]
