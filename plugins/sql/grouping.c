@@ -1,6 +1,7 @@
 /* The step of a SELECT that groups: its keys and aggregates give way to their slots. */
 #include "select.h"
 
+#include <ingot/kit/manual.h>
 #include <string.h>
 
 #define MAX_GROUPING_BITS 63
@@ -75,6 +76,21 @@ static const IngotSyntax *by_place(Planner *planner, Select *select, const Ingot
     return extreme;
 }
 
+/* An unknown function may be meant as an aggregate, so its arguments are not to blame. */
+static void check_known(Planner *planner, const IngotSyntax *call)
+{
+    const char *family;
+    bool known = call->over || is_explode(call) || strcmp(call->text, "sequence") == 0;
+    for (size_t i = 0; !known && ingot_scalar_manual(i, &family); i++) {
+        known = ingot_manual_has_name(ingot_scalar_manual(i, &family), call->text);
+    }
+    if (!known && !ingot_bind_function(planner->bind, call->text)) {
+        IngotSyntax bare = *call;
+        bare.count = 0;
+        type_of(planner, &bare);
+    }
+}
+
 static const IngotSyntax *after_grouping(Planner *planner, const IngotSyntax *node, void *context)
 {
     Select *select = context;
@@ -91,6 +107,9 @@ static const IngotSyntax *after_grouping(Planner *planner, const IngotSyntax *no
         check_aggregate(planner, select, node);
         const IngotSyntax *call = is_positional(node) ? by_place(planner, select, node) : node;
         return in_place_of(planner, select_compute(planner, select, NULL, call), node);
+    }
+    if (node->kind == INGOT_SYNTAX_CALL) {
+        check_known(planner, node);
     }
     slot = tree_as_slot(planner, node);
     FOR_EACH (Name, name, select->site.scope->names) {

@@ -40,6 +40,8 @@ $ e "SELECT 1 UNION SELECT 1, 2"
 1:16: this side of UNION has 2 columns, but the first has 1
 $ e "SELECT DISTINCT id FROM silver.accounts ORDER BY name"
 1:50: with DISTINCT, ORDER BY can use only what is selected
+$ e "SELECT account, summ(amount) FROM silver.payments GROUP BY 1"
+1:17: unknown function "summ". Hint: did you mean "sum"?
 $ e "SELECT grouping(name) FROM silver.accounts GROUP BY ROLLUP (id)"
 1:17: grouping takes only keys of GROUP BY
 $ e "SELECT * FROM silver.accounts PIVOT (id FOR name IN ('Bo'))"

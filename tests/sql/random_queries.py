@@ -308,8 +308,8 @@ class Generator:
         ]
         return f"FROM {text}" + (f" WHERE {' AND '.join(terms)}" if terms else ""), scope
 
-    def grouped(self, kinds, scope, nesting, correlated):
-        keys = list(dict.fromkeys(self.pick(scope) for _ in self.some(0, 2)))
+    def grouped(self, kinds, scope, nesting, correlated, keyed):
+        keys = list(dict.fromkeys(self.pick(scope) for _ in self.some(int(keyed), 2)))
         visible = list(keys)
         if self.chance(0.2):
             keys.append(Column(f"({scope[0].text} % 2)", "int"))
@@ -340,11 +340,11 @@ class Generator:
             tail += f" HAVING {self.value('bool', totals, 2)}"
         return items, tail
 
-    def select(self, kinds, outer, nesting, inexact=False):
+    def select(self, kinds, outer, nesting, inexact=False, keyed=False):
         source, scope = self.source(outer, nesting)
         tail = ""
         if self.chance(0.35):
-            items, tail = self.grouped(kinds, scope, nesting, bool(outer))
+            items, tail = self.grouped(kinds, scope, nesting, bool(outer), keyed)
             extra = self.fill(self.pick(INEXACT_SUMMARIES), scope, 1)
         else:
             items = [self.value(kind, scope + outer, 2, nesting) for kind in kinds]
@@ -368,9 +368,14 @@ class Generator:
         return text
 
     def query(self, kinds, outer, nesting, ordered=None):
-        text = self.select(kinds, outer, nesting)
+        operators = []
         while self.chance(0.12):
-            text += f" {self.pick(SETS)} {self.select(kinds, outer, max(nesting - 1, 0))}"
+            operators.append(self.pick(SETS))
+        # In a correlated set operation, DuckDB loses the row of a total over no rows.
+        keyed = bool(outer and operators)
+        text = self.select(kinds, outer, nesting, keyed=keyed)
+        for operator in operators:
+            text += f" {operator} {self.select(kinds, outer, max(nesting - 1, 0), keyed=keyed)}"
         ordered = self.chance(0.12) if ordered is None else ordered
         return text + (self.order(len(kinds)) if ordered else "")
 

@@ -39,6 +39,11 @@ account,jan,2
 north_n,north_next,none_n,none_next
 1,2,1,4
 
+# PIVOT takes all of the join before it.
+$ q "SELECT * FROM (SELECT 1 a, 2 b) x CROSS JOIN (SELECT 3 c) y PIVOT (sum(b) FOR c IN (3 AS three))"
+a,three
+1,2
+
 # first and last follow the order of their input.
 $ q "SELECT first(account) AS a, first(account, true) AS b, last(id) AS c, any_value(id) AS d,
 >           last(id) FILTER (WHERE account = 1) AS e, approx_count_distinct(account) AS f

@@ -121,9 +121,7 @@ IngotSyntax *parse_table(Parser *parser)
     } else {
         table = parser_sees_at(parser, 1, "(") ? parse_call(parser) : parse_table_name(parser);
     }
-    table = parse_table_alias(parser, table);
-    return parser_sees(parser, "PIVOT (") ? parse_table_alias(parser, parse_pivot(parser, table))
-                                          : table;
+    return parse_table_alias(parser, table);
 }
 
 static const char *parse_join_type(Parser *parser)
@@ -152,6 +150,10 @@ static IngotSyntax *parse_joins(Parser *parser)
 {
     IngotSyntax *left = parse_table(parser);
     for (;;) {
+        if (parser_sees(parser, "PIVOT (")) {
+            left = parse_table_alias(parser, parse_pivot(parser, left));
+            continue;
+        }
         size_t offset = parser_peek(parser, 0)->start;
         bool natural = parser_accept(parser, "NATURAL");
         const char *type = parse_join_type(parser);
