@@ -293,9 +293,11 @@ static IngotError *refuse_loss(const Comparison *comparison)
     if (!loss) {
         return NULL;
     }
+    bool history = ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"));
     return ingot_error_hint(
         ingot_error("%s would be recomputed, as %s, but %s", name, comparison->decision->why, loss),
-        "to throw that away, pass --rebuild %s; its old versions stay", name);
+        "to throw that away, pass --rebuild %s; its old versions stay%s", name,
+        history ? ". To undo a load and keep it, use `ingot restore --at` on the whole lake" : "");
 }
 
 static IngotError *find_lost_companion(const Comparison *comparison, bool *lost)

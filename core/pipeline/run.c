@@ -299,7 +299,8 @@ IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions 
     Lake *opened = NULL;
     IngotError *error = run_in(&run, pipeline, lake, &opened);
     bool began = run.session && run.session->pool;
-    if (!run.summary) {
+    if (!run.session) {
+        ingot_value_free(run.summary);
         run.session = session_new(pipeline, NULL, NULL);
         start_summary(&run);
     }

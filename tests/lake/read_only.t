@@ -14,4 +14,7 @@ $ drop ingot verify >/dev/null
 $ drop ingot run -q pipeline.yaml
 ...cannot write lake/log/writer.lock: Permission denied
 [1]
+$ drop ingot run -q pipeline.yaml --lake lake/new
+...cannot create lake/new/log: Permission denied
+[1]
 $ look | diff before -; chmod -R u+w lake

@@ -42,7 +42,7 @@ $ q 'DROP TABLE gold.all' >/dev/null; ingot run -q p.yaml; show
 # History that only a merge passed on is not thrown away by undoing a load. The whole lake goes back.
 $ ingot tag good >/dev/null; load 4 a,2024-03-01,Wrong; rm in/4.csv
 $ ingot restore bronze.moves --at good >/dev/null; ingot run -q p.yaml
-...gold.seen would be recomputed, ... it holds history that its inputs no longer have. Hint: ...
+...gold.seen would be recomputed, ... it holds history that its inputs no longer have. Hint: ...`ingot restore --at`...
 [1]
 $ ingot restore --at good >/dev/null; load 5 a,2024-04-01,Zug; q 'SELECT city FROM gold.seen ORDER BY valid_from'; show
 Bern Chur Zug
