@@ -115,6 +115,34 @@ static IngotError *bind_round(Site *site, const IngotExpr **expr)
     return NULL;
 }
 
+TEXT_KERNEL(group_thousands)
+{
+    Text text = text_at(call, 0, row);
+    size_t whole = MIN(find(text, (Text){".", 1}), text.length);
+    size_t first = text.bytes[0] == '-';
+    for (size_t i = 0; i < text.length; i++) {
+        if (i > first && i < whole && (whole - i) % 3 == 0) {
+            put_character(call, ',');
+        }
+        put_bytes(call, text.bytes + i, 1);
+    }
+}
+
+static IngotError *bind_format_number(Site *site, const IngotExpr **expr)
+{
+    int64_t places = 0;
+    INGOT_TRY(expr_int_argument(site, 1, &places));
+    if (places < 0 || places > INGOT_NARROW_PRECISION) {
+        return ingot_error("format_number takes 0 to %d places", INGOT_NARROW_PRECISION);
+    }
+    INGOT_TRY(expr_call(site, "bround", site->arguments, 2, expr));
+    INGOT_TRY(expr_cast(site, expr, ingot_type_decimal(INGOT_MAX_PRECISION, (int)places), 0));
+    INGOT_TRY(expr_cast(site, expr, ingot_type(INGOT_STRING), 0));
+    IngotExpr model = {.type = ingot_type(INGOT_STRING), .kernel = group_thousands};
+    *expr = expr_make(site, model, expr, 1);
+    return NULL;
+}
+
 enum {
     SQUARE_ROOT,
     CUBE_ROOT,
@@ -167,6 +195,10 @@ static const Function functions[] = {
     {{"floor", "floor(x[, places])", "Rounds down. A double with no `places` becomes an int."},
      ROUNDING(FLOOR)},
     {{"ceil|ceiling", "ceil(x[, places])", "Rounds up, likewise."}, ROUNDING(CEILING)},
+    {{"format_number", "format_number(x, places)",
+      "As text, rounded half to even, with commas between thousands: `-1,234.50`."},
+     "ni",
+     .bind = bind_format_number},
     {{"power|pow", "power(x, y)",
       "`x` to the power `y`. This and those below are statistics: they take any number and give a "
       "double."},
