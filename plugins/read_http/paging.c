@@ -9,15 +9,28 @@
     "(^|[._@])(next(_?(link|page|url|cursor|token|page_?token|records_?url))?(\\.href)?|has_?"     \
     "more)$"
 
+/* Others only count their pages or records. A bare `total` may be an amount, so it needs a second
+ * key that tells of paging. */
+#define COUNT_OF_PAGES "(^|\\.)((total|num|nb)_?pages|page_?count|last_?page|pages)$"
+#define COUNT_OF_RECORDS                                                                           \
+    "(^|\\.)total_?(count|results|items|records|elements|entries|rows|size)$|^@odata\\.count$"
+#define BARE_COUNT "(^|\\.)(total|count)$"
+#define PLACE_OF_PAGE "(^|\\.)(page|per_?page|page_?size|limit|offset|skip|start_?at)$"
+
 typedef struct {
     const Paging *paging;
     GRegex *signs;
     bool is_array; /* the whole page */
+    size_t arrays; /* that are open */
     GString *path;
     GArray *starts; /* for each open object, the length of the path to it */
     char *pointer;  /* the value of `next` or `cursor` */
     char *more;
     char *sign; /* a path outside the records that looks like paging */
+    const Page *page;
+    char *count;      /* the path of a count that one page does not reach */
+    char *bare_count; /* likewise */
+    bool has_place;
 } Search;
 
 IngotError *paging_bind(IngotBind *bind, Paging *paging)
@@ -68,6 +81,28 @@ static bool in_records(const Search *search)
                    : search->is_array;
 }
 
+static bool path_is(const Search *search, const char *pattern)
+{
+    return g_regex_match_simple(pattern, search->path->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static void note_count(Search *search, const char *value)
+{
+    guint64 number = 0;
+    if (search->count || !g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, &number, NULL)) {
+        return;
+    }
+    bool more_records = number > search->page->records;
+    if ((number > 1 && path_is(search, COUNT_OF_PAGES)) ||
+        (more_records && path_is(search, COUNT_OF_RECORDS))) {
+        search->count = g_strdup(search->path->str);
+    } else if (more_records && !search->bare_count && path_is(search, BARE_COUNT)) {
+        search->bare_count = g_strdup(search->path->str);
+    } else if (!search->has_place) {
+        search->has_place = path_is(search, PLACE_OF_PAGE);
+    }
+}
+
 /* Arrays are no part of a path, and the last value stands: `data.id` is the last record's id. */
 static int on_text(void *context, const char *text, size_t length)
 {
@@ -83,6 +118,10 @@ static int on_text(void *context, const char *text, size_t length)
                g_regex_match(search->signs, path, 0, NULL)) {
         g_autofree char *value = g_strndup(text, length);
         search->sign = is_set(value) ? g_strdup(path) : NULL;
+    }
+    if (search->page->number == 1 && paging->records && !in_records(search) && !search->arrays) {
+        g_autofree char *value = g_strndup(text, length);
+        note_count(search, value);
     }
     if (found) {
         g_free(*found);
@@ -135,19 +174,34 @@ static int on_close(void *context)
     return true;
 }
 
+static int on_array_open(void *search)
+{
+    ((Search *)search)->arrays++;
+    return true;
+}
+
+static int on_array_close(void *search)
+{
+    ((Search *)search)->arrays--;
+    return true;
+}
+
 static void search_clear(Search *search)
 {
     g_free(search->pointer);
     g_free(search->more);
     g_free(search->sign);
+    g_free(search->count);
+    g_free(search->bare_count);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static void search_page(Search *search, const Page *page)
 {
-    static const yajl_callbacks callbacks = {
-        on_null, on_boolean, NULL, NULL, on_text, on_string, on_open, on_key, on_close, NULL, NULL};
+    static const yajl_callbacks callbacks = {on_null,  on_boolean,    NULL,          NULL,
+                                             on_text,  on_string,     on_open,       on_key,
+                                             on_close, on_array_open, on_array_close};
     g_autoptr(GRegex) signs = g_regex_new(SIGNS_OF_MORE, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     g_autoptr(GString) path = g_string_new(NULL);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(gsize));
@@ -179,7 +233,7 @@ static char *header_link(const HttpClient *client)
 IngotError *paging_next(const Paging *paging, const HttpClient *client, const Page *page,
                         char **url)
 {
-    g_auto(Search) search = {.paging = paging};
+    g_auto(Search) search = {.paging = paging, .page = page};
     search_page(&search, page);
     *url = NULL;
     if (search.more && !is_set(search.more)) {
@@ -205,6 +259,9 @@ IngotError *paging_next(const Paging *paging, const HttpClient *client, const Pa
     }
     /* To stop here would load a part of the records as if it were all. */
     const char *sign = search.more ? paging->more : search.pointer ? NULL : search.sign;
+    if (!sign && !search.pointer) {
+        sign = search.count ? search.count : search.has_place ? search.bare_count : NULL;
+    }
     return sign && page->records > 0
                ? ingot_error_hint(
                      ingot_error("%s says in \"%s\" that there are more pages", page->name, sign),

@@ -61,6 +61,16 @@ def test_each_way_of_paging():
     assert s.query("SELECT _source_file FROM bronze.t")[-1] == [api.url + "/items page 3"]
 
 
+def test_a_count_that_one_page_does_not_reach():
+    for counts in [{"total_pages": 2}, {"meta": {"totalCount": "6"}}, {"total": 6, "limit": 5}]:
+        api = s.Api(lambda request, counts=counts: {"data": RECORDS} | counts)
+        assert "there are more pages" in load(api, records="data", status=1), counts
+    for counts in [{"total_pages": 1, "total_count": 5}, {"total": 99}, {"books": [{"pages": 9}]}]:
+        api = s.Api(lambda request, counts=counts: {"data": RECORDS} | counts)
+        load(api, "--rebuild=bronze.t", records="data")
+        assert s.column("id") == IDS, counts
+
+
 def test_paging_that_would_lose_records_or_never_end():
     api = s.Api(lambda request: {"data": RECORDS, "paging": {"next": "/items"}})
     for options, words in [
