@@ -11,6 +11,7 @@ enum {
 typedef struct {
     IngotCommand command;
     bool sink;
+    bool keeps_columns; /* so rows that do not come back were filtered, not summed up */
 } Plan;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     IngotBatch *unsent[JOINED_BATCHES];
     size_t unsent_count;
     size_t unsent_bytes;
+    uint64_t rows_in, rows_out;
     IngotSpool *rows; /* a sink's, until the run is published */
 } Shared;
 
@@ -121,6 +123,7 @@ static IngotError *exec_bind(IngotBind *bind, void *memory)
     INGOT_TRY(check_options(bind, plan));
     if (ingot_value_count(ingot_option(bind, "columns")) == 0) {
         declare_input(bind, input);
+        plan->keeps_columns = true;
     }
     INGOT_TRY(declare(bind, ingot_option(bind, "columns")));
     INGOT_TRY(declare(bind, ingot_option(bind, "adds")));
@@ -189,6 +192,7 @@ static IngotError *emit(const IngotBatch *batch, void *work)
     if (plan->command.input) {
         ingot_batch_set_origins(result, ingot_column_ref(ingot_batch_origins(batch)));
     }
+    ((Shared *)ingot_work_shared(work))->rows_out += rows;
     return ingot_emit(work, result);
 }
 
@@ -234,6 +238,7 @@ static IngotError *exec_process(IngotWork *work, const IngotBatch *batch)
 {
     Shared *shared = ingot_work_shared(work);
     if (!shared->rows) {
+        shared->rows_in += ingot_batch_rows(batch);
         shared->unsent[shared->unsent_count++] = ingot_batch_ref(batch);
         shared->unsent_bytes += ingot_batch_bytes(batch);
         bool full = shared->unsent_count == JOINED_BATCHES || shared->unsent_bytes >= JOINED_BYTES;
@@ -246,8 +251,16 @@ static IngotError *exec_process(IngotWork *work, const IngotBatch *batch)
 static IngotError *exec_produce(IngotWork *work, G_GNUC_UNUSED size_t task)
 {
     Shared *shared = ingot_work_shared(work);
+    const Plan *plan = ingot_work_plan(work);
+    if (plan->sink) {
+        return NULL;
+    }
     INGOT_TRY(send_unsent(shared));
-    return shared->rows ? NULL : ingot_program_finish(shared->program);
+    INGOT_TRY(ingot_program_finish(shared->program));
+    if (plan->keeps_columns && shared->rows_in > shared->rows_out && !ingot_work_cancelled(work)) {
+        ingot_account(work, INGOT_FILTERED, NULL, NULL, shared->rows_in - shared->rows_out);
+    }
+    return NULL;
 }
 
 static void exec_stop(IngotWork *work)

@@ -130,7 +130,7 @@ def batch_documents(batches: Iterable[Any]) -> Iterator[Map]:
 
 
 def write_batches(batches: Iterable[Any]) -> None:
-    """Writes all of a stage's output: record batches or tables."""
+    """Adds to a stage's output: record batches or tables."""
     wire.write_documents(batch_documents(batches))
 
 

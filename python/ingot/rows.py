@@ -154,7 +154,7 @@ def row_documents(rows: Iterable[Mapping[str, Any]], declared: dict[str, str]) -
 
 
 def write_rows(rows: Iterable[Mapping[str, Any]]) -> None:
-    """Writes all of a stage's output. Each row has the columns that the pipeline declares."""
+    """Adds to a stage's output. Each row has the columns that the pipeline declares."""
     declared = wire.declared_columns()
     if not declared:
         raise Error("INGOT_COLUMNS is not set: only a source or transform of `exec` writes rows")

@@ -30,9 +30,9 @@ def needing(*modules: str) -> Iterator[None]:
         sys.exit(str(error))
 
 
-def document(count: int, columns: list[Map], lines: Map, raw: str | None = None) -> Map:
-    """`raw` is the text of the batch's one record, if it has too many fields."""
-    rejected = rows.encode("", "string", [raw]) if raw else {"name": "", "type": "string"}
+def document(count: int, columns: list[Map], lines: Map, rule: str = "", raw: str = "") -> Map:
+    """With the `rule` that it broke, `raw` is the text of the batch's one record."""
+    rejected = rows.encode(rule, "string", [raw]) if rule else {"name": "", "type": "string"}
     return {"rows": count, "columns": [*columns, lines, rejected]}
 
 

@@ -100,10 +100,16 @@ def pieces_of(document: Map, packer: Any) -> list[bytes | memoryview]:
     return pieces
 
 
-def write_documents(documents: Iterable[Map]) -> None:
+@cache
+def take_output() -> int:
     """Takes over standard output: whatever else is printed goes to standard error."""
+    descriptor = os.dup(1)
+    os.dup2(2, 1)
+    return descriptor
+
+
+def write_documents(documents: Iterable[Map]) -> None:
     packer = require("msgpack").Packer(autoreset=False)
-    with open(os.dup(1), "wb") as stream:
-        os.dup2(2, 1)
+    with open(take_output(), "wb", closefd=False) as stream:
         for document in documents:
             stream.writelines(pieces_of(document, packer))

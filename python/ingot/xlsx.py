@@ -15,6 +15,7 @@ from . import rows, source, wire
 from .wire import Error, Map
 
 SURVEYED_ROWS = 100
+TOTAL_LABELS = {"total", "totals", "grand total", "subtotal"}
 
 
 class Record(NamedTuple):
@@ -96,20 +97,31 @@ def find_header(top: Sequence[Record], required: Sequence[str]) -> int:
     raise Error("no row looks like a header. Find it with `columns` or `skip`")
 
 
-def document(names: Sequence[str], batch: Sequence[Record], raw: str | None = None) -> Map:
+def document(names: Sequence[str], batch: Sequence[Record], rule: str = "") -> Map:
     padded = [record.cells + [None] * (len(names) - len(record.cells)) for record in batch]
     columns = [
         rows.encode(name, "string", [spell(cells[place]) for cells in padded])
         for place, name in enumerate(names)
     ]
     lines = rows.encode("", "int", [record.line for record in batch])
-    return source.document(len(batch), columns, lines, raw)
+    return source.document(len(batch), columns, lines, rule, as_csv(batch[0]) if rule else "")
 
 
 def as_csv(record: Record) -> str:
     text = StringIO()
     csv.writer(text).writerow(map(spell, record.cells))
     return text.getvalue().removesuffix("\r\n")
+
+
+def broken_rule(record: Record, width: int) -> str:
+    label, *rest = record.cells
+    if len(record.cells) > width:
+        return "too_many_fields"
+    if isinstance(label, str) and label.strip(": ").lower() in TOTAL_LABELS:
+        filled = [cell for cell in rest if cell not in (None, "")]
+        if 0 < len(filled) < width - 1 and all(type(cell) in (int, float) for cell in filled):
+            return "total_row"
+    return ""
 
 
 def read(file: IO[bytes], options: argparse.Namespace) -> Iterator[Map]:
@@ -123,9 +135,9 @@ def read(file: IO[bytes], options: argparse.Namespace) -> Iterator[Map]:
         names = [spell(cell) or "" for cell in top[place].cells]
         top = top[place + 1 :]
     yield document(names, [])
-    for fits, run in groupby(chain(top, rest), lambda record: len(record.cells) <= len(names)):
-        while batch := list(islice(run, rows.BATCH_ROWS if fits else 1)):
-            yield document(names, batch, None if fits else as_csv(batch[0]))
+    for rule, run in groupby(chain(top, rest), lambda record: broken_rule(record, len(names))):
+        while batch := list(islice(run, 1 if rule else rows.BATCH_ROWS)):
+            yield document(names, batch, rule)
 
 
 def main() -> None:

@@ -6,6 +6,10 @@ $ stage 'ingot.write_rows(ingot.read_rows())'
 $ run <<<"t.out: {stages: [read: {table: t.all}, exec: [$PYTHON, stage.py], overwrite]}"
 $ diff <(csv 'SELECT * FROM t.all') <(csv 'SELECT * FROM t.out')
 
+# Rows may be written in several calls.
+$ stage 'for row in ingot.read_rows(): ingot.write_rows([row])'; ingot run . --quiet
+$ diff <(csv 'SELECT * FROM t.all') <(csv 'SELECT * FROM t.out')
+
 # The manual's example. Rows keep their origins, and an edit to the script recomputes the table.
 $ sed -n '/^# fee.py/,/^```/p' $SOURCE/docs/python.md | sed '$d' >fee.py
 $ printf 'id,amount\n1,100.00\n2,\n3,0.50\n' >payments.csv
@@ -23,6 +27,9 @@ $ csv 'SELECT * FROM silver.payments'
 id,fee
 1,1.50
 3,0.01
+$ csv "SELECT filtered FROM metadata.stage_ledger WHERE stage = 'exec' AND rows_in = 3"
+filtered
+1
 $ sed -i s/0.015/0.5/ fee.py; ingot run . --quiet; csv 'SELECT * FROM silver.payments'
 id,fee
 1,50.00

@@ -12,7 +12,8 @@ $ $PYTHON - <<'END'
 >     book.save(name)
 > save("a.xlsx", ["Statement"], ["Account:", 12], [], [" Paid on", "amount", None, "amount"],
 >      [date(2024, 1, 31), 1234.56, "007", True], [], [datetime(2024, 2, 1, 9, 15), 1e20, time(8, 30)],
->      [None, 1, 2, 3, "x,y"], [None, 0.000001, timedelta(hours=26, seconds=5), "a_x000D_b"])
+>      [None, 1, 2, 3, "x,y"], [None, 0.000001, timedelta(hours=26, seconds=5), "a_x000D_b"],
+>      ["Total:", 1235.56])
 > save("later", ["AMOUNT", "paid_on", "memo"], [5, "today", "new"])
 > END
 $ run <<<'t.in: {stages: [read_xlsx: "*.xlsx", append]}'; csv 'SELECT * FROM t.in' | tr '\r' '~'
@@ -23,6 +24,7 @@ Paid on,amount,c3,amount_2,_source_file,_source_line
 $ csv 'SELECT _source_line, _rejection_reason, _raw_record FROM t.in_quarantine'
 _source_line,_rejection_reason,_raw_record
 8,too_many_fields,",1,2,3,""x,y"""
+10,total_row,"Total:,1235.56"
 
 # A loaded file needs no Python to be passed over. A new one's columns are matched by name.
 $ touch a.xlsx; INGOT_PYTHON=false ingot run . --quiet

@@ -1,6 +1,6 @@
 /* The module is sent the files' paths. For each it writes a batch of no rows, which has its
  * columns, and then, unless it is only asked for those, its rows. Two more columns end each batch:
- * the line, and the text of a record that has too many fields. */
+ * the line, and the text of a rejected record, under the name of the rule that it broke. */
 #include <ingot/autoptr.h>
 #include <ingot/kit/module_source.h>
 #include <ingot/kit/program.h>
@@ -239,7 +239,8 @@ static IngotError *load(const IngotBatch *batch, void *context)
     }
     size_t length = 0; /* such a record comes alone */
     const char *text = ingot_column_text(raw, 0, &length);
-    return ingot_reject_raw(reading->work, result, text, length, "too_many_fields");
+    return ingot_reject_raw(reading->work, result, text, length,
+                            ingot_schema_name(ingot_batch_schema(batch), count + 1));
 }
 
 static IngotError *remember_types(IngotWork *work, const IngotFiles *files)
