@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -48,6 +49,17 @@ static void on_crash(int number)
     }
 }
 
+/* Left alone, a stage's exit(0) would pass for a run that was published. */
+static void on_early_exit(void)
+{
+    if (running) {
+        say((const char *[]){"ingot: the stage \"", running->descriptor.name, "\" (", running->path,
+                             ") called exit. The lake is unharmed. Hint: return an error instead\n",
+                             NULL});
+        _exit(1);
+    }
+}
+
 void *crash_enter_thread(void)
 {
     stack_t stack;
@@ -70,6 +82,7 @@ void crash_leave_thread(void *stack)
 static void install(void)
 {
     first_thread_stack = crash_enter_thread();
+    atexit(on_early_exit);
     struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++) {
         sigaction(SIGNALS[i].number, &action, &earlier[i]);

@@ -154,7 +154,7 @@ static IngotError *bind_node(IngotNode *node, const IngotValue *options, IngotNo
                             node->written == node ? &graph->host : NULL, &node->options));
     graph->nesting++;
     const Plugin *caller = crash_blame(node->plugin);
-    IngotError *error = descriptor->bind(&node->bind, node->plan);
+    IngotError *error = descriptor->bind(&node->bind, descriptor->plan_size ? node->plan : NULL);
     crash_blame(caller);
     graph->nesting--;
     INGOT_TRY(error);

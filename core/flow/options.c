@@ -276,9 +276,22 @@ static IngotError *need_column(IngotBind *bind, const IngotValue *name, size_t *
     return ingot_error_at(error, name, 0);
 }
 
+static IngotError *check_declared(const IngotBind *bind, const char *name)
+{
+    const IngotOption *option = bind->node->plugin->descriptor.options;
+    for (; option && option->name; option++) {
+        if (g_str_equal(option->name, name)) {
+            return NULL;
+        }
+    }
+    return ingot_error_hint(ingot_error("the plugin reads the option \"%s\"", name),
+                            "add it to the descriptor's `options`");
+}
+
 IngotError *ingot_option_column(IngotBind *bind, const char *name, size_t *column)
 {
     *column = INGOT_NO_COLUMN;
+    INGOT_TRY(check_declared(bind, name));
     return ingot_option(bind, name) ? need_column(bind, ingot_option(bind, name), column) : NULL;
 }
 
@@ -289,6 +302,7 @@ IngotError *ingot_option_columns(IngotBind *bind, const char *name, const size_t
     *count = ingot_value_count(list);
     size_t *found = ingot_bind_alloc(bind, *count * sizeof *found);
     *columns = found;
+    INGOT_TRY(check_declared(bind, name));
     for (size_t i = 0; i < *count; i++) {
         INGOT_TRY(need_column(bind, ingot_value_item(list, i), &found[i]));
     }

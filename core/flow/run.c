@@ -18,17 +18,23 @@ typedef struct {
     size_t tasks;
 } Request;
 
+/* A stage that forgot to state a size then crashes at once, by name, and spoils no memory. */
+static void *state_new(size_t bytes)
+{
+    return bytes ? ingot_alloc_zeroed(bytes) : NULL;
+}
+
 static void node_run_new(IngotNode *node)
 {
     const IngotPlugin *descriptor = &node->plugin->descriptor;
     NodeRun *run = node->run = g_new0(NodeRun, 1);
     pthread_mutex_init(&run->lock, NULL);
-    run->shared = ingot_alloc_zeroed(descriptor->shared_size);
+    run->shared = state_new(descriptor->shared_size);
     run->workers = node->flags & INGOT_PARALLEL ? pool_size(node->graph->settings.pool) : 1;
     run->works = g_new0(IngotWork, run->workers);
     for (size_t i = 0; i < run->workers; i++) {
-        run->works[i] = (IngotWork){
-            .node = node, .worker = i, .local = ingot_alloc_zeroed(descriptor->local_size)};
+        run->works[i] =
+            (IngotWork){.node = node, .worker = i, .local = state_new(descriptor->local_size)};
     }
 }
 

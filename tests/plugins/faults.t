@@ -13,7 +13,7 @@ $ cat >pipeline.yaml <<'END'
 >       - overwrite
 > END
 $ ingot run -q .
-$ for fault in type length offsets codes encoding schema loss crash abort crash_in_bind; do
+$ for fault in type length offsets codes encoding schema loss crash abort exit unsized option crash_in_bind; do
 >   if { ingot run -q . --set fault=$fault; } >error 2>&1; then echo "$fault passed"; fi
 >   grep -q faulty error || { echo "$fault: not named"; cat error; }
 > done

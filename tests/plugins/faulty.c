@@ -25,6 +25,8 @@ static IngotError *bind(IngotBind *bind, void *memory)
     if (is(plan, "crash_in_bind")) {
         *plan->nowhere = 1;
     }
+    size_t column = 0;
+    INGOT_TRY(is(plan, "option") ? ingot_option_column(bind, "unlisted", &column) : NULL);
     ingot_bind_pass_all(bind, 0);
     ingot_bind_add(bind, "extra", ingot_type(INGOT_STRING));
     return NULL;
@@ -59,6 +61,12 @@ static IngotError *process(IngotWork *work, const IngotBatch *batch)
     }
     if (is(plan, "abort")) {
         abort();
+    }
+    if (is(plan, "exit")) {
+        exit(0);
+    }
+    if (is(plan, "unsized")) {
+        *(volatile int *)ingot_work_shared(work) = 1;
     }
     if (is(plan, "loss")) {
         return NULL;
