@@ -318,6 +318,11 @@ static IngotError *run_bench(const Call *call)
     if (!call->count && call_text(call, "options")) {
         return error_usage(ingot_error("--options needs a stage"));
     }
+    if (call->count && g_str_has_suffix(call->arguments[0], ".so")) {
+        return error_usage(ingot_error_hint(
+            ingot_error("%s is a plugin's file", call->arguments[0]),
+            "give the stage's name, in that folder or with the folder in INGOT_PLUGIN_PATH"));
+    }
     catch_interrupts();
     bool pipeline = call->count && names_pipeline(call->arguments[0]);
     g_autoptr(IngotValue) results = ingot_value_new(INGOT_VALUE_LIST);

@@ -42,6 +42,10 @@ static IngotValue *add_stage(IngotValue *stages, const char *name)
 static IngotError *export_table(const Call *call)
 {
     const char *path = call->arguments[1];
+    if (g_str_equal(path, "-")) {
+        return error_usage(ingot_error_hint(ingot_error("an export is a file, not standard output"),
+                                            "for a pipe, use `ingot sql --format`"));
+    }
     const FileKind *kind = NULL;
     INGOT_TRY(error_usage(find_kind(path, call->format, &kind)));
     if (kind != KINDS && (call_switch(call, "raw") || call_text(call, "delimiter"))) {

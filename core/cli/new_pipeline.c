@@ -7,8 +7,8 @@
 static const char *const SETTINGS[] = {"decimal_mark", "date_order"};
 #define SETTING_COUNT G_N_ELEMENTS(SETTINGS)
 
-/* Text as a YAML scalar. `$${` is how a pipeline file spells a literal `${`. */
-static void append_scalar(GString *out, const char *text)
+/* Text as a YAML scalar. Outside keys, `$${` is how a pipeline file spells a literal `${`. */
+static void append_text(GString *out, const char *text, bool is_key)
 {
     if (g_regex_match_simple("^(?!null$)[a-z_][a-z0-9_]*\\z", text, G_REGEX_CASELESS | G_REGEX_RAW,
                              0)) {
@@ -21,17 +21,22 @@ static void append_scalar(GString *out, const char *text)
             g_string_append_printf(out, "\\x%02x", *at);
         } else {
             g_string_append(out, strchr("\"\\", *at) ? "\\" : "");
-            g_string_append(out, g_str_has_prefix(at, "${") ? "$" : "");
+            g_string_append(out, !is_key && g_str_has_prefix(at, "${") ? "$" : "");
             g_string_append_c(out, *at);
         }
     }
     g_string_append_c(out, '"');
 }
 
+static void append_scalar(GString *out, const char *text)
+{
+    append_text(out, text, false);
+}
+
 static void append_entry(GString *out, const char *before, const char *key, const char *value)
 {
     g_string_append(out, before);
-    append_scalar(out, key);
+    append_text(out, key, true);
     g_string_append(out, ": ");
     append_scalar(out, value);
 }

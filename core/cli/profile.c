@@ -127,9 +127,15 @@ IngotError *profile_source(const Call *call, Lake *lake, const IngotValue *sourc
     ingot_value_append(stages, ingot_value_copy(source));
     add_stage(stages, "profile");
     g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
-    QueryOptions options = {.tuning = call->tuning, .visit = add_maps, .context = rows};
+    uint64_t rejected = 0;
+    QueryOptions options = {
+        .tuning = call->tuning, .visit = add_maps, .context = rows, .rejected = &rejected};
     catch_interrupts();
     INGOT_TRY(query_run(lake, stages, &options));
+    if (rejected) {
+        g_printerr("Records left out, which a run would quarantine: %" G_GUINT64_FORMAT "\n",
+                   rejected);
+    }
 
     bool of_table = ingot_value_get(source, "read") != NULL;
     g_autoptr(IngotValue) kept = ingot_value_new(INGOT_VALUE_LIST);
@@ -141,6 +147,13 @@ IngotError *profile_source(const Call *call, Lake *lake, const IngotValue *sourc
             continue;
         }
         IngotValue *column = ingot_value_append(kept, ingot_value_copy(ingot_value_item(rows, i)));
+        const char *least = ingot_value_get_text(column, "min");
+        if (ingot_value_get(source, "read_json") && ingot_value_get_int(column, "rows") == 1 &&
+            least && g_regex_match_simple("^\\[\\s*\\{", least, G_REGEX_RAW, 0)) {
+            g_autofree char *note =
+                g_strconcat("an array; for its records pass --records ", name, NULL);
+            ingot_value_set_text(column, "note", note);
+        }
         /* Amounts and audit columns are unique only by chance. */
         const char *type = ingot_value_get_text(column, "type");
         bool eligible = !g_str_has_prefix(type, "decimal") && !g_str_equal(type, "double") &&

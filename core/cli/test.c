@@ -37,14 +37,14 @@ static IngotError *read_loads(const IngotValue *test, IngotValue **loads)
     static const char *const WITH_LOADS[] = {"loads", "params", "env", "select", NULL};
     static const char *const OF_A_LOAD[] = {LOAD_KEYS, NULL};
     const IngotValue *listed = ingot_value_get(test, "loads");
-    INGOT_TRY(value_check_keys(test, listed ? "a test with loads" : "a test",
+    INGOT_TRY(value_check_keys(test, listed ? "multi-load test key" : "test key",
                                listed ? WITH_LOADS : ALONE));
     INGOT_TRY(check_maps(test));
     *loads = ingot_value_new(INGOT_VALUE_LIST);
     bool asserts = false;
     for (size_t i = 0; i < (listed ? ingot_value_count(listed) : 1); i++) {
         const IngotValue *load = listed ? ingot_value_item(listed, i) : test;
-        INGOT_TRY(value_check_keys(load, "a load", listed ? OF_A_LOAD : ALONE));
+        INGOT_TRY(value_check_keys(load, "load key", listed ? OF_A_LOAD : ALONE));
         INGOT_TRY(check_maps(load));
         asserts |= ingot_value_count(ingot_value_get(load, "expect")) ||
                    ingot_value_count(ingot_value_get(load, "rejected")) ||

@@ -82,6 +82,7 @@ typedef struct {
     IngotError *(*begin)(const IngotSchema *schema, void *context);
     IngotVisit visit;
     void *context;
+    uint64_t *rejected; /* grows by the rows that its stages rejected; may be NULL */
 } QueryOptions;
 
 /* Runs `stages`, a list as in a pipeline file, on a reader's lake. If they write a table, as a SQL

@@ -93,6 +93,9 @@ static IngotError *run_statement(Session *session, const IngotValue *stages,
     }
     INGOT_TRY(options->begin ? options->begin(graph->last->output, options->context) : NULL);
     IngotError *error = build_run(build, options->visit, options->context);
+    for (size_t i = 0; !error && options->rejected && i < graph->order->len; i++) {
+        *options->rejected += node_ledger(graph->order->pdata[i]).quarantined;
+    }
     g_autoptr(IngotError) unpublished = graph_publish(graph, !error);
     return error ? error : g_steal_pointer(&unpublished);
 }

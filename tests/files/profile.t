@@ -38,8 +38,8 @@ amount,"decimal(18,2)",3,1,2,-5.00,1234.50,,,
 # What the file cannot tell stays text, and is marked. Odd names stay names.
 $ printf '"a: #""${x}",n,null\n03/04/2024,1.000,x\n03/04/2024,2.000,y\n04/04/2024,1.000,x\n' >b.csv
 $ ingot new pipeline b.csv >b.yaml; ingot run -q b.yaml; grep '# - ' b.yaml
-      # - cast: {columns: {"a: #\"$${x}": date}, date_order: dmy}
-      # - cast: {columns: {"a: #\"$${x}": date}, date_order: mdy}
+      # - cast: {columns: {"a: #\"${x}": date}, date_order: dmy}
+      # - cast: {columns: {"a: #\"${x}": date}, date_order: mdy}
       # - cast: {columns: {n: "decimal(18,3)"}, decimal_mark: "."}
       # - cast: {columns: {n: "decimal(18,3)"}, decimal_mark: ","}
       # - dedupe: {key: ["a: #\"$${x}", "null"]}
@@ -47,3 +47,13 @@ $ ingot new pipeline b.csv >b.yaml; ingot run -q b.yaml; grep '# - ' b.yaml
 $ ingot sql --format csv 'SELECT n FROM silver.b LIMIT 1'
 n
 1.000
+$ printf '${x}\n1\n' >c.csv; ingot new pipeline c.csv >c.yaml; ingot run -q c.yaml
+
+# What a profile leaves out, or would show better with a flag, is said.
+$ printf 'a,b\n1,2\n3\n4,5\n' >d.csv; ingot profile d.csv >/dev/null
+Records left out, which a run would quarantine: 1
+$ echo '{"data": {"items": [{"id": 1}]}}' >e.json; ingot new pipeline e.json | grep -e --records
+...pass --records data.items
+$ printf 'PK\3\4\377\n' >f.zip; ingot profile f.zip
+...Hint: unpack it first: only gzip is undone
+[1]

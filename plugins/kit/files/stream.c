@@ -28,9 +28,24 @@ struct IngotStream {
 
 IngotError *ingot_error_encoding(const char *name, uint64_t line, const char *encoding)
 {
+    static const struct {
+        const char *pattern;
+        const char *hint;
+    } CURES[] = {
+        {"\\.xls[xm]$", "read a workbook with read_xlsx"},
+        {"\\.parquet$", "read it with read_parquet"},
+        {"\\.(xlsb?|ods)$",
+         "if it is a workbook, save it as .xlsx or CSV; if text, set `encoding`"},
+        {"\\.(zip|7z|bz2|xz|zst)$", "unpack it first: only gzip is undone"},
+        {"", "set `encoding` to the file's, such as cp1252 or UTF-16"},
+    };
+    size_t cure = 0;
+    while (!g_regex_match_simple(CURES[cure].pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        cure++;
+    }
     return ingot_error_hint(
-        ingot_error("%s line %" PRIu64 " has bytes that are not %s", name, line, encoding),
-        "set `encoding` to the file's, such as cp1252 or UTF-16");
+        ingot_error("%s line %" PRIu64 " has bytes that are not %s", name, line, encoding), "%s",
+        CURES[cure].hint);
 }
 
 IngotError *ingot_error_long_record(const char *name, uint64_t line)
