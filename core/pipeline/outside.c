@@ -12,3 +12,41 @@ void ingot_bind_code(IngotBind *bind, const char *name, const char *digest)
 {
     ingot_value_set_text(value_child(build_of(bind)->used, "code", INGOT_VALUE_MAP), name, digest);
 }
+
+static IngotError *check_overlap(const FileUse *load, const FileUse *export)
+{
+    if (!load->matches || export->matches || !load->matches(load->path, export->path)) {
+        return NULL;
+    }
+    return error_usage(
+        ingot_error_hint(ingot_error("%s is written by this pipeline, which also loads %s",
+                                     export->path, load->path),
+                         "export to another folder, or the next run would load it as new rows"));
+}
+
+/* Every table is bound for the plan, on one thread, before any is run. */
+static IngotError *add_use(IngotBind *bind, FileUse use)
+{
+    const Build *build = build_of(bind);
+    GArray *uses = build->session->file_uses;
+    for (size_t i = 0; build->planning && i < uses->len; i++) {
+        INGOT_TRY(check_overlap(&use, &g_array_index(uses, FileUse, i)));
+        INGOT_TRY(check_overlap(&g_array_index(uses, FileUse, i), &use));
+    }
+    if (build->planning) {
+        use.path = g_intern_string(use.path);
+        g_array_append_val(uses, use);
+    }
+    return NULL;
+}
+
+IngotError *ingot_bind_loads(IngotBind *bind, const char *glob,
+                             bool (*matches)(const char *glob, const char *path))
+{
+    return add_use(bind, (FileUse){glob, matches});
+}
+
+IngotError *ingot_bind_exports(IngotBind *bind, const char *path)
+{
+    return add_use(bind, (FileUse){path, NULL});
+}

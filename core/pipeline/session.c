@@ -43,6 +43,7 @@ Session *session_new(Pipeline *pipeline, Lake *lake, const Tuning *tuning)
     session->producers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     session->checks = g_array_new(FALSE, TRUE, sizeof(Check));
     g_array_set_clear_func(session->checks, check_clear);
+    session->file_uses = g_array_new(FALSE, FALSE, sizeof(FileUse));
     session->digests = ingot_value_new(INGOT_VALUE_MAP);
     pthread_mutex_init(&session->lock, NULL);
     return session;
@@ -55,6 +56,7 @@ void session_free(Session *session)
     }
     pool_free(session->pool);
     g_array_unref(session->checks);
+    g_array_unref(session->file_uses);
     g_hash_table_unref(session->producers);
     g_ptr_array_unref(session->binding);
     g_ptr_array_unref(session->order);

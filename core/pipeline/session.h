@@ -104,6 +104,12 @@ typedef struct {
     Build *plan;
 } Check;
 
+/* A glob that a stage loads, or without `matches` a file that one writes. */
+typedef struct {
+    const char *path;
+    bool (*matches)(const char *glob, const char *path);
+} FileUse;
+
 struct Session {
     Pipeline *pipeline; /* may be NULL in a statement */
     PluginSet *plugins;
@@ -122,6 +128,7 @@ struct Session {
     GPtrArray *binding;    /* those being bound, outermost first */
     GHashTable *producers; /* lower-case name of a table or its quarantine */
     GArray *checks;
+    GArray *file_uses;
     pthread_mutex_t lock;
     IngotValue *digests; /* of secrets, which are slow to make */
 };

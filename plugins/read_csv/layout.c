@@ -384,6 +384,8 @@ IngotError *csv_find_layout(const IngotFiles *files, const IngotFile *file,
     if (options->header) {
         layout->skip += row->end_line;
         layout->header_line = sample->chosen > 0 ? line : 0;
+        layout->header = g_strndup(row->text, row->length);
+        layout->header_length = row->extent > 1 ? strcspn(layout->header, "\r\n") : 0;
     }
     layout->width = options->header ? row->extent : MAX(row->extent, files->required);
     layout->least = layout->width;

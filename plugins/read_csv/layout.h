@@ -18,6 +18,8 @@ typedef struct {
     size_t least;         /* a record has this many fields or more */
     size_t width;         /* and is blank after this many */
     size_t *columns;      /* for each of those; for g_free */
+    char *header;         /* its text, without the line end; for g_free */
+    size_t header_length; /* 0 where it would say too little to know it again */
 } CsvLayout;
 
 /* Adds the file's names to `files->columns`. */

@@ -84,8 +84,11 @@ static IngotError *read_csv_bind(IngotBind *bind, void *memory)
     INGOT_TRY(ingot_files_bind(bind, INGOT_FILES_TEXT, &plan->files));
     plan->layouts = ingot_bind_alloc(bind, plan->files->count * sizeof(CsvLayout));
     for (size_t i = 0; i < plan->files->count; i++) {
-        INGOT_TRY(csv_find_layout(plan->files, &plan->files->files[i], &csv, &plan->layouts[i]));
+        IngotError *error =
+            csv_find_layout(plan->files, &plan->files->files[i], &csv, &plan->layouts[i]);
         ingot_bind_keep(bind, plan->layouts[i].columns, g_free);
+        ingot_bind_keep(bind, plan->layouts[i].header, g_free);
+        INGOT_TRY(error);
     }
     return ingot_files_output(bind, plan->files);
 }

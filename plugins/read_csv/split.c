@@ -176,6 +176,18 @@ static inline bool may_be_total(const char *start)
            memcmp(&letters, "subt", 4) == 0;
 }
 
+/* As in files that were joined end to end, each with its byte-order mark, or at a page's top. */
+static inline bool repeats_header(const char *text, const CsvIndex *index, const CsvRecord *record,
+                                  const CsvLayout *layout)
+{
+    const char *start = text + record->start;
+    size_t length = index->ends[record[1].first - 1] - record->start;
+    size_t mark = memcmp(start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return layout->header_length && start[mark] == *layout->header &&
+           length - mark == layout->header_length &&
+           memcmp(start + mark, layout->header, layout->header_length) == 0;
+}
+
 static inline const char *broken_rule(const char *text, const CsvIndex *index,
                                       const CsvRecord *record, const CsvLayout *layout)
 {
@@ -192,6 +204,9 @@ static inline const char *broken_rule(const char *text, const CsvIndex *index,
     }
     if (may_be_total(text + record->start) && is_total(text, index, record, layout->width)) {
         return "total_row";
+    }
+    if (repeats_header(text, index, record, layout)) {
+        return "repeated_header";
     }
     return NULL;
 }

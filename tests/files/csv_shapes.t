@@ -90,6 +90,15 @@ _source_line,_rejection_reason,_raw_record
 5,unclosed_quote,"3,""open,y
 4,""x"",y"
 
+# Two files joined end to end.
+$ csv '\xef\xbb\xbfid,a\r\n1,x\r\n\xef\xbb\xbfid,a\r\n2,y\r\nid,a\r\n'; query 'SELECT _source_line, _rejection_reason FROM bronze.t_quarantine'
+id,a,_source_line
+1,x,2
+2,y,4
+_source_line,_rejection_reason
+3,repeated_header
+5,repeated_header
+
 # A row of totals is no payment; a payment to Total is.
 $ csv 'payee,day,amount,note\nTotal,2024-01-31,5.00,\nTOTAL:,,5.00,\n'; rejected
 payee,day,amount,note,_source_line

@@ -55,3 +55,13 @@ $ run <<<'out.a: {grain: [id], stages: [read: {table: t.ids}, write_csv: new.csv
 $ run <<<'out.a: {stages: [read: {table: t.ids}, exec: {command: [sh, -c, "echo refused; exit 3"], sink: true}]}'
 ...exec: the lake is committed, but: sh ended with status 3: refused
 [1]
+
+# A pipeline would load its own export as new rows, whichever of the two is written first.
+$ mkdir -p loop/in; printf 'id\n1\n' > loop/in/a.csv
+$ load='  bronze.a: {stages: [read_csv: {path: in/*.csv}, append]}'
+$ printf 'tables:\n%s\n  out.a: {stages: [read: {table: bronze.a}, write_csv: {path: in/a.csv}]}\n' "$load" > loop/p.yaml; ingot run loop/p.yaml
+loop/p.yaml:3:...loop/in/a.csv is written by this pipeline, which also loads loop/in/*.csv. Hint: ...
+[2]
+$ printf 'tables:\n  out.a: {stages: [sql: SELECT 1 AS id, write_csv: {path: in/b.CSV}]}\n%s\n' "$load" > loop/p.yaml; ingot check loop/p.yaml
+loop/p.yaml:3:...loop/in/b.CSV is written by this pipeline, which also loads loop/in/*.csv. Hint: ...
+[2]

@@ -8,6 +8,11 @@
 const char *ingot_bind_folder(IngotBind *bind);
 /* Makes code that the stage runs part of the table's definition: a new `digest` recomputes it. */
 void ingot_bind_code(IngotBind *bind, const char *name, const char *digest);
+/* Declare the files that a stage loads, and one that it writes. Either fails where the pipeline
+ * would load its own output. Paths are absolute. */
+IngotError *ingot_bind_loads(IngotBind *bind, const char *glob,
+                             bool (*matches)(const char *glob, const char *path));
+IngotError *ingot_bind_exports(IngotBind *bind, const char *path);
 /* True in `ingot test` and `ingot bench`, which never publish. */
 bool ingot_work_is_rehearsal(const IngotWork *work);
 

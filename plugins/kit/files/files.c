@@ -2,6 +2,7 @@
  * loaded, or found again with another time. */
 #include "listing.h"
 
+#include <ingot/outside.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -227,6 +228,10 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files
     const IngotValue *path = ingot_option(bind, "path");
     INGOT_TRY(ingot_error_at(listing_bind(bind, ingot_option_text(bind, "path"), &own->listing),
                              path, 0));
+    if (!strstr(ingot_option_text(bind, "path"), "://")) {
+        INGOT_TRY(ingot_error_at(
+            ingot_bind_loads(bind, ingot_option_text(bind, "path"), ingot_glob_matches), path, 0));
+    }
     GArray *listed = own->listing->files;
     const IngotTable *state;
     INGOT_TRY(ingot_bind_state(bind, STATE, &state));

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ingot/autoptr.h>
 #include <ingot/kit/export.h>
+#include <ingot/outside.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -40,6 +41,7 @@ IngotError *ingot_export_bind(IngotBind *bind, void *plan, const IngotExporter *
                 "rename one with AS, or leave it out");
         }
     }
+    INGOT_TRY(ingot_error_at(ingot_bind_exports(bind, path), ingot_option(bind, "path"), 0));
     ingot_bind_pass_all(bind, 0);
     *(IngotExportPlan *)plan = (IngotExportPlan){exporter, settings, schema, path};
     return NULL;
