@@ -49,9 +49,14 @@ $ printf 'amount\n1\n' >in/e.csv; run
 [1]
 
 # Once the table has loaded, an empty folder is no error, and the columns stay.
-$ rm -r in; run; query 'SELECT * FROM bronze.t LIMIT 0'; count
+$ rm -r in; mkdir in; run; query 'SELECT * FROM bronze.t LIMIT 0'; count
 id,amount,Fee,_source_file,_source_line
 10
+
+# A folder that is not there, as when it is misspelt or not mounted, is one.
+$ rmdir in; run
+p.yaml:...there is no folder ...in/. Hint: ...
+[1]
 
 # Gzip is compared by its content.
 $ rm -r lake; printf 'id\n1\n' | gzip >z.gz; load 'read_csv: z.gz'

@@ -185,9 +185,10 @@ static IngotError *judge(Files *files, IngotFile file, GArray *versions)
     return NULL;
 }
 
-static void watch(IngotBind *bind, const GArray *listed)
+static void watch(IngotBind *bind, const IngotListing *listing)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    const GArray *listed = listing->files;
+    g_autoptr(GString) text = g_string_new(listing->lacks_folder ? "no folder" : NULL);
     for (guint i = 0; i < listed->len; i++) {
         const IngotFile *file = &g_array_index(listed, IngotFile, i);
         g_string_append_printf(text, "%s %" PRIu64 " %s\n", file->name, file->bytes, file->stamp);
@@ -248,7 +249,7 @@ IngotError *ingot_files_bind(IngotBind *bind, uint32_t flags, IngotFiles **files
         IngotFile file = g_array_index(listed, IngotFile, i);
         INGOT_TRY(judge(own, file, g_hash_table_lookup(loaded, file.name)));
     }
-    watch(bind, listed);
+    watch(bind, own->listing);
     own->public.files = (const IngotFile *)own->fresh->data;
     own->public.count = own->fresh->len;
     *files = &own->public;
@@ -312,6 +313,11 @@ IngotError *ingot_files_record(IngotWork *work, const IngotFiles *files,
                                const IngotFileTally *tallies)
 {
     const Files *own = (const Files *)files;
+    /* Not when binding, so that the tables downstream can still be selected and run. */
+    if (own->listing->lacks_folder) {
+        return ingot_error_hint(ingot_error("there is no folder %s", own->listing->folder),
+                                "check the path; on a day with no files, leave the folder empty");
+    }
     for (size_t i = 0; i < files->count; i++) {
         const IngotFile *file = &files->files[i];
         if (file->rewritten) {

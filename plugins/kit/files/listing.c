@@ -175,6 +175,7 @@ static IngotError *list_local(IngotListing *listing, const char *path)
     size_t fixed = local_fixed(path);
     listing->folder = g_string_chunk_insert_len(listing->texts, path, (gssize)fixed);
     listing->description = path;
+    listing->lacks_folder = fixed > 0 && !g_file_test(listing->folder, G_FILE_TEST_IS_DIR);
     if (!path[fixed]) {
         return NULL;
     }

@@ -12,6 +12,7 @@ struct IngotListing {
     const IngotFileProvider *provider; /* NULL for local files */
     const char *folder;
     const char *description;
+    bool lacks_folder;
 };
 
 /* The listing lives as long as the plan. */
