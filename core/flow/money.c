@@ -1,6 +1,7 @@
 #include "flow/money.h"
 
 #include "batch/internal.h"
+#include "flow/witness.h"
 
 #include <pthread.h>
 
@@ -163,6 +164,23 @@ static void follow(IngotNode *node, size_t amount, const size_t *by, size_t by_c
                            !is_exact_number(ingot_schema_type(first->output, source));
 }
 
+/* The ledger starts after a join that takes the amount from its right, so that join must see for
+ * itself that it repeats none. It can only if it gets all its rows, and not their changes. */
+static void guard_starts(IngotNode *node, size_t amount)
+{
+    bool *once = node_tracing(node)->pairs_once;
+    if (!node->money && once && made_from(node, amount, 1, true) != INGOT_NO_COLUMN) {
+        *once = true;
+        node->flags &= ~INGOT_ROW_BY_ROW;
+        node->upkeep = (IngotUpkeep){0};
+    }
+    for (size_t port = 0; node->money && port < node->inputs->len; port++) {
+        if (node->money->inputs[port].amount != INGOT_NO_COLUMN) {
+            guard_starts(node_input(node, port), node->money->inputs[port].amount);
+        }
+    }
+}
+
 static void count_consumers(IngotNode *node)
 {
     for (size_t port = 0; port < node->inputs->len; port++) {
@@ -188,6 +206,7 @@ IngotError *money_follow(Graph *graph, size_t amount, const size_t *by, size_t b
     }
     count_consumers(sink);
     follow(sink, amount, keys, by_count);
+    guard_starts(sink, amount);
     return NULL;
 }
 

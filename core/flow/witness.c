@@ -38,6 +38,11 @@ void ingot_bind_traces(IngotBind *bind, IngotTracing how)
     declare(bind)->how = how;
 }
 
+void ingot_bind_pairs_once(IngotBind *bind, bool *once)
+{
+    declare(bind)->pairs_once = once;
+}
+
 void ingot_bind_partition(IngotBind *bind, const size_t *columns, size_t count)
 {
     add_columns(&declare(bind)->partition, columns, count);

@@ -8,7 +8,8 @@
 
 /* What a stage declared through <ingot/trace.h>. */
 typedef struct Tracing {
-    IngotTracing how;  /* or 0 */
+    IngotTracing how; /* or 0 */
+    bool *pairs_once;
     GArray *partition; /* of input columns */
     char *key_log;
     size_t time;

@@ -293,6 +293,7 @@ IngotError *join_bind(IngotBind *bind, void *state)
     INGOT_TRY(bind_columns(bind, plan));
     plan_flow(bind, plan);
     ingot_bind_traces(bind, INGOT_TRACES_PAIRS);
+    ingot_bind_pairs_once(bind, &plan->once[RIGHT]);
     plan->numbered_output = with_numbers(bind, ingot_bind_output(bind), 2);
     for (Side side = LEFT; side <= RIGHT; side++) {
         plan->numbered[side] = with_numbers(bind, ingot_bind_input(bind, side), 1);

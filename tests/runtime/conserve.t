@@ -82,6 +82,21 @@ gold.narrow,amount,2408.00,7.00,2401.00,0.00,0.00
 gold.twice,amount,4816.00,4816.00,0.00,0.00,0.00
 silver.b,amount,2378.00,2408.00,-30.00,0.00,0.00
 
+# A join may not repeat an amount from its right side either, on a later day too.
+$ seq 0 5 | sed 1s/0/id/ >ids1.csv; cat > r.yaml <<'END'
+> tables:
+>   bronze.ids: {stages: [read_csv: ids*.csv, append]}
+>   gold.right:
+>     conserve: {sum: amount}
+>     stages: [sql: SELECT amount FROM bronze.ids JOIN silver.b USING (id), overwrite]
+> END
+$ ingot run -q r.yaml --lake b; ingot sql --lake b --format csv 'SELECT sum(amount) AS s FROM gold.right'
+s
+2408.00
+$ printf 'id\n3\n' >ids2.csv; ingot run -q r.yaml --lake b
+r.yaml:...id = ...3... matches more than one row on the left. Hint: the row would be counted twice...
+[1]
+
 $ try() { echo "tables: {gold.t: {conserve: $1, stages: [sql: $2, overwrite]}}" >e.yaml; ingot run -q e.yaml --lake e; }; try '{sum: a}' "SELECT 'x' AS a"; try '{by: a}' 'SELECT 1 AS a'; try '{sum: a, by: a}' 'SELECT id AS a FROM range(20000)'
 ...cannot conserve "a": it is string. Hint: cast it to a decimal of up to 10 places
 ...conserve takes one amount. Hint: write {sum: amount, by: [currency]}

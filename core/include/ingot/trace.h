@@ -14,6 +14,9 @@ typedef enum {
 } IngotTracing;
 
 void ingot_bind_traces(IngotBind *bind, IngotTracing how);
+/* `*once`, in the plan, is set before `start` if a conserved amount comes from the second input.
+ * The stage must then fail rather than use a row of it twice. */
+void ingot_bind_pairs_once(IngotBind *bind, bool *once);
 /* Rows of the first input that differ in any of these columns have no bearing on one another, so
  * a trace may leave out other keys. In a stage that supersedes rows, this is the key. */
 void ingot_bind_partition(IngotBind *bind, const size_t *columns, size_t count);
