@@ -48,6 +48,11 @@ typedef struct {
     bool not_null;
 } OutputColumn;
 
+typedef struct {
+    size_t first;
+    size_t second;
+} Equated; /* a column of each input */
+
 typedef struct Graph Graph;
 
 struct IngotBind {
@@ -78,6 +83,9 @@ struct IngotNode {
     IngotNode *became;
     char *source; /* the table that it reads, set by the host */
     IngotUpkeep upkeep;
+    GArray *equated; /* or NULL */
+    /* Of a source that may leave out the rows with none of these values in a column. */
+    void (*narrow)(const void *plan, size_t column, const IngotColumn *values);
     const IngotNode *original; /* of a twin */
     bool stores;               /* it needs all its rows, however few the later stages want */
     bool is_state;             /* its rows are the table's own, from an earlier run */
@@ -108,6 +116,7 @@ struct Graph {
     size_t nesting;
     bool explain;
     bool analyze;
+    bool narrows; /* some source does */
     /* A replay keeps no rejected row, and may show those that are filtered or superseded. */
     bool is_replay;
     void (*on_drop)(const IngotNode *node, IngotFate fate, const IngotBatch *batch,
@@ -141,6 +150,12 @@ IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs
 IngotNode *node_twin(Graph *graph, const IngotNode *original, IngotNode *const *inputs);
 IngotNode *node_input(const IngotNode *node, size_t port); /* NULL: unconnected */
 bool node_is_unique(const IngotNode *node, const size_t *columns, size_t count);
+/* Whether rows of the first input that differ in that column have no bearing on one another. */
+bool node_keeps_apart(const IngotNode *node, size_t column);
+/* Each gives a column or INGOT_NO_COLUMN: the one of the first input that is kept apart and passed
+ * on as `output`, and the one of the second that must equal `first_column`. */
+size_t node_key_before(const IngotNode *node, size_t output);
+size_t node_equated(const IngotNode *node, size_t first_column);
 Ledger node_ledger(const IngotNode *node);
 /* Adds the stage's name and place. */
 IngotError *node_error(const IngotNode *node, IngotError *error);

@@ -86,13 +86,15 @@ bool ingot_work_cancelled(const IngotWork *work)
            (work->task && work->task->round->failed < work->task->index);
 }
 
+bool node_may_skip_rows(const IngotNode *node)
+{
+    return node && node->consumers <= 1 && !node->stores &&
+           !(node->flags & (INGOT_REJECTS | INGOT_INGESTS)) && !node->money;
+}
+
 static void satisfy(IngotNode *node)
 {
-    /* What is rejected, ingested, conserved or stored must not depend on how soon a later stage has
-     * enough. */
-    if (!node || node->consumers > 1 || node->stores ||
-        node->flags & (INGOT_REJECTS | INGOT_INGESTS) || node->money ||
-        atomic_exchange(&node->run->satisfied, true)) {
+    if (!node_may_skip_rows(node) || atomic_exchange(&node->run->satisfied, true)) {
         return;
     }
     for (size_t port = 0; port < node->inputs->len; port++) {

@@ -81,6 +81,8 @@ Decoder *decoder_of_column(const IngotColumn *column);
 Decoder *decoder_of_sequence(int64_t first, int64_t step);
 /* `type` is the stored one, or wider. */
 IngotColumn *decoder_read(const Decoder *decoder, Selection selection, IngotType type);
+/* Of an int column, its values; of text that has patterns, pattern_number of each. NULL gives 0. */
+void decoder_read_numbers(const Decoder *decoder, Selection selection, int64_t *numbers);
 void decoder_free(Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 

@@ -328,6 +328,27 @@ IngotColumn *decoder_read(const Decoder *decoder, Selection selection, IngotType
                                                 : ingot_column_widen(stored, type);
 }
 
+void decoder_read_numbers(const Decoder *decoder, Selection selection, int64_t *numbers)
+{
+    if (decoder->patterns) {
+        ingot_autofree int64_t *codes =
+            integers_constant(&decoder->values) ? NULL : integers_copy(&decoder->values, selection);
+        Integers own = decoder->extra;
+        own.base += codes ? 0 : (uint64_t)patterns_least(decoder->patterns, decoder->values.base);
+        integers_read(&own, selection, numbers);
+        for (size_t row = 0; codes && row < selection.count; row++) {
+            numbers[row] += patterns_least(decoder->patterns, codes[row]);
+        }
+    } else if (decoder->whole || decoder->valid.present) {
+        g_autoptr(IngotColumn) column = read_stored(decoder, selection);
+        for (size_t row = 0; row < selection.count; row++) {
+            numbers[row] = ingot_column_is_null(column, row) ? 0 : ingot_column_int(column, row);
+        }
+    } else {
+        integers_read(&decoder->values, selection, numbers);
+    }
+}
+
 void decoder_free(Decoder *decoder)
 {
     if (decoder) {

@@ -61,6 +61,17 @@ static inline uint64_t cell_hash(const IngotColumn *column, size_t row)
 
 void key_hashes(const IngotColumn *const *columns, size_t count, int64_t *hashes)
 {
+    if (count == 1 && columns[0]->form == INGOT_CODED &&
+        columns[0]->dictionary->rows < columns[0]->rows) {
+        const IngotColumn *dictionary = columns[0]->dictionary;
+        const uint32_t *codes = columns[0]->values;
+        ingot_autofree int64_t *known = ingot_alloc(dictionary->rows * sizeof *known);
+        key_hashes(&dictionary, 1, known);
+        for (size_t row = 0; row < columns[0]->rows; row++) {
+            hashes[row] = known[codes[row]];
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         const IngotColumn column = *columns[i];
         int shift = i + 1 == count ? 32 : 0;

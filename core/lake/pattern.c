@@ -338,6 +338,24 @@ IngotColumn *pattern_split(Pieces pieces, bool portable, int64_t *codes, int64_t
     return shape_texts(&splitter, false);
 }
 
+int64_t pattern_number(const char *text, size_t length)
+{
+    uint64_t number = 0;
+    size_t digits = 0;
+    for (size_t i = 0; length <= PATTERN_BYTES && i < length; i++) {
+        if ((uint8_t)(text[i] - '0') < 10) {
+            number = number * 10 + (text[i] - '0');
+            digits++;
+        }
+    }
+    return digits <= PATTERN_DIGITS ? (int64_t)number : 0;
+}
+
+int64_t patterns_least(const Patterns *patterns, size_t code)
+{
+    return patterns->shapes[code].least;
+}
+
 Patterns *patterns_new(const IngotColumn *templates, bool portable)
 {
     Patterns *patterns = ingot_alloc(sizeof(Patterns) + templates->rows * sizeof(Shape));

@@ -14,10 +14,14 @@
 IngotColumn *pattern_split(Pieces pieces, bool portable, int64_t *codes, int64_t *numbers,
                            IngotColumn **greatest);
 
+/* The digits of a text as one number, or 0 if it would be a template of its own. */
+int64_t pattern_number(const char *text, size_t length);
+
 typedef struct Patterns Patterns;
 
 Patterns *patterns_new(const IngotColumn *templates, bool portable);
 void patterns_free(Patterns *patterns);
+int64_t patterns_least(const Patterns *patterns, size_t code); /* that template's number */
 IngotColumn *patterns_join(const Patterns *patterns, const int64_t *codes, const int64_t *numbers,
                            size_t rows);
 

@@ -3,6 +3,7 @@
 
 /* Rows are held against a range this many at a time, and the first of them are a sample. */
 #define RANGE_STEP 4096
+#define STEP_ROWS 2048 /* whose numbers stay in the nearest cache */
 
 Reader reader_of(const IngotTable *table, const Part *part)
 {
@@ -54,6 +55,12 @@ bool part_has_index(const IngotTable *table, const Part *part, const size_t *col
                ingot_type_equal(stored, ingot_schema_type(table->schema, columns[i]));
     }
     return same;
+}
+
+bool part_has_patterns(const IngotTable *table, const Part *part, size_t column)
+{
+    IngotType stored;
+    return ingot_value_get(part_column(table, part, column, &stored), "numbers") != NULL;
 }
 
 static Decoder *memory_column(const IngotBatch *batch, size_t column)
@@ -198,6 +205,45 @@ void reader_filter_values(Reader *reader, const int64_t *values, const IdSet *se
 {
     uint32_t *positions = ingot_alloc(reader->count * sizeof(uint32_t));
     keep_positions(reader, positions, id_set_find(set, values, reader->count, positions));
+}
+
+IngotError *reader_filter_numbers(Reader *reader, size_t column, const IdSet *set)
+{
+    g_autoptr(Decoder) decoder = NULL;
+    INGOT_TRY(reader_open_column(reader, column, &decoder));
+    uint32_t *positions = ingot_alloc(reader->count * sizeof(uint32_t));
+    size_t count = 0;
+    for (size_t first = 0; first < reader->count; first += STEP_ROWS) {
+        int64_t numbers[STEP_ROWS];
+        size_t rows = MIN(STEP_ROWS, reader->count - first);
+        decoder_read_numbers(decoder, (Selection){reader->rows, first, rows}, numbers);
+        for (size_t end = count + id_set_find(set, numbers, rows, positions + count); count < end;
+             count++) {
+            positions[count] += first;
+        }
+    }
+    keep_positions(reader, positions, count);
+    return NULL;
+}
+
+void range_clear(Range *range)
+{
+    ingot_column_unref(range->low);
+    ingot_column_unref(range->high);
+}
+
+bool part_may_hold(const IngotTable *table, const Part *part, const Range *range)
+{
+    IngotType type;
+    const IngotValue *description = part_column(table, part, range->column, &type);
+    g_autoptr(IngotColumn) stored = decode_bounds(description, type);
+    if (!stored) {
+        return ingot_value_kind(description) != INGOT_VALUE_NULL;
+    }
+    g_autoptr(IngotColumn) bounds =
+        ingot_column_widen(stored, ingot_schema_type(table->schema, range->column));
+    return (!range->low || ingot_column_compare(bounds, 1, range->low, 0) >= 0) &&
+           (!range->high || ingot_column_compare(bounds, 0, range->high, 0) <= 0);
 }
 
 static bool range_admits(const Range *range, const IngotColumn *values, size_t row)

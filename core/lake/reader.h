@@ -16,10 +16,11 @@ Reader reader_of(const IngotTable *table, const Part *part);
 void reader_clear(Reader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
-/* Columns are the table's, and count on into the hidden ones. Both need a loaded segment. */
+/* Columns are the table's, and count on into the hidden ones. These need a loaded segment. */
 const IngotValue *part_column(const IngotTable *table, const Part *part, size_t column,
                               IngotType *stored);
 bool part_has_index(const IngotTable *table, const Part *part, const size_t *columns, size_t count);
+bool part_has_patterns(const IngotTable *table, const Part *part, size_t column);
 
 /* For the rows that it has now. Values come in the type that they were stored in. */
 IngotError *reader_open_column(Reader *reader, size_t column, Decoder **decoder);
@@ -33,6 +34,8 @@ IngotError *reader_drop_deleted(Reader *reader);
 IngotError *reader_filter_versions(Reader *reader, int64_t after, int64_t through);
 /* Keeps the rows whose value, one for each row that it has, is in the set. */
 void reader_filter_values(Reader *reader, const int64_t *values, const IdSet *set);
+/* Likewise by the numbers of a column, as decoder_read_numbers gives them. */
+IngotError *reader_filter_numbers(Reader *reader, size_t column, const IdSet *set);
 
 /* `low` and `high` are included; each is one row of the column's type, or NULL for no bound. */
 typedef struct {
@@ -40,6 +43,9 @@ typedef struct {
     IngotColumn *low;
     IngotColumn *high;
 } Range;
+
+void range_clear(Range *range);
+bool part_may_hold(const IngotTable *table, const Part *part, const Range *range); /* once loaded */
 
 /* Drops the rows outside the range, if they look many enough for that to pay. */
 IngotError *reader_narrow(Reader *reader, const Range *range);

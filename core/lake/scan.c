@@ -1,8 +1,7 @@
 /* Scans: which parts of a table may hold the wanted rows, and those rows as batches. */
-#include "lake/reader.h"
+#include "lake/key_hint.h"
 
 #define READ_ALL_ROWS 8192
-#define FEW_KEYS 65536 /* a hint of more is given up when memory is short */
 
 typedef struct {
     bool used;
@@ -23,21 +22,14 @@ struct IngotScan {
     int64_t through_version;
     Filter only_ids;
     Filter only_origins;
-    Filter keys;
-    size_t *key_columns;
-    size_t key_count;
+    GPtrArray *hints; /* a row must pass each */
+    KeyHint *keys;    /* the one that ingot_scan_hint_keys adds to */
     GArray *ranges;
     pthread_mutex_t key_lock;
     /* Set by ingot_scan_open. */
     IngotSchema *schema;
     GPtrArray *parts;
 };
-
-static void range_clear(void *range)
-{
-    ingot_column_unref(((Range *)range)->low);
-    ingot_column_unref(((Range *)range)->high);
-}
 
 static void filter_clear(Filter *filter)
 {
@@ -56,7 +48,8 @@ IngotScan *ingot_scan_new(const IngotTable *table)
     scan->after_version = INT64_MIN;
     scan->through_version = INT64_MAX;
     scan->ranges = g_array_new(false, false, sizeof(Range));
-    g_array_set_clear_func(scan->ranges, range_clear);
+    g_array_set_clear_func(scan->ranges, (GDestroyNotify)range_clear);
+    scan->hints = g_ptr_array_new_with_free_func((GDestroyNotify)key_hint_free);
     scan->parts = g_ptr_array_new();
     pthread_mutex_init(&scan->key_lock, NULL);
     return scan;
@@ -89,11 +82,11 @@ void ingot_scan_free(IngotScan *scan)
     ingot_schema_unref(scan->schema);
     filter_clear(&scan->only_ids);
     filter_clear(&scan->only_origins);
-    filter_clear(&scan->keys);
+    g_ptr_array_unref(scan->hints);
     g_array_unref(scan->ranges);
     g_ptr_array_unref(scan->parts);
     pthread_mutex_destroy(&scan->key_lock);
-    g_free(scan->key_columns);
+
     g_free(scan->skipped);
     g_free(scan);
 }
@@ -150,27 +143,34 @@ void ingot_scan_hint_range(IngotScan *scan, size_t column, const IngotColumn *lo
     }
 }
 
+static bool is_indexed_by(const IngotTable *table, size_t column)
+{
+    const char *name = ingot_value_text(ingot_value_item(table->index, 0));
+    return ingot_value_count(table->index) == 1 && ingot_schema_find(table->schema, name) == column;
+}
+
 void ingot_scan_hint_keys(IngotScan *scan, const size_t *columns, const IngotBatch *keys)
 {
     size_t count = ingot_schema_count(ingot_batch_schema(keys));
     HOLD(&scan->key_lock);
-    if (!scan->key_columns && count) {
-        scan->key_columns = g_memdup2(columns, count * sizeof(size_t));
-        scan->key_count = count;
-        scan->keys.used = true;
+    if (!scan->keys && count) {
+        scan->keys = key_hint_new(columns, count);
+        g_ptr_array_add(scan->hints, scan->keys);
     }
-    size_t total = scan->keys.list.count + ingot_batch_rows(keys);
-    if (total > FEW_KEYS && ingot_memory_tight(4 * total * sizeof(int64_t))) {
-        filter_clear(&scan->keys);
-    }
-    if (scan->keys.used && count == scan->key_count &&
-        memcmp(columns, scan->key_columns, count * sizeof(size_t)) == 0) {
+    if (scan->keys && key_hint_is_on(scan->keys, columns, count)) {
         g_autofree const IngotColumn **values = g_new(const IngotColumn *, count);
         for (size_t i = 0; i < count; i++) {
             values[i] = ingot_batch_coded(keys, i);
         }
-        key_hashes(values, count, ids_extend(&scan->keys.list, ingot_batch_rows(keys)));
+        key_hint_add(scan->keys, values, is_indexed_by(scan->table, columns[0]));
     }
+}
+
+void scan_hint_values(IngotScan *scan, size_t column, const IngotColumn *values)
+{
+    KeyHint *hint = key_hint_new(&column, 1);
+    key_hint_add(hint, &values, is_indexed_by(scan->table, column));
+    g_ptr_array_add(scan->hints, hint);
 }
 
 /* The same row group in the newer version, or NULL if it was rewritten or is gone. */
@@ -190,29 +190,20 @@ static bool may_hold_by_layout(const IngotScan *scan, const Part *part)
     return part->last_version > scan->after_version &&
            part->first_version <= scan->through_version &&
            !(twin && twin->deleted <= part->deleted) &&
-           (!scan->keys.used || scan->keys.list.count) &&
+
            (!scan->only_ids.used ||
             ids_between(&scan->only_ids.list, part->first_id, part->last_id).count);
-}
-
-static bool may_hold_range(const IngotTable *table, const Part *part, const Range *range)
-{
-    IngotType type;
-    const IngotValue *description = part_column(table, part, range->column, &type);
-    g_autoptr(IngotColumn) stored = decode_bounds(description, type);
-    if (!stored) {
-        return ingot_value_kind(description) != INGOT_VALUE_NULL;
-    }
-    g_autoptr(IngotColumn) bounds =
-        ingot_column_widen(stored, ingot_schema_type(table->schema, range->column));
-    return (!range->low || ingot_column_compare(bounds, 1, range->low, 0) >= 0) &&
-           (!range->high || ingot_column_compare(bounds, 0, range->high, 0) <= 0);
 }
 
 static bool may_hold_by_bounds(const IngotScan *scan, const Part *part)
 {
     for (size_t i = 0; i < scan->ranges->len; i++) {
-        if (!may_hold_range(scan->table, part, &g_array_index(scan->ranges, Range, i))) {
+        if (!part_may_hold(scan->table, part, &g_array_index(scan->ranges, Range, i))) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < scan->hints->len; i++) {
+        if (!key_hint_admits(scan->hints->pdata[i], scan->table, part)) {
             return false;
         }
     }
@@ -237,7 +228,8 @@ IngotError *ingot_scan_open(IngotScan *scan, size_t *parts)
     for (size_t i = scan->first_part; i < scan->end_part; i++) {
         Part *part = table_part(scan->table, i);
         bool wanted = may_hold_by_layout(scan, part);
-        if (wanted && part->segment && (scan->ranges->len || scan->only_origins.used)) {
+        if (wanted && part->segment &&
+            (scan->ranges->len || scan->hints->len || scan->only_origins.used)) {
             INGOT_TRY(segment_load(part->segment));
             wanted = may_hold_by_bounds(scan, part);
         }
@@ -245,9 +237,8 @@ IngotError *ingot_scan_open(IngotScan *scan, size_t *parts)
             g_ptr_array_add(scan->parts, part);
         }
     }
-    if (scan->keys.used && scan->parts->len) {
-        scan->keys.set = id_set_of(&scan->keys.list);
-        ids_clear(&scan->keys.list);
+    for (size_t i = 0; scan->parts->len && i < scan->hints->len; i++) {
+        key_hint_seal(scan->hints->pdata[i]);
     }
     if (scan->only_origins.used && scan->parts->len) {
         scan->only_origins.set = id_set_of(&scan->only_origins.list);
@@ -275,32 +266,6 @@ static IngotError *filter_removed(const IngotScan *scan, Reader *reader)
     return NULL;
 }
 
-static IngotError *filter_hidden(Reader *reader, Hidden hidden, const IdSet *set)
-{
-    g_autoptr(IngotColumn) values = NULL;
-    INGOT_TRY(reader_read_hidden(reader, hidden, &values));
-    reader_filter_values(reader, values->values, set);
-    return NULL;
-}
-
-static IngotError *filter_keys(const IngotScan *scan, Reader *reader)
-{
-    INGOT_TRY(segment_load(reader->part->segment));
-    if (part_has_index(scan->table, reader->part, scan->key_columns, scan->key_count)) {
-        return filter_hidden(reader, HIDDEN_KEY_HASH, &scan->keys.set);
-    }
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
-    for (size_t i = 0; i < scan->key_count; i++) {
-        IngotColumn *values = NULL;
-        INGOT_TRY(reader_read_column(reader, scan->key_columns[i], &values));
-        g_ptr_array_add(keys, values);
-    }
-    ingot_autofree int64_t *hashes = ingot_alloc(reader->count * sizeof(int64_t));
-    key_hashes((const IngotColumn *const *)keys->pdata, keys->len, hashes);
-    reader_filter_values(reader, hashes, &scan->keys.set);
-    return NULL;
-}
-
 static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
 {
     if (scan->only_ids.used) {
@@ -310,11 +275,12 @@ static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
         INGOT_TRY(filter_removed(scan, reader));
     }
     INGOT_TRY(reader_filter_versions(reader, scan->after_version, scan->through_version));
-    if (scan->keys.used && reader->count && reader->part->segment) {
-        INGOT_TRY(filter_keys(scan, reader));
+    for (size_t i = 0; i < scan->hints->len; i++) {
+        INGOT_TRY(key_hint_filter(scan->hints->pdata[i], reader));
     }
     if (scan->only_origins.used && reader->count) {
-        INGOT_TRY(filter_hidden(reader, HIDDEN_ORIGIN, &scan->only_origins.set));
+        size_t column = ingot_schema_count(scan->table->schema) + HIDDEN_ORIGIN;
+        INGOT_TRY(reader_filter_numbers(reader, column, &scan->only_origins.set));
     }
     INGOT_TRY(reader_drop_deleted(reader));
     for (size_t i = 0; i < scan->ranges->len; i++) {

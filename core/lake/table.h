@@ -95,6 +95,8 @@ IngotError *table_compact_fully(IngotTable *table, Store *store, bool *rewritten
 
 /* scan.c: a scan of some parts whose batches have the hidden columns too. */
 IngotScan *scan_new_stored(const IngotTable *table, size_t first_part, size_t end_part);
+/* As ingot_scan_hint_keys for one column, but a row must pass each call's hint. */
+void scan_hint_values(IngotScan *scan, size_t column, const IngotColumn *values);
 IngotError *scan_read_all(IngotScan *scan, IngotVisit visit, void *context); /* opens it too */
 
 /* Batches that wait to become a row group. */

@@ -132,7 +132,9 @@ static IngotError *run_check(Session *session, const Check *check, const IngotVa
             ingot_value_set(result, "notes", ingot_value_copy(ingot_value_get(same, "notes")));
         }
     } else {
+        int64_t start = timeline_now();
         INGOT_TRY(evaluate(session, check, &upkeep, result, &passed));
+        timeline_add(session->timeline, check->name, "check", start);
     }
     ingot_value_set_text(result, "status", passed ? "PASS" : check->warns ? "WARN" : "FAIL");
     ingot_value_set_text(result, "fingerprint", fingerprint);

@@ -1,6 +1,7 @@
 /* The ends of the graphs that keep a table up: narrowed scans, and lists of ids. */
 #include "pipeline/streams.h"
 
+#include "lake/key_set.h"
 #include "lake/table.h"
 
 static IngotScan *scan_of(const IngotWork *work)
@@ -58,6 +59,56 @@ IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, 
     return node;
 }
 
+static void scan_narrow(const void *plan, size_t column, const IngotColumn *values)
+{
+    scan_hint_values(*(IngotScan *const *)plan, column, values);
+}
+
+void scan_allow_narrowing(IngotNode *source)
+{
+    source->narrow = scan_narrow;
+    source->graph->narrows = true;
+}
+
+typedef struct {
+    size_t column;
+    const IngotSchema *schema;
+    const KeySet *keys;
+} KeyFilter;
+
+static IngotError *keep_keys(IngotWork *work, const IngotBatch *batch)
+{
+    const KeyFilter *filter = ingot_work_plan(work);
+    g_autoptr(IngotBatch) keys = ingot_batch_new(filter->schema, ingot_batch_rows(batch));
+    ingot_batch_share(keys, 0, batch, filter->column);
+    ingot_autofree uint32_t *rows = key_set_find(filter->keys, keys);
+    size_t count = 0;
+    for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
+        if (rows[row] != INGOT_NO_ROW) {
+            rows[count++] = row;
+        }
+    }
+    return ingot_emit(work, ingot_batch_take(batch, rows, count));
+}
+
+IngotNode *bind_only_keys(IngotNode *source, size_t column, const IngotBatch *keys)
+{
+    static const IngotPlugin KEYS = {.name = "keys",
+                                     .flags = INGOT_PARALLEL | INGOT_KEEPS_ORIGINS | INGOT_PRUNES,
+                                     .plan_size = sizeof(KeyFilter),
+                                     .process = keep_keys};
+    scan_narrow(source->plan, column, ingot_batch_coded(keys, 0));
+    /* The set holds on to the batch, and so to its schema. */
+    KeyFilter filter = {
+        column, ingot_batch_schema(keys),
+        ingot_bind_keep(&source->bind, key_set_new(keys), (GDestroyNotify)key_set_free)};
+    IngotNode *node = NULL;
+    IngotBind *helper = ingot_bind_helper(&source->bind, &KEYS, &filter, source, &node);
+    ingot_bind_pass_all(helper, 0);
+    ingot_bind_need(helper, 0, column);
+    return node;
+}
+
 typedef struct {
     Ids *ids;
     size_t most;
@@ -79,12 +130,13 @@ IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids, size_t mo
     return build_run_graph(build, node->graph, add_first_column, &(Collection){ids, most});
 }
 
-/* Reads a scan, which is consumed, without the table's own columns. */
-static IngotError *scan_hidden(const IngotTable *table, IngotScan *scan, IngotVisit visit,
-                               void *context)
+IngotError *scan_column(const IngotTable *table, IngotScan *scan, size_t column, IngotVisit visit,
+                        void *context)
 {
     for (size_t i = 0; i < ingot_schema_count(ingot_table_schema(table)); i++) {
-        ingot_scan_skip_column(scan, i);
+        if (i != column) {
+            ingot_scan_skip_column(scan, i);
+        }
     }
     IngotError *error = scan_read_all(scan, visit, context);
     ingot_scan_free(scan);
@@ -100,7 +152,7 @@ static IngotError *add_origins(const IngotBatch *batch, void *ids)
 
 IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins)
 {
-    return scan_hidden(table, scan, add_origins, origins);
+    return scan_column(table, scan, INGOT_NO_COLUMN, add_origins, origins);
 }
 
 static IngotError *count_rows(const IngotBatch *batch, void *count)
@@ -112,7 +164,7 @@ static IngotError *count_rows(const IngotBatch *batch, void *count)
 IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count)
 {
     ingot_scan_skip_origins(scan);
-    return scan_hidden(table, scan, count_rows, count);
+    return scan_column(table, scan, INGOT_NO_COLUMN, count_rows, count);
 }
 
 static IngotError *delete_rows(const IngotBatch *batch, void *writer)
@@ -129,5 +181,5 @@ IngotError *delete_origins(IngotWriter *writer, const Ids *origins)
     ingot_scan_add_row_ids(scan);
     ingot_scan_skip_origins(scan);
     ingot_scan_only_origins(scan, origins->items, origins->count);
-    return scan_hidden(ingot_writer_base(writer), scan, delete_rows, writer);
+    return scan_column(ingot_writer_base(writer), scan, INGOT_NO_COLUMN, delete_rows, writer);
 }

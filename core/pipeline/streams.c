@@ -4,15 +4,7 @@
 /* So many changed rows of a joined table are looked into, however small the stream is. */
 #define FEW_ROWS 65536
 
-#define TOO_MUCH "most of the rows that it reads have changed"
 #define NOT_ADDED "rows have changed that cannot be taken out of a minimum or maximum"
-
-typedef enum {
-    ROWS_ALL,
-    ROWS_REMOVED,
-    ROWS_ADDED,
-    ROWS_STAYING,
-} Rows;
 
 /* Makes twins that read the inputs as they were, or as they are. */
 typedef struct {
@@ -20,6 +12,7 @@ typedef struct {
     Graph *graph;
     bool newer;
     GHashTable *twins;
+    const Redo *redo; /* NULL unless it has keys */
 } Replay;
 
 static bool search_upstream(const IngotNode *node, NodeTest test, void *context, GHashTable *seen)
@@ -71,7 +64,7 @@ static void change_free(Change *change)
     g_free(change);
 }
 
-static IngotScan *scan_rows(const Change *change, Rows rows, const IngotTable *table)
+IngotScan *change_scan(const Change *change, Rows rows, const IngotTable *table)
 {
     if (rows == ROWS_REMOVED) {
         return ingot_scan_new_removed(change->older, change->newer);
@@ -103,7 +96,7 @@ IngotError *change_find(Lake *lake, const IngotValue *consumed, const IngotTable
     } else if (!ingot_schema_equal(ingot_table_schema(change->older), ingot_table_schema(newer))) {
         *why = "the columns of an input have changed";
     } else {
-        INGOT_TRY(scan_count(newer, scan_rows(change, ROWS_ADDED, newer), &change->added));
+        INGOT_TRY(scan_count(newer, change_scan(change, ROWS_ADDED, newer), &change->added));
         change->removed = ingot_table_rows(change->older) + change->added - ingot_table_rows(newer);
     }
     return NULL;
@@ -135,7 +128,7 @@ void streams_clear(Streams *streams)
     g_clear_pointer(&streams->changes, g_hash_table_unref);
 }
 
-static bool has_changed(const IngotNode *node, void *changes)
+bool has_changed(const IngotNode *node, void *changes)
 {
     const Change *change = g_hash_table_lookup(changes, node);
     return change && change->removed + change->added > 0;
@@ -146,7 +139,7 @@ static IngotNode *replay_scan(const Replay *replay, const IngotNode *source, Row
 {
     const Change *change = g_hash_table_lookup(replay->streams->changes, source);
     const IngotTable *table = replay->newer ? change->newer : change->older;
-    IngotScan *scan = scan_rows(change, rows, table);
+    IngotScan *scan = change_scan(change, rows, table);
     uint64_t estimate = rows == ROWS_REMOVED ? change->removed
                         : rows == ROWS_ADDED ? change->added
                                              : ingot_table_rows(table);
@@ -154,7 +147,17 @@ static IngotNode *replay_scan(const Replay *replay, const IngotNode *source, Row
         ingot_scan_only_origins(scan, origins->items, origins->count);
         estimate = origins->count;
     }
-    return bind_scan(&node_twin(replay->graph, source, NULL)->bind, table, scan, estimate);
+    IngotBind *bind = &node_twin(replay->graph, source, NULL)->bind;
+    IngotNode *node = bind_scan(bind, table, scan, estimate);
+    size_t key = replay->redo ? rekey_column(replay->redo, source) : INGOT_NO_COLUMN;
+    if (key != INGOT_NO_COLUMN) {
+        return bind_only_keys(node, key, replay->redo->keys);
+    }
+    /* Rows that have changed are all run, as one may fail. */
+    if (!origins && (rows == ROWS_ALL || rows == ROWS_STAYING)) {
+        scan_allow_narrowing(node);
+    }
+    return node;
 }
 
 static IngotNode *replay_whole(Replay *replay, const IngotNode *node);
@@ -218,14 +221,25 @@ static IngotError *bind_stream(Replay replay, const IngotNode *last, Rows rows, 
 IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
                       IngotNode **node)
 {
-    Replay replay = {streams, graph, newer, NULL};
+    Replay replay = {streams, graph, newer, NULL, NULL};
     *node = NULL;
+    if (redo->keys) {
+        g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+        *node = replay_whole(&(Replay){streams, graph, newer, twins, redo}, redo->last);
+        return NULL;
+    }
     if (redo->origins.count) {
         return bind_stream(replay, redo->last, ROWS_ALL, &redo->origins, node);
     }
     return (newer ? redo->change.added : redo->change.removed)
                ? bind_stream(replay, redo->last, newer ? ROWS_ADDED : ROWS_REMOVED, NULL, node)
                : NULL;
+}
+
+IngotError *stream_bind(const Streams *streams, const IngotNode *last, Graph *graph,
+                        IngotNode **node)
+{
+    return bind_stream((Replay){streams, graph, true, NULL, NULL}, last, ROWS_ALL, NULL, node);
 }
 
 static Redo redo_of(const Streams *streams, const IngotNode *last)
@@ -253,7 +267,7 @@ static const char *refuse_side(const Streams *streams, const IngotNode *node, ui
         followed = !side_has_changed(streams, step);
     }
     if (!followed) {
-        return "a query that it joins has changed";
+        return JOINED_CHANGED;
     }
     Change change = redo_of(streams, side).change;
     return change.removed + change.added > MAX(rows, FEW_ROWS) ? TOO_MUCH : NULL;
@@ -282,7 +296,7 @@ static IngotError *find_affected(const Streams *streams, const IngotNode *node, 
     const Build *build = streams->build;
     g_autoptr(Graph) graph = graph_new(build->graph->plugins, build->graph->host);
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
-    Replay replay = {streams, graph, true, twins};
+    Replay replay = {streams, graph, true, twins, NULL};
     IngotNode *rows = NULL;
     INGOT_TRY(bind_stream(replay, node_input(node, 0), ROWS_STAYING, NULL, &rows));
     INGOT_TRY(bind_affected(streams, replay_with(&replay, node, rows), &rows));
@@ -332,7 +346,7 @@ IngotError *redo_find(Streams *streams, const IngotNode *last, RedoKind kind, Re
     const Change *change = &redo->change;
     for (Rows rows = ROWS_REMOVED; rows <= ROWS_ADDED; rows++) {
         INGOT_TRY(
-            scan_origins(change->newer, scan_rows(change, rows, change->newer), &redo->origins));
+            scan_origins(change->newer, change_scan(change, rows, change->newer), &redo->origins));
     }
     ids_sort(&redo->origins);
     if (redo->origins.items[0] == 0) {
@@ -344,4 +358,6 @@ IngotError *redo_find(Streams *streams, const IngotNode *last, RedoKind kind, Re
 void redo_clear(Redo *redo)
 {
     ids_clear(&redo->origins);
+    g_clear_pointer(&redo->scans, g_array_unref);
+    ingot_batch_unref(redo->keys);
 }

@@ -34,6 +34,16 @@ IngotError *change_find(Lake *lake, const IngotValue *consumed, const IngotTable
                         Change *change, const char **why);
 bool change_is_large(const Change *change); /* a recompute would cost less */
 
+typedef enum {
+    ROWS_ALL,
+    ROWS_REMOVED,
+    ROWS_ADDED,
+    ROWS_STAYING,
+} Rows;
+
+/* `table` is the older or the newer version; removed rows are always the older's. */
+IngotScan *change_scan(const Change *change, Rows rows, const IngotTable *table);
+
 typedef struct {
     Build *build;
     GHashTable *changes; /* by the scan's node */
@@ -41,17 +51,28 @@ typedef struct {
 } Streams;
 
 #define DATE_MOVED "a date has moved that it uses outside a filter"
+#define JOINED_CHANGED "a query that it joins has changed"
+#define TOO_MUCH "most of the rows that it reads have changed"
+
+bool has_changed(const IngotNode *node, void *changes); /* those of Streams */
 
 /* `consumed` is the `inputs` of the last notes. */
 IngotError *streams_init(Streams *streams, Build *build, const IngotValue *consumed);
 void streams_clear(Streams *streams);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Streams, streams_clear)
 
+typedef struct {
+    const IngotNode *node;
+    size_t column;
+} KeyedScan;
+
 /* Which rows of a stream's table are run again. */
 typedef struct {
     const IngotNode *last;
-    Change change; /* borrowed; it removes and adds nothing if the table is as it was */
-    Ids origins;   /* the rows with these; if there are none, the removed and the added ones */
+    Change change;    /* borrowed; it removes and adds nothing if the table is as it was */
+    Ids origins;      /* the rows with these; if there are none, the removed and the added ones */
+    IngotBatch *keys; /* in place of both: the rows of `scans` with these */
+    GArray *scans;    /* of KeyedScan */
 } Redo;
 
 void redo_clear(Redo *redo);
@@ -69,6 +90,18 @@ IngotError *redo_find(Streams *streams, const IngotNode *last, RedoKind kind, Re
 IngotError *redo_bind(const Streams *streams, const Redo *redo, bool newer, Graph *graph,
                       IngotNode **node);
 
+/* All the rows of a stream, as it is now. */
+IngotError *stream_bind(const Streams *streams, const IngotNode *last, Graph *graph,
+                        IngotNode **node);
+
+/* rekey.c */
+
+/* Whether the stages up to `last` keep the values of some column of their table apart. */
+bool rekey_applies(const IngotNode *last);
+/* As redo_find, for such stages. */
+IngotError *rekey_find(Streams *streams, const IngotNode *last, Redo *redo);
+size_t rekey_column(const Redo *redo, const IngotNode *source); /* or INGOT_NO_COLUMN */
+
 /* states.c */
 
 /* A source of the state that the node of which `bind` is a twin stored last. `note` is the one that
@@ -81,6 +114,13 @@ IngotError *state_note(const Build *build, IngotValue *note);
 
 /* A source of about `rows` rows. `scan`, which is consumed, is one of `table`. */
 IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, uint64_t rows);
+/* These take such a source. Later stages may then name the values that they want. */
+void scan_allow_narrowing(IngotNode *source);
+/* Its rows that have one of the `keys` in that column, and no others. */
+IngotNode *bind_only_keys(IngotNode *source, size_t column, const IngotBatch *keys);
+/* Reads a scan of `table`, which is consumed, with one column or INGOT_NO_COLUMN. */
+IngotError *scan_column(const IngotTable *table, IngotScan *scan, size_t column, IngotVisit visit,
+                        void *context);
 /* Runs the graph that ends in `node`, and adds its first column's values to `ids`, until
  * that has more than `most`. */
 IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids, size_t most);

@@ -19,11 +19,15 @@ static bool rejects(const IngotNode *node, G_GNUC_UNUSED void *context)
     return node->flags & INGOT_REJECTS;
 }
 
-/* A stream is run twice or in part, so it must not reject, or have a state within it. */
+/* Stages that are run twice or in part must not reject, or have a state among them. */
+static bool can_replay(const IngotNode *node, GPtrArray *folders)
+{
+    return !any_upstream(node, rejects, NULL) && !any_upstream(node, is_among, folders);
+}
+
 static bool ends_stream(const IngotNode *node, GPtrArray *folders)
 {
-    return stream_source(node) && !any_upstream(node, rejects, NULL) &&
-           !any_upstream(node, is_among, folders);
+    return stream_source(node) && can_replay(node, folders);
 }
 
 static bool depends_on_tables_alone(const Build *build)
@@ -55,7 +59,9 @@ static GPtrArray *find_folders(const Build *build)
     /* An amount that is conserved is followed through the stages as written. */
     for (size_t i = 0; i < graph->order->len && !graph->last->money; i++) {
         IngotNode *node = graph->order->pdata[i];
-        if (keeps_state(build, node) && ends_stream(node_input(node, 0), folders)) {
+        const IngotNode *input = node_input(node, 0);
+        if (keeps_state(build, node) && can_replay(input, folders) &&
+            (stream_source(input) || (!build->table && rekey_applies(input)))) {
             g_ptr_array_add(folders, node);
         }
     }
@@ -92,10 +98,12 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
 {
     Streams *streams = rewrite->streams;
     g_auto(Redo) redo = {0};
-    bool only_adds =
-        folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan) != INGOT_FOLDS_CHANGES;
+    const IngotNode *input = node_input(folder, 0);
+    IngotFolding folding = folder->upkeep.folding((IngotBind *)&folder->bind, folder->plan);
+    RedoKind kind = folding == INGOT_FOLDS_ADDED ? REDO_ADDING : REDO_ANY;
     streams->why = is_among(folder, rewrite->build->moved) ? DATE_MOVED : NULL;
-    INGOT_TRY(redo_find(streams, node_input(folder, 0), only_adds ? REDO_ADDING : REDO_ANY, &redo));
+    INGOT_TRY(stream_source(input) ? redo_find(streams, input, kind, &redo)
+                                   : rekey_find(streams, input, &redo));
     if (streams->why) {
         rewrite->why = rewrite->why ? rewrite->why : streams->why;
         return NULL;
@@ -104,6 +112,9 @@ static IngotError *fold_changes(Rewrite *rewrite, const IngotNode *folder, Ingot
     IngotChanges changes = {0};
     INGOT_TRY(redo_bind(streams, &redo, false, rewrite->graph, &changes.removed));
     INGOT_TRY(redo_bind(streams, &redo, true, rewrite->graph, &changes.added));
+    if (changes.removed && folding == INGOT_FOLDS_GROUPS) {
+        INGOT_TRY(stream_bind(streams, input, rewrite->graph, &changes.all));
+    }
     IngotBind *bind = &node_twin(rewrite->graph, folder, NULL)->bind;
     IngotNode *state = NULL;
     INGOT_TRY(state_bind(bind, ingot_value_get(rewrite->before, "upkeep"), &state));

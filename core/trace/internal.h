@@ -3,6 +3,7 @@
 #define TRACE_INTERNAL_H
 
 #include "flow/witness.h"
+#include "lake/key_set.h"
 #include "pipeline/session.h"
 #include "trace/trace.h"
 
@@ -26,18 +27,10 @@ void add_origins(const IngotBatch *batch, Ids *origins);
 const IngotColumn *row_ids_of(const IngotBatch *batch); /* of a scan that adds them */
 bool table_ingests(const IngotTable *table);
 
-/* keys.c: a set of rows, in which NULL equals NULL. */
-typedef struct KeySet KeySet;
+/* keys.c */
 
-KeySet *key_set_new(const IngotBatch *keys);
-void key_set_free(KeySet *set);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KeySet, key_set_free)
-/* For each row of `keys` the set's first row that equals it, or INGOT_NO_ROW; to ingot_free. */
-uint32_t *key_set_find(const KeySet *set, const IngotBatch *keys);
 /* Those columns of a batch, and with `origins` then its origins as one more. */
 IngotBatch *keys_of(const IngotBatch *batch, const size_t *columns, size_t count, bool origins);
-/* Narrows a scan to about the rows whose `columns` equal a row of `keys`. */
-void scan_hint(IngotScan *scan, const size_t *columns, const IngotBatch *keys);
 /* The rows of `table` whose columns equal a row of `keys`, by name, with them and `also`, which
  * may be NULL. NULL if there is none. */
 IngotError *rows_with_keys(Trace *trace, const IngotTable *table, const IngotBatch *keys,

@@ -101,6 +101,6 @@ void narrow_scan(const Step *step, const Search *search, IngotScan *scan)
     }
     if (count > 0) {
         g_autoptr(IngotBatch) keys = keys_of(search->keys, sought, count, false);
-        scan_hint(scan, stored, keys);
+        ingot_scan_hint_keys(scan, stored, keys);
     }
 }

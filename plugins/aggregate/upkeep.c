@@ -76,6 +76,9 @@ static IngotFolding folding(IngotBind *bind, const void *memory)
             any = true;
         }
     }
+    if (least == INGOT_FOLDS_ADDED && plan->key_count) {
+        return INGOT_FOLDS_GROUPS;
+    }
     return any ? least : INGOT_FOLDS_NOTHING;
 }
 
@@ -169,6 +172,19 @@ static IngotError *find_parts(Parts *parts)
     return NULL;
 }
 
+/* Adds each key's expression to a list of options, as `prefix` and its number. */
+static IngotError *add_keys(const Parts *parts, IngotValue *options, const char *list,
+                            const char *prefix)
+{
+    for (size_t i = 0; i < parts->finish.plan->key_count; i++) {
+        const IngotSyntax *key = NULL;
+        INGOT_TRY(parse_item(parts->bind, "by", i, &key));
+        g_autofree char *text = ingot_syntax_print(key);
+        ingot_options_add(options, list, "%s AS %s%zu", text, prefix, i);
+    }
+    return NULL;
+}
+
 /* Replaces rows of the input with their groups' keys and parts. */
 static IngotError *bind_parts(const Parts *parts, IngotNode **node)
 {
@@ -179,12 +195,7 @@ static IngotError *bind_parts(const Parts *parts, IngotNode **node)
         ingot_options_add(arguments, "columns", "%s AS _argument_%zu",
                           (const char *)parts->arguments->pdata[i], i);
     }
-    for (size_t i = 0; i < parts->finish.plan->key_count; i++) {
-        const IngotSyntax *key = NULL;
-        INGOT_TRY(parse_item(parts->bind, "by", i, &key));
-        g_autofree char *text = ingot_syntax_print(key);
-        ingot_options_add(grouping, "by", "%s AS key_%zu", text, i);
-    }
+    INGOT_TRY(add_keys(parts, grouping, "by", "key_"));
     for (size_t i = 0; i < parts->calls->len; i++) {
         ingot_options_add(grouping, "values", "%s AS part_%zu",
                           (const char *)parts->calls->pdata[i], i);
@@ -233,6 +244,45 @@ static IngotError *bind_combined(const Parts *parts, IngotNode *state, IngotChan
         INGOT_TRY(ingot_bind_filter(bind, "part_" G_STRINGIFY(ROWS_PART) " > 0", node));
     }
     return bind_as_state(parts, schema, "", node);
+}
+
+/* Keeps the rows whose keys, in columns named `prefix` and a number, are among `groups` or not. */
+static IngotError *bind_among(const Parts *parts, const char *type, const char *prefix,
+                              IngotNode *groups, IngotNode **node)
+{
+    g_autoptr(GString) on = g_string_new(NULL);
+    for (size_t i = 0; i < parts->finish.plan->key_count; i++) {
+        g_string_append_printf(on, "%sleft.%s%zu <=> right.key_%zu", i ? " AND " : "", prefix, i,
+                               i);
+    }
+    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(options, "type", type);
+    ingot_value_set_text(options, "on", on->str);
+    return ingot_bind_stage(parts->bind, "join", options, (IngotNode *[]){*node, groups}, 2, node);
+}
+
+/* No row can be taken out of an extreme, so the groups that lost one are made anew. */
+static IngotError *bind_regrouped(const Parts *parts, IngotNode *state, IngotChanges changes,
+                                  IngotNode **node)
+{
+    IngotBind *bind = parts->bind;
+    IngotNode *groups = changes.removed;
+    g_autoptr(IngotValue) distinct = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(add_keys(parts, distinct, "by", "key_"));
+    INGOT_TRY(ingot_bind_after(bind, "aggregate", distinct, &groups));
+
+    IngotNode *both[] = {NULL, changes.all};
+    INGOT_TRY(bind_combined(parts, state, (IngotChanges){.added = changes.added}, &both[0]));
+    INGOT_TRY(bind_among(parts, "anti", "key_", groups, &both[0]));
+
+    g_autoptr(IngotValue) keyed = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_options_add(keyed, "columns", "*");
+    INGOT_TRY(add_keys(parts, keyed, "columns", "_key_"));
+    INGOT_TRY(ingot_bind_after(bind, "select", keyed, &both[1]));
+    INGOT_TRY(bind_among(parts, "semi", "_key_", groups, &both[1]));
+    INGOT_TRY(bind_parts(parts, &both[1]));
+    INGOT_TRY(bind_as_state(parts, ingot_node_schema(state), "", &both[1]));
+    return ingot_bind_union(bind, both, 2, node);
 }
 
 static IngotError *finish_sum(const Finish *finish, size_t value, const IngotBatch *groups,
@@ -290,7 +340,8 @@ static IngotError *fold(IngotBind *bind, const void *memory, IngotNode *state, I
                            g_ptr_array_new_with_free_func(g_free)};
     IngotNode *node = changes.added;
     INGOT_TRY(find_parts(&parts));
-    INGOT_TRY(state ? bind_combined(&parts, state, changes, &node) : bind_parts(&parts, &node));
+    INGOT_TRY(state ? (changes.all ? bind_regrouped : bind_combined)(&parts, state, changes, &node)
+                    : bind_parts(&parts, &node));
     g_autoptr(IngotValue) order = ingot_value_new(INGOT_VALUE_MAP);
     for (size_t i = 0; i < plan->key_count; i++) {
         ingot_options_add(order, "by", "key_%zu", i);

@@ -62,6 +62,7 @@ static IngotError *build_index(IngotWork *work)
         INGOT_TRY(ingot_spool_take_joined(spool, 0, ingot_spool_count(spool), &rows));
     }
     INGOT_TRY(index_new(plan, rows, &shared->index));
+    upkeep_narrow(work, shared->index);
     for (size_t i = 0; i < plan->output_count; i++) {
         Output output = plan->outputs[i];
         if (output.side != plan->build || !ingot_work_needed(work, i)) {

@@ -76,10 +76,6 @@ typedef struct {
 
 extern const IngotOption join_options[];
 
-/* upkeep.c */
-
-void upkeep_declare(IngotBind *bind, const Plan *plan);
-
 /* condition.c */
 
 Condition *condition_new(IngotBind *bind);
@@ -175,6 +171,12 @@ IngotError *output_existence(const Joiner *joiner, const IngotBatch *batch, cons
 /* After the last probe row. */
 IngotError *output_unmatched_build(const Joiner *joiner);
 void account_unmatched(IngotWork *work, const IngotBatch *batch, const uint8_t *matched);
+
+/* upkeep.c */
+
+void upkeep_declare(IngotBind *bind, const Plan *plan);
+/* Tells the probe side which keys can match. */
+void upkeep_narrow(IngotWork *work, const Index *index);
 
 /* spill.c */
 

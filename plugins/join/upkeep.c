@@ -113,8 +113,37 @@ static IngotError *affected(IngotBind *bind, const void *plan, IngotChanges chan
     return bind_cancelling(bind, pairs, origins);
 }
 
+void upkeep_narrow(IngotWork *work, const Index *index)
+{
+    const Plan *plan = ingot_work_plan(work);
+    bool needs_unmatched =
+        plan->type > JOIN_SEMI ||
+        (plan->keeps[plan->probe] && !(plan->probe == LEFT && ingot_work_wants_matches(work)));
+    if (needs_unmatched || !ingot_work_can_narrow(work)) {
+        return;
+    }
+    for (size_t i = 0; i < plan->condition->keys->len; i++) {
+        const Key *key = &g_array_index(plan->condition->keys, Key, i);
+        size_t column = ingot_expr_column(key->values[plan->probe]);
+        if (column != INGOT_NO_COLUMN) {
+            g_autoptr(IngotColumn) values = ingot_key_table_column(
+                index->groups, i, NULL, ingot_key_table_count(index->groups));
+            ingot_work_narrow(work, plan->probe, column, values);
+            return;
+        }
+    }
+}
+
 void upkeep_declare(IngotBind *bind, const Plan *plan)
 {
+    for (size_t i = 0; i < plan->condition->keys->len; i++) {
+        const Key *key = &g_array_index(plan->condition->keys, Key, i);
+        size_t left = ingot_expr_column(key->values[LEFT]);
+        size_t right = ingot_expr_column(key->values[RIGHT]);
+        if (left != INGOT_NO_COLUMN && right != INGOT_NO_COLUMN) {
+            ingot_bind_equate(bind, left, right);
+        }
+    }
     /* Without a key, one changed right row may bear on every left row. */
     bool keyed = plan->condition->keys->len > 0;
     ingot_bind_upkeep(bind, &(IngotUpkeep){.affected = keyed ? affected : NULL, .replan = replan});

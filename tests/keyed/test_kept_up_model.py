@@ -5,6 +5,7 @@ failed runs, restores, compaction and vacuum. KEYED_ROUNDS sets how many histori
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -35,8 +36,19 @@ KEPT = {
     "extremes": """SELECT account, min(amount) AS low, max(day) AS last, max_by(amount, units) AS a,
                           min_by(units, day) FILTER (WHERE amount > 0) AS b, bool_or(units = 3) AS c
                    FROM bronze.pay GROUP BY 1""",
-    "partly": """SELECT * FROM (SELECT day, max(units) AS most FROM silver.pay GROUP BY 1)
-                 JOIN (SELECT day, sum(units) AS total FROM silver.pay GROUP BY 1) USING (day)""",
+    "joined_extremes": """SELECT region, min(amount) AS low FROM bronze.pay
+                          LEFT JOIN silver.account USING (account) GROUP BY 1""",
+    "lost_extremes": """SELECT account, day, count(*) AS n, max(amount) AS high, avg(units) AS mean,
+                               min_by(units, id) AS first
+                        FROM silver.pay WHERE day <= :until GROUP BY ALL""",
+    "by_remainder": "SELECT id % 7 AS key_0, min(day) AS first FROM silver.pay GROUP BY 1",
+    "chained": """SELECT id, v.account_sk FROM silver.pay LEFT JOIN silver.account a USING (account)
+                  LEFT JOIN gold.versions v ON v.region = a.region""",
+    "chained_nulls": """SELECT id, v.account_sk FROM silver.pay
+                        LEFT JOIN silver.account a USING (account)
+                        JOIN gold.versions v ON v.region <=> a.region""",
+    "partly": """SELECT * FROM (SELECT max(units) AS most FROM silver.pay)
+                 CROSS JOIN (SELECT day, sum(units) AS total FROM silver.pay GROUP BY 1)""",
     "inner_fact": f"SELECT id, amount, region FROM {JOINED.format('')} WHERE units <> 1",
     "dated_fact": f"SELECT id, account_sk, region FROM {AS_OF}",
     "orphans": f"SELECT id FROM {JOINED.format('LEFT ANTI')} AND region <> 'north'",
@@ -48,11 +60,9 @@ KEPT = {
                      LEFT JOIN silver.pay q ON q.id = p.id + 1""",
 }
 SOMETIMES = {
-    "lost_extremes": "SELECT account, max(amount) AS high FROM silver.pay GROUP BY 1",
+    "lost_extreme": "SELECT max(amount) AS high FROM silver.pay",
     "date_inside": "SELECT units, count_if(day < :until) AS n FROM silver.pay GROUP BY 1",
     "fact_to_date": "SELECT id FROM silver.pay WHERE day < :until",
-    "joined_extremes": """SELECT region, min(amount) AS low FROM bronze.pay
-                          LEFT JOIN silver.account USING (account) GROUP BY 1""",
     "above_mean": "SELECT id FROM silver.pay WHERE units > (SELECT avg(units) FROM silver.pay)",
     "of_groups": "SELECT n, region FROM gold.by_account JOIN silver.account USING (account)",
 }
@@ -60,6 +70,15 @@ NEVER = {
     "distinct": "SELECT account, count(DISTINCT units) AS n FROM silver.pay GROUP BY 1",
     "top": "SELECT id FROM gold.staged_fact ORDER BY amount > 0 LIMIT 20",
     "right_fact": f"SELECT id, a.account FROM {JOINED.format('RIGHT')}",
+}
+# Checks' totals of groups, each compared with its whole form.
+TOTALS_OF_GROUPS = {
+    "lines": """(SELECT sum(n * coalesce(units, 7)) FROM (SELECT id, count(*) AS n FROM bronze.pay
+                 GROUP BY id) LEFT JOIN (SELECT id, units FROM silver.pay) USING (id))""",
+    "steps": """(SELECT sum(step) FROM (SELECT units - lag(units) OVER (PARTITION BY amount
+                 ORDER BY id) + count(*) OVER (PARTITION BY amount) AS step FROM silver.pay))""",
+    "unkeyed_side": """(SELECT count(region) FROM (SELECT id, max(account) AS account FROM silver.pay
+                        GROUP BY id) LEFT JOIN silver.account USING (account))""",
 }
 NEW_PAY = {"read": {"table": "silver.pay", "rows": "new"}}
 LOOKUP = {"lookup": {"table": "silver.account", "key": ["account"], "columns": ["region"]}}
@@ -105,7 +124,7 @@ def source(name, types, key):
 
 def whole(text):
     """The query in a form that no check keeps up."""
-    return text.replace("FROM silver.pay", "FROM (SELECT * FROM silver.pay LIMIT 9999)")
+    return re.sub(r"FROM (\w+\.pay)", r"FROM (SELECT * FROM \1 LIMIT 9999)", text)
 
 
 def write_pipeline():
@@ -122,6 +141,7 @@ def write_pipeline():
     }
     total = f"(SELECT sum(amount) FROM {JOINED.format('')} WHERE day <= :until)"
     checks = {"asked to fail": "NOT :fail", "total": f"{total} <=> {whole(total)}"}
+    checks |= {name: f"{text} <=> {whole(text)}" for name, text in TOTALS_OF_GROUPS.items()}
     queries = {name: ([{"sql": text}], text) for name, text in (KEPT | SOMETIMES | NEVER).items()}
     for name, (stages, text) in (queries | STAGED | READERS).items():
         has_sink = stages[-1] == "append" or "merge" in stages[-1]
@@ -172,7 +192,7 @@ def run(*options, lake="lake"):
     summary = json.loads(ingot("run", "pipeline.yaml", "--lake", lake, "--format=json", *options))
     notices = [text for table in summary["tables"] for text in table.get("notices", [])]
     assert not any("failed" in text for text in notices), notices
-    built = summary["tables"] + summary["checks"][1:2]
+    built = summary["tables"] + summary["checks"][1 : 2 + len(TOTALS_OF_GROUPS)]
     return {entry["name"].removeprefix("gold."): entry.get("how") for entry in built}
 
 
@@ -200,16 +220,25 @@ def try_history(rng):
         upsets.get(day, lambda: None)()
         until = f"--set=until=2024-01-{rng.randint(1, 4):02}"
         ways.update(run(until).items())
-    for name in [*KEPT, *STAGED, "total"]:
+    for name in [*KEPT, *STAGED, *TOTALS_OF_GROUPS, "total"]:
         assert ways[name, "kept up"] > 0, f"{name} was never kept up"
     for name in NEVER:
         assert ways[name, "kept up"] == 0 < ways[name, "recomputed"], name
-    for name in ["by_account", "by_region", "to_date", "partly"]:
+    for name in ["by_account", "by_region", "to_date", "partly", "lost_extremes"]:
         assert ways[name, "recomputed"] == 0, f"{name} was recomputed"
 
     shutil.copytree("lake", "again")
     run("--force", until, lake="again")
-    for name in ["by_account", "rare", "kinds", "then_joined", "merged", "appended", "top"]:
+    for name in [
+        "by_account",
+        "lost_extremes",
+        "rare",
+        "kinds",
+        "then_joined",
+        "merged",
+        "appended",
+        "top",
+    ]:
         statement = f"SELECT * FROM gold.{name}"
         assert query(statement) == query(statement, "again"), f"{name} is in another order"
 

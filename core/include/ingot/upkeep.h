@@ -12,11 +12,13 @@
 typedef struct {
     IngotNode *removed;
     IngotNode *added;
+    IngotNode *all; /* for INGOT_FOLDS_GROUPS with `removed`: the stream as it is now */
 } IngotChanges;
 
 typedef enum {
     INGOT_FOLDS_NOTHING,
     INGOT_FOLDS_ADDED,
+    INGOT_FOLDS_GROUPS, /* what a removed row went into is made again from `all` */
     INGOT_FOLDS_CHANGES,
 } IngotFolding;
 
@@ -49,8 +51,21 @@ typedef struct {
 /* In `bind`; `upkeep` is copied. */
 void ingot_bind_upkeep(IngotBind *bind, const IngotUpkeep *upkeep);
 
-/* In the calls above: whether later stages need an output column, and whether the stage named an
- * input column with ingot_bind_need. */
+/* In `bind` of a row-by-row stage: a row of its second input bears only on rows of the first that
+ * equal it in these columns, which have one type. Where none does, the second's columns are NULL.
+ */
+void ingot_bind_equate(IngotBind *bind, size_t first_column, size_t second_column);
+
+/* Whether any scan of this graph can be narrowed, as when a table is kept up. */
+bool ingot_work_can_narrow(const IngotWork *work);
+/* Before that input's first row: the stage has no use for its rows with other values than these in
+ * that column. It may get some all the same, and then with wrong values in their other columns. */
+void ingot_work_narrow(IngotWork *work, size_t port, size_t column, const IngotColumn *values);
+/* True if later stages have no use for the rows that match none of the second input. */
+bool ingot_work_wants_matches(const IngotWork *work);
+
+/* In the calls of IngotUpkeep: whether later stages need an output column, and whether the stage
+ * named an input column with ingot_bind_need. */
 bool ingot_bind_is_needed(const IngotBind *bind, size_t output);
 bool ingot_bind_reads(const IngotBind *bind, size_t port, size_t column);
 
