@@ -77,8 +77,8 @@ TOTALS_OF_GROUPS = {
                  GROUP BY id) LEFT JOIN (SELECT id, units FROM silver.pay) USING (id))""",
     "steps": """(SELECT sum(step) FROM (SELECT units - lag(units) OVER (PARTITION BY amount
                  ORDER BY id) + count(*) OVER (PARTITION BY amount) AS step FROM silver.pay))""",
-    "unkeyed_side": """(SELECT count(region) FROM (SELECT id, max(account) AS account FROM silver.pay
-                        GROUP BY id) LEFT JOIN silver.account USING (account))""",
+    "unkeyed_side": """(SELECT count(region) FROM (SELECT id, max(account) AS account
+                        FROM silver.pay GROUP BY id) LEFT JOIN silver.account USING (account))""",
 }
 NEW_PAY = {"read": {"table": "silver.pay", "rows": "new"}}
 LOOKUP = {"lookup": {"table": "silver.account", "key": ["account"], "columns": ["region"]}}
