@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "cli/commands.h"
+#include "lake/upkeep.h"
 
 #define MOST_THREADS 1024
 #define MOST_BATCH_ROWS (1 << 24)
@@ -290,6 +291,7 @@ IngotError *call_open_lake(const Call *call, const Pipeline *pipeline, LakeAcces
     /* A writer would leave its lock in a folder that is no lake. */
     g_autofree char *needed = g_build_filename(path, access == LAKE_WRITE ? "log" : NULL, NULL);
     if (!g_file_test(needed, G_FILE_TEST_EXISTS)) {
+        INGOT_TRY(lake_check_log(path));
         return ingot_error_hint(ingot_error("there is no lake at \"%s\"", path),
                                 "name one with --lake or INGOT_LAKE, or make it with `ingot run`");
     }

@@ -62,5 +62,6 @@ COMMAND(restore, .name = "restore", .arguments = "[TABLE]", .most = 1,
         .help =
             "It is a new commit, so the history stays. A table comes back with its quarantine and\n"
             "with the files, watermarks and input versions that it had consumed: the next run\n"
-            "takes up what came later, so remove a bad file from its landing folder first.",
+            "takes up what came later, so remove a bad file from its landing folder first. Tables\n"
+            "downstream whose history or corrections no run could make again go back with it.",
         .flags = FLAGS, .run = restore_state)

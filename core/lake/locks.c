@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#define LOCK_FILE "writer.lock"
 #define PATIENCE_MICROS (3 * G_USEC_PER_SEC)
 #define POLL_MICROS 10000
 

@@ -6,6 +6,7 @@
 
 #define LAKE_FORMAT 1
 #define LOG_FOLDER "log"
+#define LOCK_FILE "writer.lock"
 #define LOG_LATEST "latest.commit"
 
 /* A sealed file is a MessagePack map followed by its SHA-256; reading adds that as `hash`. */

@@ -171,11 +171,16 @@ static IngotError *renumber_inputs(Lake *lake, const char *name)
                                            : lake_set_notes(lake, name, g_steal_pointer(&notes));
 }
 
-static void add_owner(GPtrArray *owners, const IngotValue *name)
+static bool is_listed(GPtrArray *keys, const char *name)
 {
-    g_autofree char *key = ingot_value_text(name) ? table_key(ingot_value_text(name)) : NULL;
-    if (key && !g_ptr_array_find_with_equal_func(owners, key, g_str_equal, NULL)) {
-        g_ptr_array_add(owners, g_steal_pointer(&key));
+    g_autofree char *key = table_key(name);
+    return g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL);
+}
+
+static void add_owner(GPtrArray *owners, const char *name)
+{
+    if (name && !is_listed(owners, name)) {
+        g_ptr_array_add(owners, table_key(name));
     }
 }
 
@@ -183,18 +188,130 @@ static void add_owner(GPtrArray *owners, const IngotValue *name)
  * rows, or hold them twice, after the next run. */
 static IngotError *find_owners(Lake *lake, const char *name, int64_t commit, GPtrArray *owners)
 {
-    g_ptr_array_add(owners, table_key(name));
     const int64_t commits[] = {commit, lake_head(lake)};
-    for (size_t i = 0; i < owners->len * G_N_ELEMENTS(commits); i++) {
+    size_t known = owners->len;
+    add_owner(owners, name);
+    for (size_t i = known * G_N_ELEMENTS(commits); i < owners->len * G_N_ELEMENTS(commits); i++) {
         const IngotValue *entry = NULL;
         INGOT_TRY(state_entry(lake, owners->pdata[i / 2], commits[i % 2], &entry));
         const IngotValue *notes = ingot_value_get(entry, "notes");
         const IngotValue *companions = ingot_value_get(notes, "also_writes");
-        add_owner(owners, ingot_value_get(notes, "written_with"));
-        add_owner(owners, ingot_value_get(notes, "quarantine"));
+        add_owner(owners, ingot_value_get_text(notes, "written_with"));
+        add_owner(owners, ingot_value_get_text(notes, "quarantine"));
         for (size_t j = 0; j < ingot_value_count(companions); j++) {
-            add_owner(owners, ingot_value_item(companions, j));
+            add_owner(owners, ingot_value_text(ingot_value_item(companions, j)));
         }
+    }
+    return NULL;
+}
+
+static const IngotValue *entry_note(const IngotValue *entry, const char *key)
+{
+    return ingot_value_get(ingot_value_get(entry, "notes"), key);
+}
+
+/* Whether it reads some of `undone`, and has taken nothing from any other table since `then`. */
+static bool was_fed_by(const IngotValue *then, const IngotValue *now, GPtrArray *undone)
+{
+    const IngotValue *inputs = entry_note(now, "inputs");
+    bool fed = false;
+    for (size_t i = 0; i < ingot_value_count(inputs); i++) {
+        const char *name = ingot_value_key(inputs, i);
+        const IngotValue *before = ingot_value_get(entry_note(then, "inputs"), name);
+        if (is_listed(undone, name)) {
+            fed = true;
+        } else if (!same_value(ingot_value_get(before, "stamp"),
+                               ingot_value_get(ingot_value_item(inputs, i), "stamp"))) {
+            return false;
+        }
+    }
+    return fed;
+}
+
+/* Whether going back to that commit takes from a table only what it got from `undone`. */
+static IngotError *can_follow(Lake *lake, const char *key, int64_t commit, GPtrArray *undone,
+                              bool *follows)
+{
+    const IngotValue *then = NULL;
+    const IngotValue *now = NULL;
+    INGOT_TRY(state_entry(lake, key, commit, &then));
+    INGOT_TRY(state_entry(lake, key, lake_head(lake), &now));
+    *follows = was_fed_by(then, now, undone) && !ingot_value_boolean(entry_note(now, "ingests")) &&
+               (!then || same_value(entry_note(then, "definition"), entry_note(now, "definition")));
+    if (!*follows) {
+        return NULL;
+    }
+    g_autoptr(IngotTable) table = NULL;
+    g_autoptr(IngotError) vacuumed = state_table_at(lake, key, commit, &table);
+    *follows = !vacuumed;
+    g_autoptr(IngotValue) versions = NULL;
+    INGOT_TRY(lake_history(lake, key, ingot_value_get_int(then, "version"), &versions));
+    for (size_t i = 0; i < ingot_value_count(versions); i++) {
+        const IngotValue *about = ingot_value_get(ingot_value_item(versions, i), "about");
+        *follows &= g_strcmp0(ingot_value_get_text(about, "kind"), "statement") != 0;
+    }
+    return NULL;
+}
+
+/* Adds to `undone` every table downstream that can go back with it. */
+static IngotError *find_followers(Lake *lake, int64_t commit, GPtrArray *undone)
+{
+    const IngotValue *catalog = ingot_value_get(lake->head, "catalog");
+    for (size_t known = 0; known < undone->len;) {
+        known = undone->len;
+        for (size_t i = 0; i < ingot_value_count(catalog); i++) {
+            const char *key = ingot_value_key(catalog, i);
+            bool follows = false;
+            INGOT_TRY(is_listed(undone, key) ? NULL
+                                             : can_follow(lake, key, commit, undone, &follows));
+            INGOT_TRY(follows ? find_owners(lake, key, commit, undone) : NULL);
+        }
+    }
+    return NULL;
+}
+
+/* A run refuses to recompute a table with history or corrections that its inputs lack. So those
+ * downstream of `owners` go back too, with the tables on the way to them. */
+static IngotError *find_keepers(Lake *lake, int64_t commit, GPtrArray *owners, GPtrArray *keepers)
+{
+    g_autoptr(GPtrArray) undone = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < owners->len; i++) {
+        add_owner(undone, owners->pdata[i]);
+    }
+    INGOT_TRY(find_followers(lake, commit, undone));
+    const IngotValue *entry = NULL;
+    for (size_t i = owners->len; i < undone->len; i++) {
+        INGOT_TRY(state_entry(lake, undone->pdata[i], lake_head(lake), &entry));
+        if (ingot_value_boolean(entry_note(entry, "corrected")) ||
+            (ingot_value_boolean(entry_note(entry, "irreproducible")) &&
+             ingot_value_boolean(entry_note(entry, "keeps_history")))) {
+            INGOT_TRY(find_owners(lake, undone->pdata[i], commit, keepers));
+        }
+    }
+    for (size_t i = 0; i < keepers->len; i++) {
+        INGOT_TRY(state_entry(lake, keepers->pdata[i], lake_head(lake), &entry));
+        const IngotValue *inputs = entry_note(entry, "inputs");
+        for (size_t j = 0; j < ingot_value_count(inputs); j++) {
+            const char *input = ingot_value_key(inputs, j);
+            if (is_listed(undone, input) && !is_listed(owners, input)) {
+                INGOT_TRY(find_owners(lake, input, commit, keepers));
+            }
+        }
+    }
+    return NULL;
+}
+
+/* The last commit at which the tables were all still as they were at `commit`. */
+static IngotError *find_last_alike(Lake *lake, const GPtrArray *keys, int64_t commit, int64_t *last)
+{
+    *last = lake_head(lake);
+    for (size_t i = 0; i < keys->len; i++) {
+        const IngotValue *entry = NULL;
+        int64_t until = 0;
+        INGOT_TRY(state_entry(lake, keys->pdata[i], commit, &entry));
+        INGOT_TRY(lake_version_commit(lake, keys->pdata[i], ingot_value_get_int(entry, "version"),
+                                      &until));
+        *last = MIN(*last, until);
     }
     return NULL;
 }
@@ -214,13 +331,21 @@ IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *cha
     HOLD(&lake->lock);
     INGOT_TRY(state_check_writable(lake, name));
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func(g_free);
-    INGOT_TRY(name ? find_owners(lake, name, commit, owners) : NULL);
+    g_autoptr(GPtrArray) keepers = g_ptr_array_new_with_free_func(g_free);
+    int64_t last_alike = commit;
+    if (name) {
+        INGOT_TRY(find_owners(lake, name, commit, owners));
+        INGOT_TRY(find_last_alike(lake, owners, commit, &last_alike));
+        INGOT_TRY(find_keepers(lake, last_alike, owners, keepers));
+    }
     const IngotValue *catalog = ingot_value_get(lake->head, "catalog");
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (size_t i = 0; i < ingot_value_count(catalog); i++) {
         const char *key = ingot_value_key(catalog, i);
-        if (!name || has_owner(key, owners)) {
-            INGOT_TRY(restore_table(lake, key, commit, name && !is_state(key)));
+        bool named = !name || has_owner(key, owners);
+        if (named || has_owner(key, keepers)) {
+            INGOT_TRY(
+                restore_table(lake, key, named ? commit : last_alike, name && !is_state(key)));
             g_ptr_array_add(keys, (char *)key);
         }
     }

@@ -9,6 +9,8 @@ IngotValue *lake_about_new(const char *kind);
 /* The commit that lake_rewind would move to. */
 IngotError *lake_find_commit(Lake *lake, const char *at, int64_t *commit);
 
+/* Fails for a folder that has the files of tables and has lost its log. */
+IngotError *lake_check_log(const char *path);
 /* Checks every commit and file, however damaged the lake is. `*report` has `commits`, `files`,
  * `bytes`, `head` (its hash), `found` (the commit whose hash starts with `hash`, which may be NULL)
  * and `faults`, each with a `fault` and the versions that it `affects`. */
@@ -35,7 +37,8 @@ IngotError *lake_vacuum(Lake *lake, int64_t micros, bool dry_run, IngotValue **r
 
 /* The last commit at which that version was the table's latest. */
 IngotError *lake_version_commit(Lake *lake, const char *name, int64_t version, int64_t *commit);
-/* Stages a table with its states and quarantine, or with NULL every table, as of that commit. */
+/* Stages a table with its states and quarantine, or with NULL every table, as of that commit.
+ * Tables downstream that no run could recompute go back with it. */
 IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *changed);
 
 #endif

@@ -159,6 +159,7 @@ static IngotError *check_lake(Check *check, const char *wanted)
     INGOT_TRY(log_list_head(check->store, &head));
     head = MAX(head, ingot_value_get_int(latest, "commit"));
     if (head == 0) {
+        INGOT_TRY(lake_check_log(store_root(check->store)));
         return ingot_error("%s holds no commit", store_root(check->store));
     }
     g_autofree char *second_name = log_file(check->store, LOG_LATEST);

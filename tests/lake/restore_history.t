@@ -39,12 +39,27 @@ $ q 'DROP TABLE gold.all' >/dev/null; ingot run -q p.yaml; show
 2,Chur
 1,Biel,2024-02-01 2,Chur,
 
-# History that only a merge passed on is not thrown away by undoing a load. The whole lake goes back.
+# History that only a merge passed on is not thrown away by undoing a load: it goes back too.
+$ seen() { q 'SELECT city FROM gold.seen ORDER BY valid_from'; }
 $ ingot tag good >/dev/null; load 4 a,2024-03-01,Wrong; rm in/4.csv
-$ ingot restore bronze.moves --at good >/dev/null; ingot run -q p.yaml
-...gold.seen would be recomputed, ... it holds history that its inputs no longer have. Hint: ...`ingot restore --at`...
-[1]
-$ ingot restore --at good >/dev/null; load 5 a,2024-04-01,Zug; q 'SELECT city FROM gold.seen ORDER BY valid_from'; show
+$ ingot restore bronze.moves --at good --format csv | cut -d, -f1 | xargs; ingot run -q p.yaml; seen
+table bronze.moves gold.seen silver.latest
+Bern Chur
+$ load 5 a,2024-04-01,Zug; seen; show
 Bern Chur Zug
 4,Zug
 1,Biel,2024-02-01 2,Chur,2024-04-01 4,Zug,
+
+# A correction from before the load stays.
+$ q "INSERT INTO silver.latest (id, day, city) VALUES ('b', '2024-05-01', 'Sion')" >/dev/null; ingot run -q p.yaml
+$ ingot tag fixed >/dev/null; load 6 a,2024-06-01,Wrong; rm in/6.csv
+$ ingot restore bronze.moves --version 6 >/dev/null; ingot run -q p.yaml; seen
+Bern Chur Zug Sion
+
+# One from after it would be lost, so that is for the user to choose.
+$ load 7 a,2024-06-01,Wrong; rm in/7.csv; q "UPDATE silver.latest SET city = 'Thun' WHERE id = 'b'" >/dev/null
+$ ingot restore bronze.moves --at fixed >/dev/null; ingot run -q p.yaml
+...silver.latest would be recomputed, ... it was corrected by hand...
+[1]
+$ ingot restore --at fixed >/dev/null; ingot run -q p.yaml; seen
+Bern Chur Zug Sion
