@@ -31,23 +31,24 @@ static char *quote_name(const char *name)
     return g_strdup_printf("`%s`", escaped->str);
 }
 
-/* NULL when the sink already vouches for the grain. */
-static char *offender_query(const Table *table, const IngotNode *sink, const GArray *columns)
+/* NULL when the sink, if one wrote the whole table, already vouches for the grain. */
+static char *offender_query(const char *table, const IngotSchema *schema, const IngotNode *sink,
+                            const GArray *columns)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     g_autoptr(GString) any_null = g_string_new(NULL);
     for (size_t i = 0; i < columns->len; i++) {
         size_t column = g_array_index(columns, size_t, i);
-        g_autofree char *name = quote_name(ingot_schema_name(sink->output, column));
+        g_autofree char *name = quote_name(ingot_schema_name(schema, column));
         g_string_append_printf(names, "%s%s", i ? ", " : "", name);
-        if (!g_array_index(sink->columns, OutputColumn, column).not_null) {
+        if (!sink || !g_array_index(sink->columns, OutputColumn, column).not_null) {
             g_string_append_printf(any_null, "%s%s IS NULL", any_null->len ? " OR " : "", name);
         }
     }
-    g_autofree char *quoted = quote_name(table->name);
+    g_autofree char *quoted = quote_name(table);
     g_autoptr(GString) from = g_string_new(quoted);
     g_string_replace(from, ".", "`.`", 0);
-    if (node_is_unique(sink, (const size_t *)columns->data, columns->len)) {
+    if (sink && node_is_unique(sink, (const size_t *)columns->data, columns->len)) {
         return any_null->len ? g_strdup_printf("SELECT %s, 1 FROM %s WHERE %s LIMIT 1", names->str,
                                                from->str, any_null->str)
                              : NULL;
@@ -58,8 +59,9 @@ static char *offender_query(const Table *table, const IngotNode *sink, const GAr
                            any_null->str, names->str);
 }
 
-static IngotError *grain_error(const Table *table, const IngotBatch *offender, size_t width)
+static IngotError *grain_error(const char *table, const IngotBatch *offender, bool by_hand)
 {
+    size_t width = ingot_schema_count(ingot_batch_schema(offender)) - 1;
     g_autoptr(GString) key = g_string_new(NULL);
     bool has_null = false;
     for (size_t i = 0; i < width; i++) {
@@ -70,13 +72,27 @@ static IngotError *grain_error(const Table *table, const IngotBatch *offender, s
         has_null |= !value;
     }
     g_autofree char *rows = cell_to_string(ingot_batch_coded(offender, width), 0);
+    const char *breaks = by_hand ? "would break" : "breaks";
     IngotError *error =
-        has_null ? ingot_error("%s breaks its grain: a row has %s", table->name, key->str)
-                 : ingot_error("%s breaks its grain: %s rows have %s", table->name, rows, key->str);
-    ingot_error_hint(error, has_null ? "reject such rows with expect, or correct the grain"
-                                     : "add dedupe or merge on these columns, check the joins, or "
-                                       "correct the grain");
-    return error_at_key(error, ingot_value_get(table->definition, "grain"));
+        has_null ? ingot_error("%s %s its grain: a row has %s", table, breaks, key->str)
+                 : ingot_error("%s %s its grain: %s rows have %s", table, breaks, rows, key->str);
+    if (by_hand) {
+        return ingot_error_hint(error, "nothing was changed; give each row a key of its own, or "
+                                       "use UPDATE or MERGE INTO for one that is there");
+    }
+    return ingot_error_hint(error, has_null ? "reject such rows with expect, or correct the grain"
+                                            : "add dedupe or merge on these columns, check the "
+                                              "joins, or correct the grain");
+}
+
+static IngotError *find_offender(Session *session, const char *query, IngotBatch **offender)
+{
+    g_autoptr(IngotValue) text = ingot_value_new_text(query);
+    g_autoptr(IngotValue) stages = sql_stages("query", text);
+    g_autoptr(Build) search = build_new(session, NULL, false, (Pass){0});
+    search->graph->host.fill = NULL;
+    INGOT_TRY(build_bind(search, stages, SIZE_MAX));
+    return build_collect(search, offender);
 }
 
 /* The first source's column that an output column is, through stages that repeat no row. */
@@ -130,18 +146,32 @@ IngotError *grain_check(const Table *table, const Build *build)
 {
     g_autoptr(GArray) columns = NULL;
     INGOT_TRY(grain_bind(table, build, &columns));
+    const IngotNode *sink = build->graph->last;
     g_autofree char *query = columns->len && !has_grain_of_source(build, columns)
-                                 ? offender_query(table, build->graph->last, columns)
+                                 ? offender_query(table->name, sink->output, sink, columns)
                                  : NULL;
     if (!query) {
         return NULL;
     }
-    g_autoptr(IngotValue) text = ingot_value_new_text(query);
-    g_autoptr(IngotValue) stages = sql_stages("query", text);
-    g_autoptr(Build) search = build_new(table->session, NULL, false, (Pass){0});
     g_autoptr(IngotBatch) offender = NULL;
-    search->graph->host.fill = NULL;
-    INGOT_TRY(build_bind(search, stages, SIZE_MAX));
-    INGOT_TRY(build_collect(search, &offender));
-    return ingot_batch_rows(offender) ? grain_error(table, offender, columns->len) : NULL;
+    INGOT_TRY(find_offender(table->session, query, &offender));
+    return ingot_batch_rows(offender) ? error_at_key(grain_error(table->name, offender, false),
+                                                     ingot_value_get(table->definition, "grain"))
+                                      : NULL;
+}
+
+IngotError *grain_check_correction(Session *session, const IngotValue *grain,
+                                   const IngotTable *corrected)
+{
+    const char *name = ingot_table_name(corrected);
+    const IngotSchema *schema = ingot_table_schema(corrected);
+    g_autoptr(GArray) columns = NULL;
+    g_autoptr(IngotError) replaced = find_columns(grain, "grain", schema, &columns);
+    if (replaced) {
+        return NULL; /* by a table with other columns */
+    }
+    g_autofree char *query = offender_query(name, schema, NULL, columns);
+    g_autoptr(IngotBatch) offender = NULL;
+    INGOT_TRY(find_offender(session, query, &offender));
+    return ingot_batch_rows(offender) ? grain_error(name, offender, true) : NULL;
 }

@@ -48,6 +48,10 @@ static IngotError *commit_correction(Build *build, const IngotValue *stages, Ing
     if (!changed) {
         return NULL;
     }
+    const IngotValue *grain = table_note(before, "grain");
+    if (grain && (counts.inserted || counts.updated)) {
+        INGOT_TRY(grain_check_correction(build->session, grain, after));
+    }
     INGOT_TRY(after ? mark_corrected(lake, name, before) : NULL);
     const IngotValue *sql = ingot_value_get(ingot_value_item(stages, 0), "sql");
     ingot_value_set(about, "statement",

@@ -263,6 +263,8 @@ IngotError *grain_bind(const Table *table, const Build *build, GArray **columns)
  * from, and these columns of theirs hold its grain. */
 bool grain_is_inherited(const IngotNode *sink, const GArray *columns, const IngotTable *source);
 IngotError *grain_check(const Table *table, const Build *build);
+IngotError *grain_check_correction(Session *session, const IngotValue *grain,
+                                   const IngotTable *corrected);
 
 /* table.c */
 IngotError *table_run(Table *table, void (*on_start)(Table *table));
