@@ -85,6 +85,22 @@ static const IngotManual *scalar_manual(size_t index)
     return ingot_scalar_manual(index, &family);
 }
 
+/* Functions of Spark that are often pasted in, and what stands in for them. */
+static const struct {
+    const char *names, *hint;
+} foreign_functions[] = {
+    {"array|array_agg|collect_list|collect_set|map|named_struct|struct",
+     "arrays, maps and structs are not supported"},
+    {"split", "arrays are not supported; split_part takes a part of a text"},
+    {"approx_percentile|percentile_approx", "use percentile, which is exact and interpolates"},
+    {"decode", "use CASE"},
+    {"format_string|printf", "use concat, lpad or format_number"},
+    {"from_json|get_json_object", "read_json makes a column of each nested field"},
+    {"hash|xxhash64", "use sha2 or md5"},
+    {"monotonically_increasing_id|uuid", "use row_number(), or the `surrogate` of scd"},
+    {"to_char", "use date_format or format_number"},
+};
+
 static IngotError *unknown_function(const char *name, bool plugin_aggregate)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -97,7 +113,13 @@ static IngotError *unknown_function(const char *name, bool plugin_aggregate)
         return ingot_error_hint(ingot_error("the aggregate %s cannot be used here", name),
                                 "compute it first, in an aggregate stage or a query");
     }
-    return suggest_spelling(ingot_error("unknown function \"%s\"", name), name, names->str + 1);
+    IngotError *error = ingot_error("unknown function \"%s\"", name);
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_functions); i++) {
+        if (ingot_manual_has_name(&(IngotManual){.names = foreign_functions[i].names}, name)) {
+            return ingot_error_hint(error, "%s", foreign_functions[i].hint);
+        }
+    }
+    return suggest_spelling(error, name, names->str + 1);
 }
 
 static void run_plugin_function(Call *call)

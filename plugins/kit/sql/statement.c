@@ -232,6 +232,8 @@ static const struct {
 } foreign_statements[] = {
     {"ALTER", "use CREATE OR REPLACE TABLE ... AS SELECT"},
     {"SHOW COLUMNS", "use DESCRIBE"},
+    {"SHOW SCHEMAS", "use SHOW TABLES"},
+    {"SHOW DATABASES", "use SHOW TABLES"},
     {"OPTIMIZE", "run `ingot compact`"},
     {"VACUUM", "run `ingot vacuum`"},
     {"RESTORE", "run `ingot restore`"},
