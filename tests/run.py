@@ -125,13 +125,16 @@ def main() -> int:
     parser.add_argument("--mode", action="append", choices=MODES, help="default: all")
     parser.add_argument("--suite", help="run the tests of this suite, not the ordinary ones")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--skip", action="append", default=[], help="leave out paths with this")
+    parser.add_argument("--slow", type=float, default=5, help="name tests that take more seconds")
     parser.add_argument("names", nargs="*", help="run the tests whose path holds one of these")
     args = parser.parse_args()
     build = args.build.resolve()
     env = environment(build)
 
     def chosen(name: str) -> bool:
-        return not args.names or any(part in name for part in args.names)
+        wanted = not args.names or any(part in name for part in args.names)
+        return wanted and not any(part in name for part in args.skip)
 
     cases: list[tuple[str, Path | None, str]] = []
     unit = build / "tests/unit/unit"
@@ -155,7 +158,7 @@ def main() -> int:
         else:
             failure = run_program([sys.executable, str(path)], here)
         seconds = time.monotonic() - started
-        if failure or seconds > 5:
+        if failure or seconds > args.slow:
             verdict = "FAIL" if failure else "slow"
             print(f"{verdict} {name} ({mode}, {seconds:.1f} s)\n{failure}".strip(), flush=True)
         return not failure

@@ -282,8 +282,8 @@ bool ingot_decimal_read(const char *text, size_t length, IngotType type, IngotWi
         }
     }
     return ingot_decimal_rescale(negative ? -value : value,
-                                 type.scale - (value ? MAX(wanted, 0) : 0), INGOT_ROUND_DOWN, type,
-                                 result);
+                                 type.scale - (int)CLAMP(wanted, 0, INGOT_MAX_PRECISION),
+                                 INGOT_ROUND_DOWN, type, result);
 }
 
 double ingot_decimal_to_double(IngotWide unscaled, int scale)
