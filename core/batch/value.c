@@ -1,8 +1,6 @@
 /* The document tree. */
 #include "batch/private.h"
 
-#include <inttypes.h>
-
 enum {
     INDEXED_FROM = 16
 };
@@ -31,7 +29,12 @@ IngotValue *ingot_value_new_text(const char *text)
 
 IngotValue *ingot_value_new_int(int64_t number)
 {
-    return new_scalar(INGOT_VALUE_INT, g_strdup_printf("%" PRId64, number));
+    /* A segment's directory has thousands, and printf would take most of the time to load it. */
+    char buffer[INGOT_FORMAT_BYTES];
+    size_t length = 0;
+    IngotColumn cell = {.type = ingot_type(INGOT_INT), .rows = 1, .values = &number};
+    const char *text = ingot_column_format(&cell, 0, buffer, &length);
+    return new_scalar(INGOT_VALUE_INT, g_strndup(text, length));
 }
 
 IngotValue *ingot_value_new_boolean(bool truth)

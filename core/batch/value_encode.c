@@ -90,7 +90,8 @@ IngotError *ingot_packed_length(const void *data, size_t size, size_t *length)
 
 static void pack_text(msgpack_packer *packer, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    const char *valid = mended ? mended : text;
     msgpack_pack_str_with_body(packer, valid, strlen(valid));
 }
 

@@ -1,8 +1,13 @@
 /* Sorted lists and hashed sets of integers. */
 #include "lake/ids.h"
 
+#ifdef INGOT_SIMD
+#include <immintrin.h>
+#endif
+
 #define RADIX_BITS 11
-#define FILTER_BITS_PER_SLOT 4 /* as a power of two */
+#define FILTER_FACTOR UINT32_C(0x9E3779B1)
+#define MOST_FILTER_BITS 22 /* of a filter hash pick a word; the other ten pick two bits in it */
 
 void ids_clear(Ids *ids)
 {
@@ -129,19 +134,30 @@ static inline uint64_t *slot_of(const IdSet *set, uint64_t hash)
     return &set->slots[slot];
 }
 
+static inline uint32_t filter_hash(int64_t value)
+{
+    return ((uint32_t)value ^ (uint32_t)((uint64_t)value >> 32)) * FILTER_FACTOR;
+}
+
+static inline uint32_t filter_mask(uint32_t hash)
+{
+    return UINT32_C(1) << (hash & 31) | UINT32_C(1) << (hash >> 5 & 31);
+}
+
 IdSet id_set_of(const Ids *ids)
 {
     int bits = (int)g_bit_storage(ids->count + ids->count / 2 + 1024);
+    int filter_bits = MIN(bits - 1, MOST_FILTER_BITS);
     IdSet set = {
-        .filter = ingot_alloc_zeroed(((size_t)1 << (bits + FILTER_BITS_PER_SLOT)) / 8),
+        .filter = ingot_alloc_zeroed(sizeof(uint32_t) << filter_bits),
         .slots = ingot_alloc_zeroed(sizeof(uint64_t) << bits),
-        .filter_shift = 64 - bits - FILTER_BITS_PER_SLOT,
+        .filter_shift = 32 - filter_bits,
         .slot_shift = 64 - bits,
     };
     for (size_t i = 0; i < ids->count; i++) {
+        uint32_t filtered = filter_hash(ids->items[i]);
+        set.filter[filtered >> set.filter_shift] |= filter_mask(filtered);
         uint64_t hash = hash_of(ids->items[i]);
-        size_t bit = hash >> set.filter_shift;
-        set.filter[bit / 8] |= (uint8_t)(1 << bit % 8);
         *slot_of(&set, hash) = hash;
         set.has_zero |= hash == 0;
     }
@@ -154,13 +170,51 @@ void id_set_clear(IdSet *set)
     ingot_free(set->slots);
 }
 
-size_t id_set_find(const IdSet *set, const int64_t *values, size_t count, uint32_t *positions)
+#ifdef INGOT_SIMD
+/* As the first loop of id_set_find, for `count` values in eights. */
+__attribute__((target("avx2"))) static size_t sift_avx2(const IdSet *set, const int64_t *values,
+                                                        size_t count, uint32_t *positions)
+{
+    const int *filter = (const int *)set->filter;
+    const __m128i shift = _mm_cvtsi32_si128(set->filter_shift);
+    const __m256i five_bits = _mm256_set1_epi32(31);
+    size_t likely = 0;
+    for (size_t i = 0; i < count; i += 8) {
+        __m256 first = _mm256_loadu_ps((const void *)(values + i));
+        __m256 second = _mm256_loadu_ps((const void *)(values + i + 4));
+        __m256 halves = _mm256_xor_ps(_mm256_shuffle_ps(first, second, 0x88),
+                                      _mm256_shuffle_ps(first, second, 0xdd));
+        __m256i in_order = _mm256_permute4x64_epi64(_mm256_castps_si256(halves), 0xd8);
+        __m256i hashes = _mm256_mullo_epi32(in_order, _mm256_set1_epi32((int)FILTER_FACTOR));
+        __m256i words = _mm256_i32gather_epi32(filter, _mm256_srl_epi32(hashes, shift), 4);
+        __m256i both = _mm256_and_si256(
+            _mm256_srlv_epi32(words, _mm256_and_si256(hashes, five_bits)),
+            _mm256_srlv_epi32(words, _mm256_and_si256(_mm256_srli_epi32(hashes, 5), five_bits)));
+        int hits = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_slli_epi32(both, 31)));
+        for (; hits; hits &= hits - 1) {
+            positions[likely++] = (uint32_t)i + (uint32_t)__builtin_ctz((unsigned)hits);
+        }
+    }
+    return likely;
+}
+#endif
+
+size_t id_set_find(const IdSet *set, const int64_t *values, size_t count,
+                   G_GNUC_UNUSED bool portable, uint32_t *positions)
 {
     const IdSet own = *set;
     size_t likely = 0;
-    for (size_t i = 0; i < count; i++) {
-        positions[likely] = (uint32_t)i;
-        likely += ingot_bit(own.filter, hash_of(values[i]) >> own.filter_shift);
+    size_t done = 0;
+#ifdef INGOT_SIMD
+    if (!portable && __builtin_cpu_supports("avx2")) {
+        done = count / 8 * 8;
+        likely = sift_avx2(set, values, done, positions);
+    }
+#endif
+    for (; done < count; done++) {
+        uint32_t hash = filter_hash(values[done]);
+        positions[likely] = (uint32_t)done;
+        likely += (own.filter[hash >> own.filter_shift] & filter_mask(hash)) == filter_mask(hash);
     }
     size_t found = 0;
     for (size_t i = 0; i < likely; i++) {

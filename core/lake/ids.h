@@ -21,9 +21,10 @@ Ids ids_between(const Ids *ids, int64_t first, int64_t last); /* a slice */
 void ids_merge(Ids *ids, const Ids *more);
 void ids_subtract(Ids *ids, const Ids *others);
 
-/* Made for look-ups that nearly all miss: a bitmap that stays in cache answers most of them. */
+/* Made for look-ups that nearly all miss: a Bloom filter that stays in cache answers most of them.
+ */
 typedef struct {
-    uint8_t *filter;
+    uint32_t *filter;
     uint64_t *slots; /* a hash, or 0 */
     int filter_shift;
     int slot_shift;
@@ -33,6 +34,7 @@ typedef struct {
 IdSet id_set_of(const Ids *ids);
 void id_set_clear(IdSet *set);
 /* Writes the positions of the `values` that are in the set, and returns their number. */
-size_t id_set_find(const IdSet *set, const int64_t *values, size_t count, uint32_t *positions);
+size_t id_set_find(const IdSet *set, const int64_t *values, size_t count, bool portable,
+                   uint32_t *positions);
 
 #endif

@@ -204,7 +204,7 @@ IngotError *reader_filter_versions(Reader *reader, int64_t after, int64_t throug
 void reader_filter_values(Reader *reader, const int64_t *values, const IdSet *set)
 {
     uint32_t *positions = ingot_alloc(reader->count * sizeof(uint32_t));
-    keep_positions(reader, positions, id_set_find(set, values, reader->count, positions));
+    keep_positions(reader, positions, id_set_find(set, values, reader->count, false, positions));
 }
 
 IngotError *reader_filter_numbers(Reader *reader, size_t column, const IdSet *set)
@@ -217,8 +217,8 @@ IngotError *reader_filter_numbers(Reader *reader, size_t column, const IdSet *se
         int64_t numbers[STEP_ROWS];
         size_t rows = MIN(STEP_ROWS, reader->count - first);
         decoder_read_numbers(decoder, (Selection){reader->rows, first, rows}, numbers);
-        for (size_t end = count + id_set_find(set, numbers, rows, positions + count); count < end;
-             count++) {
+        for (size_t end = count + id_set_find(set, numbers, rows, false, positions + count);
+             count < end; count++) {
             positions[count] += first;
         }
     }

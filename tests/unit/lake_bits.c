@@ -1,5 +1,6 @@
-/* Bit packing against a model that moves one bit at a time, in both of its kernels. */
+/* Bit packing and sets of ids against plain models, in both of their kernels. */
 #include "lake/bits.h"
+#include "lake/ids.h"
 #include "unit.h"
 
 #include <ingot/autoptr.h>
@@ -39,4 +40,33 @@ UNIT_TEST(lake_bits, every_width_comes_back)
             check_width(random, bits, count);
         }
     }
+}
+
+UNIT_TEST(lake_bits, a_set_finds_what_a_search_finds)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(12);
+    enum {
+        COUNT = 5003
+    };
+    g_autofree int64_t *values = g_new(int64_t, COUNT);
+    g_auto(Ids) members = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        values[i] = (int64_t)g_rand_int_range(random, 0, 999) << g_rand_int_range(random, 0, 50);
+        ids_append(&members, &values[i], i % 7 == 0);
+    }
+    ids_sort(&members);
+    IdSet set = id_set_of(&members);
+    g_autofree uint32_t *positions = g_new(uint32_t, COUNT);
+    for (int portable = 0; portable < 2; portable++) {
+        size_t found = id_set_find(&set, values, COUNT, portable, positions);
+        size_t next = 0;
+        for (size_t i = 0; i < COUNT; i++) {
+            if (ids_between(&members, values[i], values[i]).count) {
+                CU_ASSERT(next < found && positions[next] == i);
+                next++;
+            }
+        }
+        CU_ASSERT(next == found);
+    }
+    id_set_clear(&set);
 }
