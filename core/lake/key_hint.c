@@ -109,10 +109,10 @@ void key_hint_seal(KeyHint *hint)
     ids_clear(&hint->numbers);
 }
 
-bool key_hint_admits(const KeyHint *hint, const IngotTable *table, const Part *part)
+static bool within_bounds(const KeyHint *hint, const IngotTable *table, const Part *part)
 {
-    bool admits = hint->keys > 0;
-    for (size_t i = 0; admits && !hint->given_up && i < hint->count; i++) {
+    bool admits = true;
+    for (size_t i = 0; admits && i < hint->count; i++) {
         const Range *range = &hint->ranges[i];
         admits = ingot_column_is_null(range->low, 0) || part_may_hold(table, part, range);
     }
@@ -136,6 +136,11 @@ static IngotError *filter_by_hash(const KeyHint *hint, Reader *reader)
 IngotError *key_hint_filter(const KeyHint *hint, Reader *reader)
 {
     if (hint->given_up || !reader->count || !reader->part->segment) {
+        return NULL;
+    }
+    INGOT_TRY(hint->keys ? segment_load(reader->part->segment) : NULL);
+    if (!hint->keys || !within_bounds(hint, reader->table, reader->part)) {
+        reader->count = 0;
         return NULL;
     }
     g_autofree size_t *columns = g_new(size_t, hint->count);

@@ -15,8 +15,6 @@ void key_hint_add(KeyHint *hint, const IngotColumn *const *keys, bool indexed);
 
 /* These come after the last key. */
 void key_hint_seal(KeyHint *hint);
-/* The part's segment must be loaded. */
-bool key_hint_admits(const KeyHint *hint, const IngotTable *table, const Part *part);
 IngotError *key_hint_filter(const KeyHint *hint, Reader *reader);
 
 #endif

@@ -202,11 +202,7 @@ static bool may_hold_by_bounds(const IngotScan *scan, const Part *part)
             return false;
         }
     }
-    for (size_t i = 0; i < scan->hints->len; i++) {
-        if (!key_hint_admits(scan->hints->pdata[i], scan->table, part)) {
-            return false;
-        }
-    }
+
     IngotType type;
     size_t column = ingot_schema_count(scan->table->schema) + HIDDEN_ORIGIN;
     const IngotValue *origins = part_column(scan->table, part, column, &type);
@@ -228,8 +224,7 @@ IngotError *ingot_scan_open(IngotScan *scan, size_t *parts)
     for (size_t i = scan->first_part; i < scan->end_part; i++) {
         Part *part = table_part(scan->table, i);
         bool wanted = may_hold_by_layout(scan, part);
-        if (wanted && part->segment &&
-            (scan->ranges->len || scan->hints->len || scan->only_origins.used)) {
+        if (wanted && part->segment && (scan->ranges->len || scan->only_origins.used)) {
             INGOT_TRY(segment_load(part->segment));
             wanted = may_hold_by_bounds(scan, part);
         }
