@@ -4,6 +4,7 @@
 
 #include "lake/table.h"
 
+#define FEW_KEYS 4096
 #define BYTES_A_KEY 256 /* with the sets that the scans make of it */
 
 static bool is_shared(const IngotNode *node, G_GNUC_UNUSED void *context)
@@ -147,7 +148,8 @@ IngotError *rekey_find(Streams *streams, const IngotNode *last, Redo *redo)
         const Change *change = g_hash_table_lookup(streams->changes, scans[i].node);
         changed += change->removed + change->added;
     }
-    if (!streams->why && (changed > most || ingot_memory_tight(changed * BYTES_A_KEY))) {
+    bool fits = changed <= FEW_KEYS || !ingot_memory_tight(changed * BYTES_A_KEY);
+    if (!streams->why && (changed > most || !fits)) {
         streams->why = TOO_MUCH;
     }
     if (streams->why) {
