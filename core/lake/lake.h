@@ -41,6 +41,8 @@ IngotTable *lake_table_in_memory(const char *name, const IngotSchema *schema,
 const char *lake_table_stamp(const IngotTable *table);
 /* The latest version that deleted or replaced rows, or 0. */
 int64_t lake_table_last_removal(const IngotTable *table);
+/* The latest version that a restore made, or that the note `undone` says followed from one. */
+int64_t lake_table_undone(const IngotTable *table);
 /* The versions that added the rows which it holds, rising, as int64_t. */
 GArray *lake_table_loads(const IngotTable *table);
 /* The last version whose rows were retired, or 0. */

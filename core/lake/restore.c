@@ -7,6 +7,13 @@
 /* Such a state hands out numbers that must never be used again. */
 #define KEPT_STATE ".kept_"
 
+int64_t lake_table_undone(const IngotTable *table)
+{
+    return g_strcmp0(table->operation, "restore") == 0
+               ? table->numbers.version
+               : ingot_value_get_int(table->notes, "undone");
+}
+
 static IngotError *count_batch(const IngotBatch *batch, void *count)
 {
     *(int64_t *)count += (int64_t)ingot_batch_rows(batch);
@@ -284,7 +291,8 @@ static IngotError *find_keepers(Lake *lake, int64_t commit, GPtrArray *owners, G
         INGOT_TRY(state_entry(lake, undone->pdata[i], lake_head(lake), &entry));
         if (ingot_value_boolean(entry_note(entry, "corrected")) ||
             (ingot_value_boolean(entry_note(entry, "irreproducible")) &&
-             ingot_value_boolean(entry_note(entry, "keeps_history")))) {
+             (ingot_value_boolean(entry_note(entry, "keeps_history")) ||
+              ingot_value_boolean(entry_note(entry, "gathers"))))) {
             INGOT_TRY(find_owners(lake, undone->pdata[i], commit, keepers));
         }
     }

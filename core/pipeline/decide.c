@@ -42,6 +42,13 @@ static bool accumulates(const Build *plan)
     return plan->target && plan->mode == INGOT_TARGET_ADDS && !reads_new(plan);
 }
 
+/* Such a table gathers its inputs' rows by key, and is no snapshot of a day. */
+static bool gathers(const Build *plan)
+{
+    return accumulates(plan) && plan->graph->last->unique && !plan->date_readers->len &&
+           !plan->clock_readers->len;
+}
+
 /* Whether a node is part of a stage that only judges rows, such as a rule's subquery. */
 static bool serves_rule(const Build *plan, const IngotNode *node)
 {
@@ -171,7 +178,8 @@ static IngotError *compare_stream(Comparison *comparison, const Input *input,
     bool applies =
         input->reading == READS_CHANGES || build_has(comparison->plan, INGOT_KEEPS_HISTORY);
     if (input->reading == READS_NEW && applies) {
-        rewritten = ingot_value_int(table_note(latest, "recomputed")) > version;
+        rewritten = ingot_value_int(table_note(latest, "recomputed")) > version ||
+                    lake_table_undone(latest) > version;
         INGOT_TRY(was_rewritten(comparison->plan->session->lake, input->name, version, &rewritten));
     }
     if (!applies && !table_is_one_load(latest) && !find_loss(comparison->before) &&
@@ -198,13 +206,17 @@ static IngotError *compare_input(Comparison *comparison, const Input *input)
         return NULL;
     }
     INGOT_TRY(catalog_latest(comparison->plan->session, input->name, &latest));
+    int64_t version = ingot_value_get_int(consumed, "version");
+    bool lost_rows = last_removal(latest) > version;
+    bool undone = lost_rows && lake_table_undone(latest) > version;
+    decision->undone |= undone;
     if (is_incremental(input)) {
         return compare_stream(comparison, input, latest, consumed);
     }
-    if (!decision->reads_new) {
-        comparison->irreproducible |=
-            accumulates(comparison->plan) &&
-            last_removal(latest) > ingot_value_get_int(consumed, "version");
+    if (undone && gathers(comparison->plan)) {
+        decision->why = "a restore has taken rows from a table that it reads";
+    } else if (!decision->reads_new) {
+        comparison->irreproducible |= accumulates(comparison->plan) && lost_rows;
     } else if (serves_rule(comparison->plan, input->reader)) {
         decision->judge_again = true;
     } else if (!ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"))) {
@@ -353,6 +365,13 @@ IngotError *decide(Table *table, Decision *decision)
     decision->reads_new = reads_new(plan);
     ingot_value_set_text(decision->notes, "definition", definition);
     INGOT_TRY(fingerprint_inputs(plan, decision->notes));
+
+    if (gathers(plan)) {
+        ingot_value_set(decision->notes, "gathers", ingot_value_new_boolean(true));
+    }
+    if (decision->stored && lake_table_undone(decision->stored)) {
+        ingot_value_set_int(decision->notes, "undone", lake_table_undone(decision->stored));
+    }
 
     /* A table that was restored to version 0 has nothing to go on from, or to lose. */
     if (decision->stored && !lake_table_notes(decision->stored) &&

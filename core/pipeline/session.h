@@ -195,6 +195,7 @@ typedef struct {
     bool up_to_date;
     bool fresh;
     bool judge_again;
+    bool undone;       /* an input has lost rows by a restore */
     bool reads_new;    /* some input is read with rows: new or changes */
     const char *why;   /* it is recomputed */
     GArray *withdrawn; /* the origins of rows that it loses first, or NULL */

@@ -179,6 +179,9 @@ static IngotError *store_notes(Update *update)
                         former && !decision->withdrawn
                             ? ingot_value_int(table_note(former, "recomputed"))
                             : ingot_table_version(staged));
+    if (decision->undone) {
+        ingot_value_set_int(notes, "undone", ingot_table_version(staged));
+    }
     ingot_value_set(notes, "fresh", ingot_value_new_boolean(decision->fresh));
     IngotValue *written = value_child(notes, "also_writes", INGOT_VALUE_LIST);
     for (size_t i = 0; i < table->plan->outputs->len; i++) {
