@@ -1,4 +1,5 @@
 /* Values as MessagePack and as JSON. */
+#include "batch/objects.h"
 #include "batch/private.h"
 
 #include <ingot/outside.h>
@@ -136,10 +137,12 @@ GBytes *value_pack(const IngotValue *value)
     return g_bytes_new_with_free_func(buffer.data, buffer.size, free, buffer.data);
 }
 
-/* NULL for what no value holds. */
-static IngotValue *from_object(const msgpack_object *object)
+IngotValue *value_from_object(const msgpack_object *object)
 {
     g_autoptr(IngotValue) value = NULL;
+    if (!object) {
+        return NULL;
+    }
     switch (object->type) {
     case MSGPACK_OBJECT_NIL:
         return ingot_value_new(INGOT_VALUE_NULL);
@@ -156,7 +159,7 @@ static IngotValue *from_object(const msgpack_object *object)
     case MSGPACK_OBJECT_ARRAY:
         value = ingot_value_new(INGOT_VALUE_LIST);
         for (size_t i = 0; i < object->via.array.size; i++) {
-            IngotValue *item = from_object(&object->via.array.ptr[i]);
+            IngotValue *item = value_from_object(&object->via.array.ptr[i]);
             if (!item) {
                 return NULL;
             }
@@ -166,8 +169,9 @@ static IngotValue *from_object(const msgpack_object *object)
     case MSGPACK_OBJECT_MAP:
         value = ingot_value_new(INGOT_VALUE_MAP);
         for (size_t i = 0; i < object->via.map.size; i++) {
-            g_autoptr(IngotValue) key = from_object(&object->via.map.ptr[i].key);
-            IngotValue *item = key && key->text ? from_object(&object->via.map.ptr[i].val) : NULL;
+            g_autoptr(IngotValue) key = value_from_object(&object->via.map.ptr[i].key);
+            IngotValue *item =
+                key && key->text ? value_from_object(&object->via.map.ptr[i].val) : NULL;
             if (!item) {
                 return NULL;
             }
@@ -180,15 +184,45 @@ static IngotValue *from_object(const msgpack_object *object)
     return g_steal_pointer(&value);
 }
 
-IngotError *value_unpack(const void *data, size_t size, IngotValue **value)
+static IngotError *malformed(void)
+{
+    return ingot_error("the MessagePack document is malformed");
+}
+
+IngotError *objects_unpack(const void *data, size_t size, msgpack_unpacked *objects)
 {
     INGOT_TRY(document_check(data, size, NULL));
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
-    bool whole = msgpack_unpack_next(&unpacked, data, size, NULL) > 0;
-    *value = whole ? from_object(&unpacked.data) : NULL;
-    msgpack_unpacked_destroy(&unpacked);
-    return *value ? NULL : ingot_error("the MessagePack document is malformed");
+    return msgpack_unpack_next(objects, data, size, NULL) > 0 ? NULL : malformed();
+}
+
+IngotError *value_unpack(const void *data, size_t size, IngotValue **value)
+{
+    g_auto(msgpack_unpacked) objects = {0};
+    INGOT_TRY(objects_unpack(data, size, &objects));
+    *value = value_from_object(&objects.data);
+    return *value ? NULL : malformed();
+}
+
+const msgpack_object *object_get(const msgpack_object *map, const char *key)
+{
+    for (size_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+        const msgpack_object *name = &map->via.map.ptr[i].key;
+        if (name->type == MSGPACK_OBJECT_STR && name->via.str.size == strlen(key) &&
+            memcmp(name->via.str.ptr, key, strlen(key)) == 0) {
+            return &map->via.map.ptr[i].val;
+        }
+    }
+    return NULL;
+}
+
+size_t object_count(const msgpack_object *list)
+{
+    return list && list->type == MSGPACK_OBJECT_ARRAY ? list->via.array.size : 0;
+}
+
+const msgpack_object *object_item(const msgpack_object *list, size_t index)
+{
+    return index < object_count(list) ? &list->via.array.ptr[index] : NULL;
 }
 
 static void generate_text(yajl_gen json, const char *text)

@@ -88,7 +88,8 @@ struct IngotNode {
     void (*narrow)(const void *plan, size_t column, const IngotColumn *values);
     const IngotNode *original; /* of a twin */
     bool stores;               /* it needs all its rows, however few the later stages want */
-    bool is_state;             /* its rows are the table's own, from an earlier run */
+    bool unordered;
+    bool is_state; /* its rows are the table's own, from an earlier run */
 
     /* What the stages after it need */
     size_t consumers;

@@ -24,6 +24,16 @@ bool ingot_bind_reads(const IngotBind *bind, size_t port, size_t column)
     return false;
 }
 
+void ingot_node_set_unordered(IngotNode *node)
+{
+    node->unordered = true;
+}
+
+bool ingot_work_is_unordered(const IngotWork *work)
+{
+    return work_node(work)->unordered;
+}
+
 IngotBind *ingot_bind_helper(IngotBind *bind, const IngotPlugin *descriptor, const void *plan,
                              IngotNode *input, IngotNode **node)
 {

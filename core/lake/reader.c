@@ -45,7 +45,7 @@ const IngotValue *part_column(const IngotTable *table, const Part *part, size_t 
 
 bool part_has_index(const IngotTable *table, const Part *part, const size_t *columns, size_t count)
 {
-    const IngotValue *index = ingot_value_get(part->segment->directory, "index");
+    const IngotValue *index = part->segment->index;
     bool same = ingot_value_count(index) == count;
     for (size_t i = 0; same && i < count; i++) {
         IngotType stored;

@@ -2,9 +2,33 @@
 #include "lake/segment.h"
 
 #include "batch/internal.h"
+#include "batch/objects.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+/* A search by key opens every segment for one column, so a column's description is made into a
+ * value when it is first asked for. */
+typedef struct Directory {
+    void *packed;
+    msgpack_unpacked objects;
+    const msgpack_object *groups;
+    size_t width;                   /* with the hidden columns */
+    _Atomic(IngotValue *) *columns; /* by group, then column */
+} Directory;
+
+static void directory_free(Directory *directory)
+{
+    for (size_t i = 0; i < object_count(directory->groups) * directory->width; i++) {
+        ingot_value_free(directory->columns[i]);
+    }
+    g_free((void *)directory->columns);
+    msgpack_unpacked_destroy(&directory->objects);
+    ingot_free(directory->packed);
+    g_free(directory);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Directory, directory_free)
 
 IngotSchema *schema_with_hidden(const IngotSchema *schema)
 {
@@ -60,7 +84,8 @@ static void segment_clear(void *data)
 {
     Segment *segment = data;
     ingot_value_free(segment->reference);
-    ingot_value_free(segment->directory);
+    g_clear_pointer(&segment->directory, directory_free);
+    ingot_value_free(segment->index);
     ingot_schema_unref(segment->schema);
     ingot_free(segment->checksums);
     pthread_mutex_destroy(&segment->lock);
@@ -94,13 +119,21 @@ static IngotError *read_extent(const ChunkSource *source, const IngotValue *exte
 static IngotError *read_directory(Segment *segment, const ChunkSource *source)
 {
     const IngotValue *extent = ingot_value_get(segment->reference, "directory");
-    ingot_autofree void *packed = NULL;
     ingot_autofree void *checksums = NULL;
-    g_autoptr(IngotValue) directory = NULL;
-    INGOT_TRY(read_extent(source, extent, &packed));
-    INGOT_TRY(value_unpack(packed, (size_t)ingot_value_get_int(extent, "size"), &directory));
-    INGOT_TRY(read_extent(source, ingot_value_get(directory, "checksums"), &checksums));
-    INGOT_TRY(schema_from_value(ingot_value_get(directory, "columns"), &segment->schema));
+    g_autoptr(Directory) directory = g_new0(Directory, 1);
+    INGOT_TRY(read_extent(source, extent, &directory->packed));
+    INGOT_TRY(objects_unpack(directory->packed, (size_t)ingot_value_get_int(extent, "size"),
+                             &directory->objects));
+    const msgpack_object *root = &directory->objects.data;
+    g_autoptr(IngotValue) pages = value_from_object(object_get(root, "checksums"));
+    g_autoptr(IngotValue) columns = value_from_object(object_get(root, "columns"));
+    INGOT_TRY(read_extent(source, pages, &checksums));
+    INGOT_TRY(schema_from_value(columns, &segment->schema));
+    directory->groups = object_get(root, "groups");
+    directory->width = ingot_schema_count(segment->schema) + HIDDEN_COUNT;
+    directory->columns =
+        g_new0(_Atomic(IngotValue *), object_count(directory->groups) * directory->width);
+    segment->index = value_from_object(object_get(root, "index"));
     segment->checksums = g_steal_pointer(&checksums);
     segment->directory = g_steal_pointer(&directory);
     return NULL;
@@ -138,20 +171,31 @@ IngotError *segment_load(Segment *segment)
 
 size_t segment_groups(const Segment *segment)
 {
-    return ingot_value_count(ingot_value_get(segment->directory, "groups"));
-}
-
-static const IngotValue *group_of(const Segment *segment, size_t group)
-{
-    return ingot_value_item(ingot_value_get(segment->directory, "groups"), group);
+    return object_count(segment->directory->groups);
 }
 
 size_t segment_group_rows(const Segment *segment, size_t group)
 {
-    return (size_t)ingot_value_get_int(group_of(segment, group), "rows");
+    g_autoptr(IngotValue) rows =
+        value_from_object(object_get(object_item(segment->directory->groups, group), "rows"));
+    return (size_t)ingot_value_int(rows);
 }
 
 const IngotValue *segment_column(const Segment *segment, size_t group, size_t column)
 {
-    return ingot_value_item(ingot_value_get(group_of(segment, group), "columns"), column);
+    const Directory *directory = segment->directory;
+    if (group >= segment_groups(segment) || column >= directory->width) {
+        return NULL;
+    }
+    _Atomic(IngotValue *) *place = &directory->columns[group * directory->width + column];
+    if (!*place) {
+        const msgpack_object *columns =
+            object_get(object_item(directory->groups, group), "columns");
+        IngotValue *made = value_from_object(object_item(columns, column));
+        IngotValue *none = NULL;
+        if (!atomic_compare_exchange_strong(place, &none, made)) {
+            ingot_value_free(made);
+        }
+    }
+    return *place;
 }

@@ -23,7 +23,8 @@ typedef struct {
     char *path;
     pthread_mutex_t lock;
     /* Set by segment_load. */
-    IngotValue *directory;
+    struct Directory *directory;
+    IngotValue *index; /* the names of the columns of its key hashes, or NULL */
     IngotSchema *schema;
     uint32_t *checksums;
 } Segment;

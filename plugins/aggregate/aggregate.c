@@ -324,7 +324,7 @@ static IngotError *aggregate_start(IngotWork *work)
                               .keys = plan->key_count,
                               .measures = g_new(Measure, plan->value_count),
                               .feeds = 1,
-                              .placed = plan->key_count > 0,
+                              .placed = plan->key_count > 0 && !ingot_work_is_unordered(work),
                               .unwanted = shared->unwanted};
     for (size_t i = 0; i < plan->key_count; i++) {
         shared->types[i] = ingot_expr_type(plan->keys[i]);

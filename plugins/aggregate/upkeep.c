@@ -172,6 +172,14 @@ static IngotError *find_parts(Parts *parts)
     return NULL;
 }
 
+/* The groups are sorted in the end. */
+static IngotError *bind_grouping(IngotBind *bind, const IngotValue *options, IngotNode **node)
+{
+    INGOT_TRY(ingot_bind_after(bind, "aggregate", options, node));
+    ingot_node_set_unordered(*node);
+    return NULL;
+}
+
 /* Adds each key's expression to a list of options, as `prefix` and its number. */
 static IngotError *add_keys(const Parts *parts, IngotValue *options, const char *list,
                             const char *prefix)
@@ -201,7 +209,7 @@ static IngotError *bind_parts(const Parts *parts, IngotNode **node)
                           (const char *)parts->calls->pdata[i], i);
     }
     INGOT_TRY(ingot_bind_after(parts->bind, "select", arguments, node));
-    return ingot_bind_after(parts->bind, "aggregate", grouping, node);
+    return bind_grouping(parts->bind, grouping, node);
 }
 
 /* Each part, with `sign` before it, in the type that it has in the state. */
@@ -239,7 +247,7 @@ static IngotError *bind_combined(const Parts *parts, IngotNode *state, IngotChan
         ingot_options_add(options, "values", "%s AS part_%zu",
                           (const char *)parts->combiners->pdata[i], i);
     }
-    INGOT_TRY(ingot_bind_after(bind, "aggregate", options, node));
+    INGOT_TRY(bind_grouping(bind, options, node));
     if (keys && changes.removed) {
         INGOT_TRY(ingot_bind_filter(bind, "part_" G_STRINGIFY(ROWS_PART) " > 0", node));
     }
@@ -269,7 +277,7 @@ static IngotError *bind_regrouped(const Parts *parts, IngotNode *state, IngotCha
     IngotNode *groups = changes.removed;
     g_autoptr(IngotValue) distinct = ingot_value_new(INGOT_VALUE_MAP);
     INGOT_TRY(add_keys(parts, distinct, "by", "key_"));
-    INGOT_TRY(ingot_bind_after(bind, "aggregate", distinct, &groups));
+    INGOT_TRY(bind_grouping(bind, distinct, &groups));
 
     IngotNode *both[] = {NULL, changes.all};
     INGOT_TRY(bind_combined(parts, state, (IngotChanges){.added = changes.added}, &both[0]));

@@ -69,6 +69,10 @@ bool ingot_work_wants_matches(const IngotWork *work);
 bool ingot_bind_is_needed(const IngotBind *bind, size_t output);
 bool ingot_bind_reads(const IngotBind *bind, size_t port, size_t column);
 
+/* Says that no result depends on the order of a node's rows, which its stage may then not keep. */
+void ingot_node_set_unordered(IngotNode *node);
+bool ingot_work_is_unordered(const IngotWork *work);
+
 /* Adds a stage that is no plugin of its own, and gives its `bind`, on which the caller declares its
  * columns. `descriptor` and `plan` are copied; `input` may be NULL. */
 IngotBind *ingot_bind_helper(IngotBind *bind, const IngotPlugin *descriptor, const void *plan,
