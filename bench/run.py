@@ -135,16 +135,19 @@ def threads(bench: Bench) -> None:
 
 
 def scale(bench: Bench) -> None:
-    results = []
-    for rows in (bench.rows, 10 * bench.rows):
-        ingot = bench.ingot(f"{rows:,} rows", "--memory", bench.options.memory)
-        bench.duckdb.reset()
-        for number, name in enumerate([ingot.name, "then a day"]):
-            landing = bench.extracts(rows, day=number)
-            results.append(bench.loaded(ingot, landing, name))
-            bench.duckdb.load(landing)
-        bench.verify([ingot])
+    sizes = [bench.rows, 10 * bench.rows]
+    lakes = [bench.ingot(f"{rows:,} rows", "--memory", bench.options.memory) for rows in sizes]
+    results = [
+        bench.loaded(ingot, bench.extracts(rows, day=number), name)
+        for rows, ingot in zip(sizes, lakes)
+        for number, name in enumerate([ingot.name, "then a day"])
+    ]
     report(f"Ten times the rows, with --memory {bench.options.memory}", results)
+    for rows, ingot in zip(sizes, lakes):
+        bench.duckdb.reset()
+        for number in range(2):
+            bench.duckdb.load(bench.extracts(rows, day=number))
+        bench.verify([ingot])
 
 
 def bank(bench: Bench) -> None:
