@@ -9,6 +9,15 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+/* AddressSanitizer must see each block's true size, and its release. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SANITIZED true
+#elif defined(__has_feature)
+#define SANITIZED __has_feature(address_sanitizer)
+#else
+#define SANITIZED false
+#endif
+
 enum {
     LEAST_BITS = 10,
     MOST_BITS = 20,
@@ -32,11 +41,7 @@ static pthread_key_t at_thread_exit;
 
 static bool is_cached(size_t size)
 {
-#ifdef __SANITIZE_ADDRESS__ /* which must see every block freed */
-    return size == 0;
-#else
-    return size >> LEAST_BITS && !(size >> MOST_BITS);
-#endif
+    return !SANITIZED && size >> LEAST_BITS && !(size >> MOST_BITS);
 }
 
 static int step_bits(size_t size)

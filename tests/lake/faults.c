@@ -26,7 +26,10 @@
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
         static _Atomic(void *) next;                                                               \
-        (__typeof__(&name))(next ? (void *)next : (void *)(next = dlsym(RTLD_NEXT, #name)));       \
+        if (!atomic_load(&next)) {                                                                 \
+            atomic_store(&next, dlsym(RTLD_NEXT, #name));                                          \
+        }                                                                                          \
+        (__typeof__(&name))atomic_load(&next);                                                     \
     })
 
 static const char *root;
