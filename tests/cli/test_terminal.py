@@ -82,7 +82,7 @@ class TerminalTest(unittest.TestCase):
 
     def test_a_run_shows_progress_and_ends_cleanly(self):
         Path("pipeline.yaml").write_text(
-            f"pipeline: long\ntables:\n  gold.n:\n    stages:\n    - sql: {ENDLESS}\n    - overwrite\n"
+            f"tables:\n  gold.n:\n    stages:\n    - sql: {ENDLESS}\n    - overwrite\n"
         )
         run = Terminal("run", ".")
         run.until("\rgold.n: ")

@@ -3,8 +3,9 @@
 
 #include "batch/internal.h"
 
-static const IngotType TYPES[] = {{INGOT_BOOLEAN, 0, 0}, {INGOT_INT, 0, 0},      {INGOT_STRING, 0, 0},
-                                  {INGOT_DATE, 0, 0},    {INGOT_DECIMAL, 30, 2}, {INGOT_DOUBLE, 0, 0}};
+static const IngotType TYPES[] = {{INGOT_BOOLEAN, 0, 0},  {INGOT_INT, 0, 0},
+                                  {INGOT_STRING, 0, 0},   {INGOT_DATE, 0, 0},
+                                  {INGOT_DECIMAL, 30, 2}, {INGOT_DOUBLE, 0, 0}};
 
 static IngotColumn *random_flat(GRand *random, IngotType type, size_t rows)
 {
@@ -56,7 +57,8 @@ static bool same_row(const IngotBatch *copy, size_t at, const IngotBatch *batch,
 {
     bool same = true;
     for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
-        const IngotColumn *column = at % 2 ? ingot_batch_column(copy, i) : ingot_batch_coded(copy, i);
+        const IngotColumn *column =
+            at % 2 ? ingot_batch_column(copy, i) : ingot_batch_coded(copy, i);
         same &= row == INGOT_NO_ROW
                     ? ingot_column_is_null(column, at)
                     : ingot_column_compare(column, at, ingot_batch_coded(batch, i), row) == 0;
