@@ -7,11 +7,11 @@ tables:
   bench.counted:
     stages:
       - read: {table: "${table}"}
-      - exec: ["${python}", pass_through.py]
+      - exec: {command: ["${python}", pass_through.py], coded: true}
       - sql: SELECT count(*) AS payments FROM input
       - overwrite
   bench.stored:
     stages:
       - read: {table: "${table}"}
-      - exec: ["${python}", pass_through.py]
+      - exec: {command: ["${python}", pass_through.py], coded: true}
       - overwrite

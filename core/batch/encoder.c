@@ -211,7 +211,9 @@ static const char *pack(IngotEncoder *encoder, const IngotBatch *batch, size_t *
     }
     g_autoptr(IngotBatch) flat = ingot_batch_new(encoder->schema, rows);
     for (size_t i = 0; batch && i < ingot_schema_count(encoder->schema); i++) {
-        ingot_batch_set(flat, i, ingot_column_ref(ingot_batch_column(batch, i)));
+        ingot_batch_set(flat, i,
+                        ingot_column_ref((encoder->encoding.coded ? ingot_batch_coded
+                                                                  : ingot_batch_column)(batch, i)));
     }
     if (batch && encoder->encoding.origins) {
         ingot_batch_set_origins(flat, ingot_column_ref(ingot_batch_origins(batch)));

@@ -30,6 +30,9 @@ static const IngotOption OPTIONS[] = {
      "The columns that it writes, with their types; by default those of its input", NULL},
     {"adds", INGOT_OPTION_MAP, 0, NULL, "The columns that it writes besides those of its input",
      NULL},
+    {"coded", INGOT_OPTION_BOOLEAN, 0, "false",
+     "It takes constant and dictionary-coded columns, as the Python module does. That is faster",
+     NULL},
     {"sink", INGOT_OPTION_BOOLEAN, 0, "false",
      "It writes no rows, and runs only once the run is published", NULL},
     {0},
@@ -133,8 +136,10 @@ static IngotError *exec_bind(IngotBind *bind, void *memory)
     for (size_t i = 0; i < ingot_value_count(words); i++) {
         arguments[i] = ingot_value_text(ingot_value_item(words, i));
     }
-    plan->command =
-        (IngotCommand){.arguments = arguments, .folder = ingot_bind_folder(bind), .input = input};
+    plan->command = (IngotCommand){.arguments = arguments,
+                                   .folder = ingot_bind_folder(bind),
+                                   .input = input,
+                                   .coded = ingot_option_boolean(bind, "coded")};
     if (plan->sink) {
         ingot_bind_flags(bind, INGOT_SINK | INGOT_BALANCED, 0);
         return NULL;

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -12,6 +12,10 @@ from .wire import ORIGIN, Error, Map
 
 BATCH_ROWS = 65536
 WIDEST = 38
+
+# The last batch's constant and coded columns, each with the array that it became, by that array's
+# identity. One that is written unchanged goes back in its short form.
+expanded: dict[tuple[Any, ...], tuple[Any, Map]] = {}
 
 
 @cache
@@ -51,8 +55,46 @@ def ingot_type(arrow: Any) -> str:
     raise Error(f"Ingot has no type for {arrow}")
 
 
+def identity(values: Any) -> tuple[Any, ...]:
+    """Equal for two live arrays only if they are one."""
+    addresses = (None if part is None else part.address for part in values.buffers())
+    return (values.type, values.offset, len(values), *addresses)
+
+
+@lru_cache(maxsize=32)
+def repeated(cell: tuple[tuple[str, Any], ...], rows: int) -> Any:
+    return wire.require("pyarrow").repeat(decode(dict(cell), 1)[0], rows)
+
+
+def expand(column: Map, entries: Map, rows: int) -> Any:
+    pa = wire.require("pyarrow")
+    if "codes" in column:
+        decoded = decode(entries, entries["rows"])
+        codes = pa.Array.from_buffers(pa.uint32(), rows, [None, pa.py_buffer(column["codes"])])
+        values = wire.require("pyarrow.compute").take(decoded, codes, boundscheck=False)
+    else:
+        values = repeated(tuple(item for item in entries.items() if item[0][0] != "_"), rows)
+    expanded[identity(values)] = (values, column)
+    return values
+
+
+def views_of(column: Map) -> Map:
+    """Its buffers alone, without their fillers."""
+    return {
+        key: views_of(part)
+        if isinstance(part, dict)
+        else part
+        if key == "rows"
+        else memoryview(part)
+        for key, part in column.items()
+        if key not in ("name", "type") and not key.startswith("_")
+    }
+
+
 def decode(column: Map, rows: int) -> Any:
     pa = wire.require("pyarrow")
+    if entries := wire.entries_of(column):
+        return expand(column, entries, rows)
     wanted = arrow_type(column["type"])
     if "values" not in column:
         return pa.nulls(rows, wanted)
@@ -70,6 +112,7 @@ def read_batches(stream: IO[bytes] | None = None) -> Iterator[Any]:
     """The record batches on standard input, or in an exported .msgpack file: at least one."""
     pa = wire.require("pyarrow")
     for document in wire.read_documents(stream):
+        expanded.clear()
         columns = document["columns"]
         if document.get("origins"):
             columns.append(document["origins"] | {"name": ORIGIN})
@@ -108,6 +151,9 @@ def encode(name: str, values: Any, declared: str | None = None) -> Map:
         exact = kind == "int" or wire.decimal_digits(kind)
         if declared and (pa.types.is_null(values.type) or exact and wire.decimal_digits(declared)):
             kind = declared
+        _, short = expanded.get(identity(values), (None, {}))
+        if short.get("type") == kind:
+            return {"name": name, "type": kind} | views_of(short)
         return {"name": name, "type": kind} | (buffers(values, kind) if len(values) else {})
     except (Error, pa.ArrowException) as error:
         raise Error(f'column "{name}": {error}') from None

@@ -46,6 +46,9 @@ READERS: dict[str, Callable[[Any], Any]] = {
 
 
 def decode(column: Map, rows: int) -> list[Any]:
+    if entries := wire.entries_of(column):
+        decoded = decode(entries, entries["rows"])
+        return [decoded[code] for code in array("I", column.get("codes", bytes(4 * rows)))]
     if "values" not in column:
         return [None] * rows
     digits = wire.decimal_digits(column["type"])

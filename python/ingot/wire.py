@@ -45,6 +45,12 @@ def decimal_digits(kind: str) -> tuple[int, int] | None:
     return int(precision), int(scale)
 
 
+def entries_of(column: Map) -> Map | None:
+    """The flat column behind a constant or coded one."""
+    entries = column.get("constant") or column.get("dictionary")
+    return entries | {"type": column["type"]} if entries else None
+
+
 def declared_columns() -> dict[str, str]:
     """The names and types that the pipeline expects this program to write."""
     lines = os.environ.get("INGOT_COLUMNS", "").split("\n")

@@ -9,6 +9,19 @@ $ same() { diff <(csv "SELECT * FROM $1") <(csv "SELECT $3 FROM $2"); }
 $ echo 'import ingot; ingot.write_batches(part for b in ingot.read_batches() for part in (b[:1], b[1:]))' >stage.py
 $ run <<<"t.out: {stages: [read: {table: t.all}, exec: [$INGOT_PYTHON, stage.py], overwrite]}"; same t.all t.out '*'
 
+# Constant and coded columns of every type come back as they went: untouched, swapped, cut or as rows.
+$ many='(SELECT a.*, NULL AS none, 1.50 AS fee, true AS yes, lower(a.name) AS lower FROM range(300) JOIN t.all a ON a.id = 0 OR a.id IS NULL OR a.id < 0)'
+$ run <<<"t.many: {stages: [sql: 'SELECT * FROM $many', overwrite]}"
+$ coded() { echo "import ingot; $1" >stage.py; run <<<"t.out: {stages: [read: {table: t.many}, exec: {command: [$INGOT_PYTHON, stage.py], coded: true}, overwrite]}"; }
+$ coded 'ingot.write_batches(ingot.read_batches())'; same t.many t.out '*'
+$ coded 'ingot.write_batches(part for b in ingot.read_batches() for part in (b[:1], b[1:]))'; same t.many t.out '*'
+$ coded 'ingot.write_batches(list(ingot.read_batches()))'; same t.many t.out '*'
+$ coded 'ingot.write_rows(ingot.read_rows())'; same t.many t.out '*'
+$ coded 'ingot.write_batches(b.rename_columns([{"name": "lower", "lower": "name"}.get(n, n) for n in b.schema.names]) for b in ingot.read_batches())'
+$ diff <(csv 'SELECT name AS a, lower AS b FROM t.many') <(csv 'SELECT lower AS a, name AS b FROM t.out'); csv 'SELECT count(*) AS n FROM t.out'
+n
+900
+
 # The manual's example.
 $ sed -n '/^# double.py/,/^```/p' $SOURCE/docs/python.md | sed '$d' >double.py
 $ twice() { run <<<"t.twice: {stages: [sql: SELECT amount FROM t.all WHERE $1, exec: {command: [$INGOT_PYTHON, double.py], adds: {twice: 'decimal(12,2)'}}, overwrite]}"; }

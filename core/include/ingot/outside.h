@@ -30,6 +30,7 @@ typedef struct {
     char delimiter;       /* of CSV; 0 is a comma */
     bool for_spreadsheet; /* CSV text that could run as a formula gets an apostrophe first */
     bool origins;         /* MessagePack keeps them */
+    bool coded;           /* and constant and coded columns */
 } IngotEncoding;
 
 typedef struct IngotEncoder IngotEncoder;

@@ -106,7 +106,8 @@ static IngotError *spawn(IngotProgram *program)
 IngotError *ingot_program_start(IngotCommand command, IngotProgram **result)
 {
     IngotProgram *program = g_new(IngotProgram, 1);
-    IngotEncoding encoding = {.format = INGOT_MSGPACK, .origins = command.origins};
+    IngotEncoding encoding = {
+        .format = INGOT_MSGPACK, .origins = command.origins, .coded = command.coded};
     *program = (IngotProgram){
         .command = command,
         .name = g_strdup(command.arguments[0]),

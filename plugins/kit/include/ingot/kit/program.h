@@ -12,6 +12,7 @@ typedef struct {
     const char *columns;          /* for its INGOT_COLUMNS; may be NULL */
     const IngotSchema *input;     /* NULL if it is sent nothing */
     bool origins;                 /* they are sent too */
+    bool coded;                   /* constant and coded columns are sent as they are */
     /* Gets each batch that the program writes. Without it, its output is taken as messages. */
     IngotVisit visit;
     void *context;
