@@ -72,10 +72,9 @@ static IngotError *grain_error(const char *table, const IngotBatch *offender, bo
         has_null |= !value;
     }
     g_autofree char *rows = cell_to_string(ingot_batch_coded(offender, width), 0);
-    const char *breaks = by_hand ? "would break" : "breaks";
-    IngotError *error =
-        has_null ? ingot_error("%s %s its grain: a row has %s", table, breaks, key->str)
-                 : ingot_error("%s %s its grain: %s rows have %s", table, breaks, rows, key->str);
+    IngotError *error = has_null ? ingot_error("a row has %s", key->str)
+                                 : ingot_error("%s rows have %s", rows, key->str);
+    ingot_error_prefix(error, by_hand ? "%s would break its grain" : "%s breaks its grain", table);
     if (by_hand) {
         return ingot_error_hint(error, "nothing was changed; give each row a key of its own, or "
                                        "use UPDATE or MERGE INTO for one that is there");
