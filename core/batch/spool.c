@@ -1,15 +1,19 @@
 /* Spools, and the one spill file that they share, so that a thousand partitions need one
- * descriptor. Space goes back to the file system as batches are let go. */
+ * descriptor. Its space goes back to the file system when the last batch is let go, or sooner if
+ * need be. */
 #include "batch/private.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
-    FREED_FROM = 64 << 10
-}; /* a smaller hole is not worth a system call */
+    FREED_FROM = 64 << 10, /* a smaller hole is not worth a system call */
+    CLOSED_ASIDE_FROM = 64 << 20,
+};
 
 typedef struct {
     uint64_t sequence;
@@ -76,6 +80,34 @@ static IngotError *spill_reserve(Entry *entry)
     return error;
 }
 
+/* Making a hole waits for the disk and stops every other use of the file, so it is done only once
+ * the file is large beside the space that is left. */
+static bool space_is_short(void)
+{
+    struct statvfs disk;
+    struct stat file;
+    return fstatvfs(spill.descriptor, &disk) != 0 || fstat(spill.descriptor, &file) != 0 ||
+           (uint64_t)disk.f_bavail * disk.f_frsize < 2 * (uint64_t)file.st_size;
+}
+
+static void *close_descriptor(void *descriptor)
+{
+    close(GPOINTER_TO_INT(descriptor));
+    return NULL;
+}
+
+/* Freeing gigabytes takes the file system seconds, which the run need not wait for. */
+static void spill_close(void)
+{
+    pthread_t closer;
+    if (spill.end >= CLOSED_ASIDE_FROM &&
+        pthread_create(&closer, NULL, close_descriptor, GINT_TO_POINTER(spill.descriptor)) == 0) {
+        pthread_detach(closer);
+    } else {
+        close(spill.descriptor);
+    }
+}
+
 static void entry_release(Entry *entry)
 {
     g_clear_pointer(&entry->batch, ingot_batch_unref);
@@ -83,13 +115,13 @@ static void entry_release(Entry *entry)
         return;
     }
     g_clear_pointer(&entry->schema, ingot_schema_unref);
-    if (entry->packed_bytes >= FREED_FROM) {
+    if (entry->packed_bytes >= FREED_FROM && space_is_short()) {
         fallocate(spill.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                   (off_t)entry->offset, (off_t)entry->packed_bytes);
     }
     pthread_mutex_lock(&spill.lock);
     if (--spill.live == 0) {
-        close(spill.descriptor);
+        spill_close();
     }
     pthread_mutex_unlock(&spill.lock);
 }
