@@ -124,14 +124,6 @@ static Lake *lake_new(const char *path)
     return lake;
 }
 
-/* After a power cut too, the lock tells a first run's leftovers from a lake that lost its log. */
-static IngotError *sync_lock(const Store *store)
-{
-    g_autofree char *folder = store_path(store, LOG_FOLDER);
-    INGOT_TRY(file_sync(folder));
-    return file_sync(store_root(store));
-}
-
 IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
 {
     INGOT_TRY(lake_check_log(path));
@@ -149,7 +141,7 @@ IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
     self->next_load = MAX(ingot_value_get_int(self->head, "next_load"), 1);
     lock_narrow(self->lock_file, head);
     if (self->writable) {
-        INGOT_TRY(head ? NULL : sync_lock(self->store));
+        INGOT_TRY(head ? NULL : reached_set(path, 0));
         /* What cannot be resumed is built again. */
         ingot_error_free(saved_read(self, &self->saved));
         INGOT_TRY(commit_killed_run(self));

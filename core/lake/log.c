@@ -2,6 +2,7 @@
 #include "lake/log.h"
 
 #include "batch/internal.h"
+#include "lake/reached.h"
 
 #define COMMIT_SUFFIX ".commit"
 #define SEAL_BYTES (2 + DIGEST_BYTES)
@@ -177,6 +178,9 @@ IngotError *log_append(const Store *store, IngotValue *record, bool *visible)
     g_autoptr(IngotError) lagging = error ? NULL : file_rename(temporary, latest);
     if (error || lagging) {
         ingot_error_free(file_remove(temporary));
+    }
+    if (!error) {
+        ingot_error_free(reached_set(store_root(store), ingot_value_get_int(record, "commit")));
     }
     return error;
 }

@@ -4,6 +4,7 @@
 
 #include "lake/locks.h"
 #include "lake/log.h"
+#include "lake/reached.h"
 #include "lake/table.h"
 #include "lake/upkeep.h"
 
@@ -65,6 +66,9 @@ void end_announcement(Lake *lake);
 
 /* history.c: the last commit at or before that time, or 0. */
 IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit);
+
+/* vacuum.c */
+bool is_our_file(const char *name);
 
 /* tags.c */
 IngotError *suggest_tag(IngotError *error, const char *given, const IngotValue *tags);

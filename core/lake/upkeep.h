@@ -9,7 +9,7 @@ IngotValue *lake_about_new(const char *kind);
 /* The commit that lake_rewind would move to. */
 IngotError *lake_find_commit(Lake *lake, const char *at, int64_t *commit);
 
-/* Fails for a folder that has the files of tables and has lost its log. */
+/* Fails for a folder that has the files of tables and has lost its log, or the log's end. */
 IngotError *lake_check_log(const char *path);
 /* Checks every commit and file, however damaged the lake is. `*report` has `commits`, `files`,
  * `bytes`, `head` (its hash), `found` (the commit whose hash starts with `hash`, which may be NULL)

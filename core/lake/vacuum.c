@@ -139,39 +139,11 @@ static IngotError *judge_log(Vacuum *vacuum)
     return NULL;
 }
 
-static bool is_our_file(const char *name)
+bool is_our_file(const char *name)
 {
     static const char *const suffixes[] = {".h5", ".layout", ".tmp", NULL};
     return strspn(name, "0123456789abcdef") == NAME_DIGITS &&
            g_strv_contains(suffixes, name + NAME_DIGITS);
-}
-
-static bool holds_our_file(const char *folder, int depth)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (depth ? is_name_part(name) && holds_our_file(path, depth - 1) : is_our_file(name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Taken for a new lake, it would get a new log, and the next vacuum would remove every old file.
- * A first run that was cut off has left its lock, which is there before any of its files. */
-IngotError *lake_check_log(const char *path)
-{
-    g_autofree char *log = g_build_filename(path, LOG_FOLDER, NULL);
-    g_autofree char *lock = g_build_filename(log, LOCK_FILE, NULL);
-    g_autofree char *latest = g_build_filename(log, LOG_LATEST, NULL);
-    if (g_file_test(latest, G_FILE_TEST_EXISTS) || !holds_our_file(path, 2) ||
-        g_file_test(lock, G_FILE_TEST_EXISTS)) {
-        return NULL;
-    }
-    return ingot_error_hint(ingot_error("%s is missing, but the lake holds the files of tables",
-                                        g_file_test(log, G_FILE_TEST_EXISTS) ? latest : log),
-                            "put the log back from a copy; to start anew, move %s away", path);
 }
 
 /* Looks `depth` folders down from `folder`. Files are compared by their path within the lake. */

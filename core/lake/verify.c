@@ -155,6 +155,8 @@ static IngotError *check_lake(Check *check, const char *wanted)
 {
     g_autoptr(IngotValue) latest = read_optional(check, LOG_LATEST, "opening the lake");
     g_autoptr(IngotValue) saved = read_optional(check, SAVED_FILE, "what a failed run staged");
+    int64_t reached = 0;
+    INGOT_TRY(reached_read(store_root(check->store), &reached));
     int64_t head = 0;
     INGOT_TRY(log_list_head(check->store, &head));
     head = MAX(head, ingot_value_get_int(latest, "commit"));
@@ -162,6 +164,7 @@ static IngotError *check_lake(Check *check, const char *wanted)
         INGOT_TRY(lake_check_log(store_root(check->store)));
         return ingot_error("%s holds no commit", store_root(check->store));
     }
+    head = MAX(head, reached);
     g_autofree char *second_name = log_file(check->store, LOG_LATEST);
     if (head > 1 && !g_file_test(second_name, G_FILE_TEST_EXISTS)) {
         add_fault(check, ingot_error("%s is missing", second_name), "whether the log is complete");

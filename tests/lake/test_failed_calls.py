@@ -12,6 +12,8 @@ chooser = random.Random(EFFORT)
 for scenario in scenarios(9000 if EFFORT > 1 else 100):
     for kind, share in ("fail", 5), ("full", 1), ("memory", 2):
         _, calls = scenario.attempt(f"{kind}:{2**60}")
+        while kind == "full" and calls[-1][0] == "remove":  # which needs no room
+            calls.pop()
         numbers = range(
             1, 1 + sum((call == "allocate") == (kind == "memory") for call, *_ in calls)
         )

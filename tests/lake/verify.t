@@ -38,6 +38,7 @@ copy/log/0000000003.commit is missing,commit 3
 $ rm copy/log/latest.commit; ingot verify --lake copy --format csv 2>/dev/null
 fault,affects
 copy/log/latest.commit is missing,whether the log is complete
+copy/log/0000000003.commit is missing,commit 3
 [1]
 
 # A record that is rewritten with a matching seal breaks the chain.
