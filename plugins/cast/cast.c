@@ -1,6 +1,8 @@
 /* cast: gives columns their types, and rejects the rows with a value that does not fit. */
+#include "doubts.h"
+
 #include <ingot/autoptr.h>
-#include <ingot/kit/spelling.h>
+#include <ingot/trace.h>
 #include <string.h>
 
 #define SHOWN_BYTES 255
@@ -36,6 +38,10 @@ typedef struct {
 typedef struct {
     Remembered *remembered; /* for each cast */
 } Local;
+
+typedef struct {
+    Doubts **doubts; /* for each cast; NULL where none can arise */
+} Shared;
 
 static const IngotOption options[] = {
     {"columns", INGOT_OPTION_MAP, INGOT_REQUIRED, NULL, "Each column's type", NULL},
@@ -251,8 +257,15 @@ static IngotError *cast_bind(IngotBind *bind, void *memory)
 static IngotError *cast_start(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    shared->doubts = g_new0(Doubts *, plan->count);
     for (size_t i = 0; i < plan->count; i++) {
-        ingot_work_warn(work, plan->casts[i].rule, 0);
+        const Cast *cast = &plan->casts[i];
+        ingot_work_warn(work, cast->rule, 0);
+        /* A trace sees a few rows of a file that its run has settled. */
+        if (!cast->spelling.decimal_mark && doubts_arise(cast->type) && !ingot_work_traced(work)) {
+            shared->doubts[i] = doubts_new();
+        }
     }
     return NULL;
 }
@@ -291,6 +304,33 @@ static IngotError *ambiguous(IngotWork *work, const Cast *cast, const IngotBatch
     ingot_error_hint(error, is_time(cast->type) ? "set `date_order` to dmy, mdy or ymd"
                                                 : "set `decimal_mark` to \".\" or \",\"");
     return ingot_error_at(error, cast->source, 0);
+}
+
+typedef struct {
+    IngotWork *work;
+    const Cast *cast;
+    const IngotBatch *batch;
+} Reading;
+
+static IngotError *describe_doubt(size_t row, void *context)
+{
+    const Reading *reading = context;
+    return ambiguous(reading->work, reading->cast, reading->batch, row);
+}
+
+static void note_doubts(IngotWork *work, const IngotBatch *batch)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    const IngotColumn *files =
+        plan->has_places ? ingot_batch_coded(batch, plan->file_column) : NULL;
+    for (size_t i = 0; i < plan->count; i++) {
+        if (shared->doubts[i]) {
+            doubts_add(shared->doubts[i], ingot_work_sequence(work),
+                       ingot_batch_column(batch, plan->casts[i].column), files, describe_doubt,
+                       &(Reading){work, &plan->casts[i], batch});
+        }
+    }
 }
 
 /* So that a rejected row's amount counts in the ledger. The quarantine gets the record as read. */
@@ -370,6 +410,7 @@ static IngotError *cast_process(IngotWork *work, const IngotBatch *batch)
     g_autofree Converted *converted = g_new0(Converted, plan->count);
     g_autoptr(IngotBatch) output = ingot_batch_extend(batch, ingot_work_output(work));
     bool failures = false;
+    note_doubts(work, batch);
     for (size_t i = 0; i < plan->count; i++) {
         converted[i] = convert(&plan->casts[i], batch, &local->remembered[i]);
         ingot_batch_set(output, plan->casts[i].column, ingot_column_ref(converted[i].values));
@@ -382,9 +423,25 @@ static IngotError *cast_process(IngotWork *work, const IngotBatch *batch)
     return error ? error : ingot_emit(work, g_steal_pointer(&output));
 }
 
+static IngotError *cast_advance(IngotWork *work, size_t *tasks)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    *tasks = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        INGOT_TRY(shared->doubts[i] ? doubts_settle(shared->doubts[i]) : NULL);
+    }
+    return NULL;
+}
+
 static void cast_stop(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
+    Shared *shared = ingot_work_shared(work);
+    for (size_t i = 0; i < plan->count; i++) {
+        doubts_free(shared->doubts[i]);
+    }
+    g_free(shared->doubts);
     for (size_t worker = 0; worker < ingot_work_workers(work); worker++) {
         Local *local = ingot_work_local_of(work, worker);
         for (size_t i = 0; local->remembered && i < plan->count; i++) {
@@ -406,5 +463,6 @@ INGOT_PLUGIN(.name = "cast", .summary = "Gives columns their types",
              .options = options,
              .flags = INGOT_PARALLEL | INGOT_BALANCED | INGOT_KEEPS_ORIGINS | INGOT_REJECTS |
                       INGOT_PRUNES | INGOT_ROW_BY_ROW,
-             .plan_size = sizeof(Plan), .local_size = sizeof(Local), .bind = cast_bind,
-             .start = cast_start, .process = cast_process, .stop = cast_stop);
+             .plan_size = sizeof(Plan), .shared_size = sizeof(Shared), .local_size = sizeof(Local),
+             .bind = cast_bind, .start = cast_start, .process = cast_process,
+             .advance = cast_advance, .stop = cast_stop);

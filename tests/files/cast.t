@@ -24,6 +24,25 @@ $ cast 'd\n03/04/2024\n' 'columns: {d: date}'
 ..."03/04/2024" in column "d" at a.csv line 2 can be read as more than one date. Hint: set `date_order` to dmy, mdy or ymd
 [1]
 
+# With room for three decimals, the column's other values in that file must settle it.
+$ fine='columns: {v: "decimal(12,3)"}'
+$ for values in '7\n1.500' '7\n1,500' '7\n(1.500)' '0.125\n1.500\n2,50' '3.5\n1.500\n1.500.000'; do cast "v\n$values\n" "$fine"; done
+..."1.500" in column "v" at a.csv line 3 can be read as more than one number. Hint: set `decimal_mark`...
+..."1,500" in column "v" at a.csv line 3 can be read as more than one number...
+..."(1.500)" in column "v" at a.csv line 3 can be read as more than one number...
+..."1.500" in column "v" at a.csv line 3 can be read as more than one number...
+..."1.500" in column "v" at a.csv line 3 can be read as more than one number...
+[1]
+$ cast 'v\n1.500\n' 'columns: {v: double}'
+..."1.500" in column "v" at a.csv line 2 can be read as more than one number...
+[1]
+$ cast 'v;rate\n1.500;1.085\n1;\n2;\n3;\n0.125;\n' 'columns: {v: "decimal(12,3)", rate: "decimal(5,3)"}' | head -2
+v,rate,_source_line
+1.500,1.085,2
+$ printf 'v\n1.500\n' >b.csv; show 'read_csv: "?.csv"' "cast: {$fine}"
+..."1.500" in column "v" at b.csv line 2 can be read as more than one number...
+[1]
+
 # Rules come in the order of `columns`, and a bad date never takes its neighbour's value.
 $ cast 'n;d\n1;03/04/24\nx;45/15/2026\n3;04/13/2024\n' 'columns: {d: date, n: int}, date_order: dmy, century_from: 1900'
 n,d,_source_line

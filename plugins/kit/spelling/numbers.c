@@ -156,7 +156,7 @@ static IngotReading settle_mark(Number *number, char declared, IngotType type)
     bool fraction =
         is_point(&mark) && (!declared || declared == mark) && is_grouped(number, last, mark);
     bool whole = is_grouped(number, last + 1, declared);
-    /* A plain 1.234 is itself in a type with room for it. */
+    /* A plain 1.234 is itself in a type with room for it, unless its column leaves a doubt. */
     bool plain =
         mark == '.' && number->currencies == 0 && (type.id == INGOT_DOUBLE || type.scale >= 3);
     if (fraction && whole && !plain) {

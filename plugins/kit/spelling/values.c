@@ -74,6 +74,37 @@ IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, con
     return reading;
 }
 
+static size_t span_digits(const char *text, const char *end)
+{
+    return count_digits(&(Cursor){text, end});
+}
+
+IngotMarkShown ingot_mark_shown(const char *text, size_t length)
+{
+    const char *end = text + length;
+    const char *first = text + (length > 0 && *text == '-');
+    const char *mark = first + span_digits(first, end);
+    if (mark == end) {
+        return INGOT_SHOWN_NONE;
+    }
+    if (*mark == '.' && mark > first && mark + 1 < end &&
+        mark + 1 + span_digits(mark + 1, end) == end) {
+        bool may_group = end - mark == 4 && mark - first <= 3 && *first != '0';
+        return may_group ? INGOT_SHOWN_EITHER : INGOT_SHOWN_POINT;
+    }
+    double values[2];
+    bool reads[2];
+    for (size_t i = 0; i < 2; i++) {
+        IngotSpelling spelling = {.decimal_mark = ".,"[i]};
+        reads[i] = ingot_read_value(&spelling, ingot_type(INGOT_DOUBLE), text, length,
+                                    &values[i]) == INGOT_READ_VALUE;
+    }
+    if (reads[0] != reads[1]) {
+        return reads[0] ? INGOT_SHOWN_POINT : INGOT_SHOWN_COMMA;
+    }
+    return reads[0] && values[0] != values[1] ? INGOT_SHOWN_EITHER : INGOT_SHOWN_NONE;
+}
+
 /* ---- The short cuts. Each reads eight bytes at a time, into a column's padding if need be, and
  * returns false for whatever ingot_read_value should judge. ---- */
 

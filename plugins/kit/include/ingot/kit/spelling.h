@@ -33,6 +33,17 @@ typedef enum {
 IngotReading ingot_read_value(const IngotSpelling *spelling, IngotType type, const char *text,
                               size_t length, void *value);
 
+typedef enum {
+    INGOT_SHOWN_NONE, /* no number, or one with no point or comma */
+    INGOT_SHOWN_POINT,
+    INGOT_SHOWN_COMMA,
+    INGOT_SHOWN_EITHER, /* such as 1.500, which ingot_read_value takes for 1.5 where that fits */
+    INGOT_SHOWN_KINDS,
+} IngotMarkShown;
+
+/* The decimal mark under which the text is a number. */
+IngotMarkShown ingot_mark_shown(const char *text, size_t length);
+
 /* Reads a flat string column. Rows with no value are NULL. `*readings` is NULL if all were values
  * or blank, and otherwise a block from ingot_alloc with an IngotReading for each row. */
 IngotColumn *ingot_read_column(const IngotSpelling *spelling, IngotType type,
