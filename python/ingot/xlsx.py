@@ -23,6 +23,16 @@ class Record(NamedTuple):
     cells: list[Any]  # up to the last that is filled
 
 
+class Unsaved(NamedTuple):
+    """A formula that no spreadsheet has computed."""
+
+    cell: str
+    formula: str
+
+    def __str__(self) -> str:
+        return self.formula
+
+
 def spell(value: Any) -> str | None:
     if value is None:
         return None
@@ -43,9 +53,9 @@ def spell(value: Any) -> str | None:
     return str(value)
 
 
-def find_sheet(file: IO[bytes], name: str | None) -> Any:
+def find_sheet(file: IO[bytes], name: str | None, results: bool = True) -> Any:
     try:
-        book = wire.require("openpyxl").load_workbook(file, read_only=True, data_only=True)
+        book = wire.require("openpyxl").load_workbook(file, read_only=True, data_only=results)
     except Exception as error:
         raise Error(f"it is not a whole .xlsx workbook, or it is encrypted ({error})") from None
     for sheet in book.worksheets:
@@ -55,7 +65,19 @@ def find_sheet(file: IO[bytes], name: str | None) -> Any:
     raise Error(f'it has no sheet "{name}", only {", ".join(book.sheetnames)}')
 
 
-def records(sheet: Any, skip: int) -> Iterator[Record]:
+def formula_rows(file: IO[bytes], name: str | None) -> Iterator[tuple[int, Any]]:
+    yield from enumerate(find_sheet(file, name, results=False).iter_rows(), 1)
+
+
+def lacks_value(cell: Any) -> bool:
+    """A cell that is in the file, unlike a gap, and whose result is not empty text."""
+    return cell.value is None and cell.data_type != "str" and hasattr(cell, "coordinate")
+
+
+def records(file: IO[bytes], name: str | None, skip: int) -> Iterator[Record]:
+    sheet = find_sheet(file, name)
+    # openpyxl gives results or formulas, so these take a second reading, as far as is needed.
+    formulas = formula_rows(file, name)
     is_duration = wire.require("openpyxl.styles.numbers").is_timedelta_format
     to_days = wire.require("openpyxl.utils.datetime").to_excel
 
@@ -67,6 +89,12 @@ def records(sheet: Any, skip: int) -> Iterator[Record]:
 
     for line, row in enumerate(sheet.iter_rows(), 1):
         cells = list(map(value_of, row))
+        if None in cells and any(map(lacks_value, row)):
+            written = next(found for number, found in formulas if number == line)
+            for place, cell in enumerate(written):
+                if cell.data_type == "f" and lacks_value(row[place]):
+                    formula = getattr(cell.value, "text", cell.value)  # of an array
+                    cells[place] = Unsaved(cell.coordinate, str(formula))
         while cells and cells[-1] in (None, ""):
             cells.pop()
         if cells and line > skip:
@@ -88,7 +116,7 @@ def find_header(top: Sequence[Record], required: Sequence[str]) -> int:
     for place, (line, cells) in enumerate(top):
         filled = [cell for cell in cells if cell is not None]
         if len(cells) >= width and 2 * len(filled) > width:
-            if all(isinstance(cell, str) for cell in filled):
+            if all(isinstance(cell, (str, Unsaved)) for cell in filled):
                 return place
             raise Error(
                 f"row {line} may be the header, but is not all text. "
@@ -117,6 +145,8 @@ def broken_rule(record: Record, width: int) -> str:
     label, *rest = record.cells
     if len(record.cells) > width:
         return "too_many_fields"
+    if Unsaved in map(type, record.cells):
+        return "formula_without_result"
     if isinstance(label, str) and label.strip(": ").lower() in TOTAL_LABELS:
         filled = [cell for cell in rest if cell not in (None, "")]
         if 0 < len(filled) < width - 1 and all(type(cell) in (int, float) for cell in filled):
@@ -125,13 +155,19 @@ def broken_rule(record: Record, width: int) -> str:
 
 
 def read(file: IO[bytes], options: argparse.Namespace) -> Iterator[Map]:
-    rest = records(find_sheet(file, options.sheet), options.skip or 0)
+    rest = records(file, options.sheet, options.skip or 0)
     top = list(islice(rest, SURVEYED_ROWS))
     names: list[str] = []
     if options.header == "false":
         names = options.columns or [""] * max((len(record.cells) for record in top), default=0)
     elif top:
         place = find_header(top, options.columns) if options.skip is None else 0
+        for cell in top[place].cells:
+            if isinstance(cell, Unsaved):
+                raise Error(
+                    f"the header's cell {cell.cell} is a formula with no saved result. "
+                    "Open the workbook in a spreadsheet and save it"
+                )
         names = [spell(cell) or "" for cell in top[place].cells]
         top = top[place + 1 :]
     yield document(names, [])

@@ -49,3 +49,19 @@ $ query 'SELECT id, `new`, _source_line FROM bronze.t'
 id,new,_source_line
 1,,1
 2,x,2
+
+# Half a character, in a value, a key or an array, is rejected as it came; a whole one is read.
+$ printf '%s\n' '{"v":"\ud83d\uDE00 \\ud83d"}' '{"v":"a\ud83d"}' '{"v":"\ud83d\u0041"}' '{"v":["\udc00"]}' '{"\ud83d":1}' >half.jsonl
+$ show 'read_json: half.jsonl'; rejected
+v,_source_line
+😀 \ud83d,1
+_source_line,_rejection_reason,_raw_record
+2,invalid_json,"{""v"":""a\ud83d""}"
+3,invalid_json,"{""v"":""\ud83d\u0041""}"
+4,invalid_json,"{""v"":[""\udc00""]}"
+5,invalid_json,"{""\ud83d"":1}"
+$ printf '%s\n' '[{"v":"b"},' '{"v":"\ud83dx"}]' >half.json; show 'read_json: half.json'; rejected
+v,_source_line
+b,1
+_source_line,_rejection_reason,_raw_record
+2,invalid_json,"{""v"":""\ud83dx""}"

@@ -15,6 +15,13 @@ $ $PYTHON - <<'END'
 >      [None, 1, 2, 3, "x,y"], [None, 0.000001, timedelta(hours=26, seconds=5), "a_x000D_b"],
 >      ["Total:", 1235.56])
 > save("later", ["AMOUNT", "paid_on", "memo"], [5, "today", "new"])
+> save("formulas", ["id", "amount", "memo"], [1, "=2*3"], [], [2, "=2*4", "=T(1)"], [3, None, "=T(2)"])
+> save("computed_header", ["id", "=T(1)"], [1, 2])
+> import re, zipfile
+> with zipfile.ZipFile("formulas") as source, zipfile.ZipFile("partly_saved", "w") as copy:
+>     for name in source.namelist():
+>         text = re.sub(rb"(2\*4</f>)<v ?(/>|></v>)", rb"\1<v>8</v>", source.read(name))
+>         copy.writestr(name, text.replace(b'<c r="C4"', b'<c t="str" r="C4"'))
 > END
 $ run <<<'t.in: {stages: [read_xlsx: "*.xlsx", append]}'; csv 'SELECT * FROM t.in' | tr '\r' '~'
 Paid on,amount,c3,amount_2,_source_file,_source_line
@@ -31,6 +38,18 @@ $ touch a.xlsx; INGOT_PYTHON=false ingot run . --quiet
 $ mv later B.XLSX; ingot run . --quiet; csv 'SELECT * FROM t.in OFFSET 3'
 Paid on,amount,c3,amount_2,_source_file,_source_line,memo
 today,5,,,B.XLSX,2,new
+
+# A formula's result may be empty text, but one that was never computed is no NULL.
+$ run <<<'t.sums: {stages: [read_xlsx: partly_saved, append]}'; csv 'SELECT id, amount, memo FROM t.sums'
+id,amount,memo
+2,8,
+$ csv 'SELECT _source_line, _rejection_reason, _raw_record FROM t.sums_quarantine'
+_source_line,_rejection_reason,_raw_record
+2,formula_without_result,"1,=2*3"
+5,formula_without_result,"3,,=T(2)"
+$ run <<<'t.bad: {stages: [read_xlsx: computed_header, append]}'
+...computed_header: the header's cell B1 is a formula with no saved result...
+[1]
 
 $ run <<<'t.notes: {stages: [read_xlsx: {path: a.xlsx, sheet: notes, header: false}, append]}'; csv 'SELECT * FROM t.notes'
 c1,c2,_source_file,_source_line

@@ -53,6 +53,30 @@ static int fail(IngotJsonReader *reader, IngotError *error)
     return error == NULL;
 }
 
+/* 'h' or 'l' if the text starts with the escape of a high or a low surrogate. */
+static char surrogate_at(const char *text, const char *end)
+{
+    if (end - text < 6 || g_ascii_strncasecmp(text, "\\ud", 3) != 0) {
+        return 0;
+    }
+    int digit = g_ascii_xdigit_value(text[3]);
+    return digit >= 0xC ? 'l' : digit >= 8 ? 'h' : 0;
+}
+
+/* yajl makes a question mark of half a character, or joins it to whatever escape follows. */
+static bool has_lone_surrogate(const GString *raw)
+{
+    const char *end = raw->str + raw->len;
+    for (const char *at = raw->str; at < end && (at = memchr(at, '\\', (size_t)(end - at)));) {
+        char half = surrogate_at(at, end);
+        if (half == 'l' || (half == 'h' && surrogate_at(at + 6, end) != 'l')) {
+            return true;
+        }
+        at += half ? 12 : MIN(2, end - at);
+    }
+    return false;
+}
+
 static IngotError *end_record(IngotJsonReader *reader, const char *rule)
 {
     reader->in_record = false;
@@ -61,6 +85,7 @@ static IngotError *end_record(IngotJsonReader *reader, const char *rule)
         return NULL;
     }
     reader->count++;
+    rule = !rule && has_lone_surrogate(reader->raw) ? "invalid_json" : rule;
     return json_rows_end(reader->rows, reader->record_line, reader->raw, rule);
 }
 

@@ -156,7 +156,7 @@ IngotError *json_rows_field(JsonRows *rows, const GString *path, JsonKind kind, 
     *cell = (Cell){cell->field, kind, rows->texts->len, length};
     rows->cell_count++;
     if (rows->work && kind == JSON_TEXT) {
-        /* An escape can spell half of a character. */
+        /* yajl lets some bytes pass that are no UTF-8. */
         rows->rule = ingot_utf8_prefix(text, length) < length ? "invalid_json" : rows->rule;
         g_string_append_len(rows->texts, text, (gssize)length);
     }
