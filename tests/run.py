@@ -7,8 +7,11 @@ status N. In them `...` stands for any text, and alone on a line for any lines. 
 with `# ` are comments, and blank lines are ignored on both sides.
 
 Each test runs in an empty folder with `ingot` on the PATH, and with SOURCE, BUILD and HERE set to
-the checkout, the build folder and its own folder. It runs once in every mode, unless it has the
-line `# modes: NAME...`. With `# suite: NAME` it runs only under `--suite NAME`.
+the checkout, the build folder and its own folder. It runs once in each of five modes, unless it has
+the line `# modes: NAME...`. With `# suite: NAME` it runs only under `--suite NAME`.
+
+Every ordinary test runs under a tiny memory limit: in a sixth mode, `cramped`, if its own lack
+`spill`. `--mode cramped` runs every test so, those of a suite too.
 """
 
 import argparse
@@ -31,6 +34,7 @@ MODES = {
     "tiny": {"INGOT_THREADS": "4", "INGOT_BATCH_ROWS": "3"},
     "wire": {"INGOT_THREADS": "2", "INGOT_WIRE": "1"},
     "spill": {"INGOT_THREADS": "2", "INGOT_MEMORY": "64K", "INGOT_BATCH_ROWS": "100"},
+    "cramped": {"INGOT_THREADS": "4", "INGOT_MEMORY": "64K"},
 }
 MARK = "@@status "
 TIMEOUT = 300 * int(os.environ.get("SWEEP_EFFORT", "1"))
@@ -109,6 +113,12 @@ def declared(path: Path, key: str) -> list[str]:
     return found[1].split() if found else []
 
 
+def modes_to_run(own: list[str], args: argparse.Namespace) -> list[str]:
+    if args.mode:
+        return [mode for mode in args.mode if mode in own or mode == "cramped"]
+    return own if args.suite or "spill" in own else [*own, "cramped"]
+
+
 def environment(build: Path) -> dict[str, str]:
     env = {key: value for key, value in os.environ.items() if not key.startswith("INGOT_")}
     # libtool's wrapper script would double the time of a small test.
@@ -140,12 +150,14 @@ def main() -> int:
     unit = build / "tests/unit/unit"
     if not args.suite and (unit.exists() or not args.names):
         suites = subprocess.check_output([unit, "--list"], env=env, text=True).split()
-        cases += [(f"unit/{suite}", None, "default") for suite in suites if chosen(f"unit/{suite}")]
+        modes = modes_to_run(["default"], args) or ["default"]
+        names = filter(chosen, (f"unit/{suite}" for suite in suites))
+        cases += [(name, None, mode) for name in names for mode in modes]
     for path in sorted([*TESTS.rglob("*.t"), *TESTS.rglob("test_*.py")]):
         name = str(path.relative_to(TESTS))
         if chosen(name) and declared(path, "suite") == ([args.suite] if args.suite else []):
-            modes = declared(path, "modes") or MODES
-            cases += [(name, path, mode) for mode in modes if mode in (args.mode or MODES)]
+            own = declared(path, "modes") or [mode for mode in MODES if mode != "cramped"]
+            cases += [(name, path, mode) for mode in modes_to_run(own, args)]
 
     def run(case: tuple[str, Path | None, str]) -> bool:
         name, path, mode = case

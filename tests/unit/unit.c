@@ -1,6 +1,8 @@
 /* Runs every CUnit suite, or the one that is named; --list prints their names. */
 #include "unit.h"
 
+#include "batch/internal.h"
+
 #include <CUnit/Basic.h>
 #include <stdio.h>
 
@@ -37,6 +39,10 @@ bool unit_failed_with(IngotError *error, const char *part)
 int main(int argc, char **argv)
 {
     CU_ErrorCode status = CUE_SUCCESS;
+    const char *kilobytes = g_getenv("INGOT_MEMORY"); /* as the modes of run.py set it: 64K */
+    if (kilobytes) {
+        memory_set_limit(g_ascii_strtoull(kilobytes, NULL, 10) << 10);
+    }
     if (argc < 2) {
         status = CU_basic_run_tests();
     } else if (strcmp(argv[1], "--list") == 0) {
