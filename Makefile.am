@@ -12,6 +12,7 @@ bin_PROGRAMS = ingot
 check_PROGRAMS =
 noinst_PROGRAMS =
 lib_LTLIBRARIES = lib/libingot.la lib/libingot-kit.la
+noinst_LTLIBRARIES = lib/libruntime.la
 check_LTLIBRARIES =
 stagedir = $(libdir)/ingot
 stage_LTLIBRARIES =
@@ -19,9 +20,14 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = $(LISTED_FILES)
 
+# The runtime links on its own, as the unit tests show. libingot adds the tools that stand on it:
+# the commands, the trace and the report.
+lib_libruntime_la_CPPFLAGS = $(CORE_CPPFLAGS)
+lib_libruntime_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) \
+	$(XXHASH_LIBS) $(CRYPTO_LIBS) $(FYAML_LIBS) $(YAJL_LIBS) -lm
+
 lib_libingot_la_CPPFLAGS = $(CORE_CPPFLAGS)
-lib_libingot_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) $(XXHASH_LIBS) \
-	$(CRYPTO_LIBS) $(FYAML_LIBS) $(YAJL_LIBS) $(EDIT_LIBS) -lm
+lib_libingot_la_LIBADD = lib/libruntime.la $(EDIT_LIBS)
 lib_libingot_la_LDFLAGS = -export-symbols-regex '^ingot_' -Wl,-Bsymbolic-functions
 
 lib_libingot_kit_la_LIBADD = $(GLIB_LIBS) $(XXHASH_LIBS) $(CRYPTO_LIBS) $(YAJL_LIBS) $(ZLIB_LIBS) -lm

@@ -172,3 +172,13 @@ IngotError *batch_check(const IngotBatch *batch, const IngotSchema *schema, bool
     INGOT_TRY(batch_check_shape(batch, schema));
     return batch_check_new_columns(batch, NULL, values);
 }
+
+bool column_has_null(const IngotColumn *column)
+{
+    for (size_t row = 0; row < column->rows; row++) {
+        if (ingot_column_is_null(column, row)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -36,6 +36,19 @@ IngotError *value_check_keys(const IngotValue *map, const char *what, const char
 
 /* A map's item to change, which is added as an empty `kind` if it is missing. */
 IngotValue *value_child(IngotValue *map, const char *key, IngotValueKind kind);
+/* Short forms. What they return is borrowed. */
+IngotValue *value_append_map(IngotValue *list);
+void value_append_text(IngotValue *list, const char *text);
+IngotValue *value_set_copy(IngotValue *map, const char *key, const IngotValue *item);
+void value_set_boolean(IngotValue *map, const char *key, bool truth);
+bool value_get_boolean(const IngotValue *map, const char *key);
+bool value_has_text(const IngotValue *map, const char *key, const char *text);
+/* Copies those that `from` has of `keys`, which are parted by spaces. Returns `into`. */
+IngotValue *value_copy_keys(IngotValue *into, const IngotValue *from, const char *keys);
+/* A value as a cell of batch_from_values shows it; NULL for a null. */
+char *value_to_cell(const IngotValue *value);
+/* As ingot_error_suggest, among a map's keys. */
+IngotError *suggest_key(IngotError *error, const char *given, const IngotValue *map);
 /* `rows` is a list of maps, and `columns` picks and types their keys: "name, rows int, share
  * decimal(5,2), time timestamp". The default type is string, for which a list is joined by commas
  * and a map is JSON. A timestamp may be given in microseconds. A missing key is NULL. */
@@ -67,8 +80,17 @@ IngotError *batch_check_new_columns(const IngotBatch *batch, const IngotBatch *k
 /* A constant column; a NULL `text` gives NULLs. */
 IngotColumn *column_of_text(const char *text, size_t rows);
 IngotColumn *column_of_int(IngotType type, int64_t value, size_t rows);
+bool type_is_number(IngotType type);
+bool column_has_null(const IngotColumn *column);
+void sort_texts(GPtrArray *texts);
 bool is_utf8(const char *text, size_t length);
 char *cell_to_string(const IngotColumn *column, size_t row); /* NULL for a NULL */
+/* A list that owns its batches, an IngotVisit that adds to it, and their rows as one; NULL if the
+ * list is empty. */
+GPtrArray *batches_new(void);
+IngotError *batches_collect(const IngotBatch *batch, void *batches);
+IngotBatch *batches_join(const GPtrArray *batches);
+
 /* As ingot_batch_unpack; given its `schema`, the block is this process's own and is not checked. */
 IngotError *batch_unpack_own(void *block, size_t bytes, const IngotSchema *schema,
                              IngotBatch **batch);

@@ -17,8 +17,6 @@ struct IngotValue {
     size_t key_offset;
 };
 
-ValueSource *value_source_ref(ValueSource *source);
-
 typedef struct {
     IngotColumn column;
     atomic_uint references;

@@ -125,3 +125,13 @@ char *cell_to_string(const IngotColumn *column, size_t row)
     const char *text = ingot_column_format(column, row, buffer, &length);
     return g_strndup(text, length);
 }
+
+static int by_text(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void sort_texts(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, by_text);
+}

@@ -138,3 +138,8 @@ IngotWide ingot_power_of_ten(int exponent)
     };
     return POWERS[exponent];
 }
+
+bool type_is_number(IngotType type)
+{
+    return type.id == INGOT_INT || type.id == INGOT_DECIMAL || type.id == INGOT_DOUBLE;
+}

@@ -20,7 +20,7 @@ ValueSource *value_source_new(const char *name, const char *text, bool quoted)
     return source;
 }
 
-ValueSource *value_source_ref(ValueSource *source)
+static ValueSource *value_source_ref(ValueSource *source)
 {
     if (source) {
         source->references++;

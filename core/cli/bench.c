@@ -2,7 +2,7 @@
 #include "cli/harness.h"
 #include "cli/profile.h"
 #include "cli/scratch.h"
-#include "pipeline/session.h"
+#include "cli/stages.h"
 
 #define DEFAULT_ROWS 1000000
 #define MOST_ROWS 100000000
@@ -44,7 +44,7 @@ static void add_stage_rows(const IngotValue *table, int64_t total, IngotValue *r
         const IngotValue *stage = ingot_value_item(stages, i);
         double micros = (double)ingot_value_get_int(stage, "micros");
         int64_t rows = MAX(ingot_value_get_int(stage, "in"), ingot_value_get_int(stage, "out"));
-        IngotValue *row = ingot_value_append(results, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *row = value_append_map(results);
         g_autofree char *key = g_strdup_printf("%s %zu %s", ingot_value_get_text(table, "name"), i,
                                                ingot_value_get_text(stage, "stage"));
         ingot_value_set_text(row, "key", key);
@@ -138,7 +138,7 @@ static IngotError *measure_tuning(const Bench *bench, const Subject *subject, Tu
     qsort(runs, bench->repeat, sizeof *runs, by_time);
     Measurement median = runs[bench->repeat / 2];
     double micros = (double)median.micros;
-    IngotValue *row = ingot_value_append(bench->results, ingot_value_new(INGOT_VALUE_MAP));
+    IngotValue *row = value_append_map(bench->results);
     g_autofree char *key =
         g_strdup_printf("%s %zu %zu", subject->name, tuning.threads, tuning.batch_rows);
     ingot_value_set_text(row, "key", key);
@@ -209,18 +209,15 @@ static IngotError *read_input(const Call *call, const char *name, IngotBatch **i
     INGOT_TRY(file ? lake_open(call_lake_path(call, NULL), LAKE_READ, &lake)
                    : call_open_lake(call, NULL, LAKE_READ, &lake));
     g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *source = ingot_value_append(stages, file ? profile_file_source(call, name)
-                                                         : ingot_value_new(INGOT_VALUE_MAP));
-    if (!file) {
-        ingot_value_set_text(value_child(source, "read", INGOT_VALUE_MAP), "table", name);
-    }
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
-    INGOT_TRY(query_run(lake, stages, &(QueryOptions){.visit = collect_batch, .context = batches}));
+    ingot_value_append(stages,
+                       file ? profile_file_source(call, name) : table_source(name, INGOT_LATEST));
+    g_autoptr(GPtrArray) batches = batches_new();
+    INGOT_TRY(
+        query_run(lake, stages, &(QueryOptions){.visit = batches_collect, .context = batches}));
     if (!batches->len) {
         return ingot_error("%s has no rows", name);
     }
-    *input = ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len);
+    *input = batches_join(batches);
     return NULL;
 }
 
@@ -280,8 +277,7 @@ static IngotValue *with_comparison(const IngotValue *results, const IngotValue *
         IngotValue *row = ingot_value_append(rows, ingot_value_copy(ingot_value_item(results, i)));
         for (size_t j = 0; j < ingot_value_count(saved); j++) {
             const IngotValue *before = ingot_value_item(saved, j);
-            if (g_strcmp0(ingot_value_get_text(before, "key"), ingot_value_get_text(row, "key")) ==
-                    0 &&
+            if (value_has_text(before, "key", ingot_value_get_text(row, "key")) &&
                 nanoseconds(before) > 0) {
                 set_figure(row, "saved_ns", 2, nanoseconds(before));
                 set_figure(row, "change_percent", 0,

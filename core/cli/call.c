@@ -1,8 +1,8 @@
 /* Reads a command's arguments and flags, and opens what they name. */
 #include <signal.h>
-#include <stdatomic.h>
 
 #include "cli/commands.h"
+#include "flow/graph.h"
 #include "lake/upkeep.h"
 
 #define MOST_THREADS 1024
@@ -311,24 +311,15 @@ IngotError *require_table(Lake *lake, const char *name, IngotTable **table)
                                            (const char *const *)names, g_strv_length(names)));
 }
 
-static atomic_bool interrupted;
-
-IngotError *check_interrupt(void)
-{
-    return interrupted ? ingot_error("interrupted") : NULL;
-}
-
 static void interrupt(G_GNUC_UNUSED int number)
 {
-    interrupted = true;
-    pipeline_interrupt();
+    graph_interrupt(true);
 }
 
 void catch_interrupts(void)
 {
     struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    interrupted = false;
-    pipeline_clear_interrupt();
+    graph_interrupt(false);
     sigaction(SIGINT, &once, NULL);
     sigaction(SIGTERM, &once, NULL);
 }

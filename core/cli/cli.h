@@ -6,6 +6,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <ingot/interrupt.h>
 #include <stdio.h>
 
 #include "batch/internal.h"
@@ -91,7 +92,6 @@ IngotError *require_table(Lake *lake, const char *name, IngotTable **table);
 
 /* From now on Ctrl-C or SIGTERM ends a run or query cleanly; a second one ends the process. */
 void catch_interrupts(void);
-IngotError *check_interrupt(void); /* fails if one has come since */
 
 /* ---- Printing results ---- */
 
@@ -111,8 +111,6 @@ IngotError *printer_print(Printer *printer, const IngotBatch *batch); /* all thr
 bool error_is_closed_pipe(const IngotError *error);
 
 /* These print one whole result to standard output, in the call's format. */
-IngotError *print_batch(const Call *call, const IngotBatch *batch);
-IngotError *print_query(const Call *call, Lake *lake, const char *statement);
 /* As batch_from_values. */
 IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows);
 

@@ -13,7 +13,7 @@ static IngotError *compact_table(Lake *lake, const char *name, IngotValue *rows,
     *any |= rewritten;
     g_autoptr(IngotError) is_state = lake_check_name(name);
     if (rewritten && !is_state) {
-        IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *row = value_append_map(rows);
         ingot_value_set_text(row, "table", ingot_table_name(after));
         ingot_value_set_int(row, "rows", ingot_table_rows(after));
         ingot_value_set_int(row, "files_before", lake_table_files(before));

@@ -41,7 +41,7 @@ static void set_list(IngotValue *map, const char *key, const char *text, const c
     IngotValue *list = ingot_value_set(map, key, ingot_value_new(INGOT_VALUE_LIST));
     g_auto(GStrv) items = g_strsplit(text, separator, -1);
     for (char **item = items; *item; item++) {
-        ingot_value_append(list, ingot_value_new_text(g_strstrip(*item)));
+        value_append_text(list, g_strstrip(*item));
     }
 }
 
@@ -50,8 +50,8 @@ static IngotValue *option_to_value(const IngotOption *option)
     IngotValue *value = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(value, "name", option->name);
     ingot_value_set_text(value, "type", TYPE_NAMES[MIN(option->type, INGOT_OPTION_ANY)]);
-    ingot_value_set(value, "required", ingot_value_new_boolean(option->flags & INGOT_REQUIRED));
-    ingot_value_set(value, "main", ingot_value_new_boolean(option->flags & INGOT_MAIN));
+    value_set_boolean(value, "required", option->flags & INGOT_REQUIRED);
+    value_set_boolean(value, "main", option->flags & INGOT_MAIN);
     ingot_value_set_text(value, "default", option->fallback);
     ingot_value_set_text(value, "help", option->help);
     set_list(value, "choices", option->choices ? option->choices : "", "|");
@@ -69,8 +69,7 @@ IngotValue *descriptor_to_value(const IngotPlugin *plugin)
     set_list(value, "inputs", !plugin->bind ? "" : plugin->inputs ? plugin->inputs : "input", ",");
     set_list(value, "outputs", !plugin->bind || plugin->flags & INGOT_SINK ? "" : "output", ",");
     if (plugin->flags & INGOT_REJECTS) {
-        ingot_value_append(value_child(value, "outputs", INGOT_VALUE_LIST),
-                           ingot_value_new_text("rejected"));
+        value_append_text(value_child(value, "outputs", INGOT_VALUE_LIST), "rejected");
     }
     IngotValue *options = value_child(value, "options", INGOT_VALUE_LIST);
     for (const IngotOption *option = plugin->options; option && option->name; option++) {
@@ -79,7 +78,7 @@ IngotValue *descriptor_to_value(const IngotPlugin *plugin)
     IngotValue *functions = value_child(value, "functions", INGOT_VALUE_LIST);
     for (const IngotFunction *function = plugin->functions; function && function->name;
          function++) {
-        IngotValue *entry = ingot_value_append(functions, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *entry = value_append_map(functions);
         ingot_value_set_text(entry, "usage", function->usage ? function->usage : function->name);
         ingot_value_set_text(entry, "kind", function->evaluate ? "scalar" : "aggregate");
         ingot_value_set_text(entry, "help", function->help);
@@ -114,8 +113,8 @@ static void append_option(GString *out, const IngotValue *option)
     } else {
         g_string_append(type, ingot_value_get_text(option, "type"));
     }
-    g_string_append(type, ingot_value_boolean(ingot_value_get(option, "main")) ? " (main)" : "");
-    bool required = ingot_value_boolean(ingot_value_get(option, "required"));
+    g_string_append(type, value_get_boolean(option, "main") ? " (main)" : "");
+    bool required = value_get_boolean(option, "required");
     g_string_append_c(out, '|');
     append_markdown_cell(out, "`", ingot_value_get_text(option, "name"));
     append_markdown_cell(out, "", type->str);

@@ -33,13 +33,6 @@ static void diff_clear(Diff *diff)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diff, diff_clear)
 
-static void append_quoted(GString *sql, const char *name)
-{
-    g_autoptr(GString) doubled = g_string_new(name);
-    g_string_replace(doubled, "`", "``", 0);
-    g_string_append_printf(sql, "`%s`", doubled->str);
-}
-
 /* Audit columns differ whenever a row was loaded again, so they are left out unless asked for. */
 static void choose_columns(Diff *diff, bool audit)
 {
@@ -91,18 +84,14 @@ static void write_sides(Diff *diff)
                         side ? " UNION ALL SELECT 1 AS side" : "WITH sides AS (SELECT -1 AS side");
         for (size_t i = 0; i < ingot_schema_count(diff->columns); i++) {
             const char *name = ingot_schema_name(diff->columns, i);
-            g_string_append(sql, ", CAST(");
-            if (ingot_schema_find(ingot_table_schema(table), name) == INGOT_NO_COLUMN) {
-                g_string_append(sql, "NULL");
-            } else {
-                append_quoted(sql, name);
-            }
-            g_string_append_printf(sql, " AS %s) AS c%zu",
+            bool missing = ingot_schema_find(ingot_table_schema(table), name) == INGOT_NO_COLUMN;
+            g_autofree char *quoted = sql_name(name);
+            g_string_append_printf(sql, ", CAST(%s AS %s) AS c%zu", missing ? "NULL" : quoted,
                                    ingot_type_name(ingot_schema_type(diff->columns, i)), i);
         }
-        g_auto(GStrv) words = g_strsplit(ingot_table_name(table), ".", 2);
-        g_string_append_printf(sql, " FROM `%s`.`%s` VERSION AS OF %" G_GINT64_FORMAT, words[0],
-                               words[1], ingot_table_version(table));
+        g_autofree char *from = sql_table_name(ingot_table_name(table));
+        g_string_append_printf(sql, " FROM %s VERSION AS OF %" G_GINT64_FORMAT, from,
+                               ingot_table_version(table));
     }
     g_string_append(sql, ")");
 }
@@ -181,15 +170,11 @@ static bool is_amount(const Diff *diff, size_t column)
 static void add_total(IngotValue *rows, const char *measure, const IngotBatch *totals, size_t first)
 {
     static const char *const KEYS[] = {"before", "after", "change"};
-    IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+    IngotValue *row = value_append_map(rows);
     ingot_value_set_text(row, "measure", measure);
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        char buffer[INGOT_FORMAT_BYTES];
-        size_t length = 0;
-        const char *text =
-            ingot_column_format(ingot_batch_coded(totals, first + i), 0, buffer, &length);
-        g_autofree char *copy = g_strndup(text, length);
-        ingot_value_set_text(row, KEYS[i], copy);
+        g_autofree char *text = cell_to_string(ingot_batch_coded(totals, first + i), 0);
+        ingot_value_set_text(row, KEYS[i], text);
     }
 }
 
@@ -219,7 +204,7 @@ static IngotError *print_totals(const Call *call, Lake *lake, const Diff *diff)
     static const char *const COUNTED[KINDS] = {"rows added", "rows removed", NULL, "rows changed"};
     for (size_t kind = 0; kind < KINDS; kind++) {
         if (COUNTED[kind]) {
-            IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+            IngotValue *row = value_append_map(rows);
             ingot_value_set_text(row, "measure", COUNTED[kind]);
             ingot_value_set_int(row, "change", diff->counts[kind]);
         }

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "cli/commands.h"
+#include "cli/stages.h"
 
 enum {
     EXIT_DONE,
@@ -116,6 +117,7 @@ int ingot_main(G_GNUC_UNUSED int argc, char **argv)
     sigaction(SIGXFSZ, &carry_on, NULL);
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_on_glib_error, NULL);
 
+    sql_set_engine(shipped_sql_engine);
     g_autoptr(IngotError) error = dispatch(argv + 1);
     if (fflush(stdout) != 0 && errno != EPIPE && !error) {
         error = ingot_error("cannot write the output: %s", g_strerror(errno));

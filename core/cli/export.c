@@ -1,5 +1,5 @@
 /* ingot export: reads a table into the sink stage that the file's extension names. */
-#include "cli/cli.h"
+#include "cli/stages.h"
 
 typedef struct {
     const char *extension;
@@ -33,12 +33,6 @@ static IngotError *find_kind(const char *path, Format format, const FileKind **k
                             "end it with one of %s, or pass --format", known->str);
 }
 
-static IngotValue *add_stage(IngotValue *stages, const char *name)
-{
-    return value_child(ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP)), name,
-                       INGOT_VALUE_MAP);
-}
-
 static IngotError *export_table(const Call *call)
 {
     const char *path = call->arguments[1];
@@ -57,11 +51,7 @@ static IngotError *export_table(const Call *call)
     INGOT_TRY(call_open_lake(call, NULL, LAKE_READ, &lake));
 
     g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *source = add_stage(stages, "read");
-    ingot_value_set_text(source, "table", call->arguments[0]);
-    if (version != INGOT_LATEST) {
-        ingot_value_set_int(source, "version", version);
-    }
+    ingot_value_append(stages, table_source(call->arguments[0], version));
     IngotValue *sink = add_stage(stages, kind->stage);
     ingot_value_set_text(sink, "path", path);
     if (kind->option || call_switch(call, "raw")) {

@@ -1,6 +1,7 @@
 /* Given rows become a `values` stage with the columns of what they replace. */
 #include "cli/given.h"
 #include "cli/rows.h"
+#include "cli/stages.h"
 #include "pipeline/file.h"
 
 typedef struct {
@@ -34,7 +35,7 @@ static IngotError *is_ingesting(Pipeline *pipeline, const IngotValue *stage, boo
     const Plugin *plugin = NULL;
     INGOT_TRY(plugin_set_load(pipeline_plugins(pipeline), name ? name : "", &plugin));
     *ingests = plugin->descriptor.flags & INGOT_INGESTS ||
-               ingot_value_boolean(ingot_value_get(ingot_value_get(stage, "values"), "ingest"));
+               value_get_boolean(ingot_value_get(stage, "values"), "ingest");
     return NULL;
 }
 
@@ -142,13 +143,12 @@ static IngotError *replace_stages(const Giving *giving)
     const IngotValue *own =
         ingot_value_get(find_definition(giving->pipeline, giving->table), "stages");
     g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *source = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
-    INGOT_TRY(fill_values(giving, value_child(source, "values", INGOT_VALUE_MAP)));
+    INGOT_TRY(fill_values(giving, add_stage(stages, "values")));
     for (size_t i = 1; giving->ingests && i < ingot_value_count(own); i++) {
         ingot_value_append(stages, ingot_value_copy(ingot_value_item(own, i)));
     }
     if (!giving->ingests) {
-        ingot_value_append(stages, ingot_value_new_text("overwrite"));
+        value_append_text(stages, "overwrite");
     }
     return pipeline_replace_stages(giving->pipeline, giving->table, g_steal_pointer(&stages));
 }
@@ -181,7 +181,7 @@ IngotError *give_rows(Pipeline *pipeline, Lake *lake, const IngotValue *loads, s
             bool ingests = false;
             INGOT_TRY(is_ingesting(pipeline, ingot_value_item(own, 0), &ingests));
             if (!get_in_any_case(tables, name)) {
-                ingot_value_set(tables, name, ingot_value_new_boolean(ingests));
+                value_set_boolean(tables, name, ingests);
             }
         }
     }

@@ -136,8 +136,7 @@ void grid_free(Grid *grid)
 
 static bool is_number(const Grid *grid, size_t column)
 {
-    IngotTypeId id = ingot_schema_type(grid->schema, column).id;
-    return id == INGOT_INT || id == INGOT_DOUBLE || id == INGOT_DECIMAL;
+    return type_is_number(ingot_schema_type(grid->schema, column));
 }
 
 /* Only text is ever cut: part of a number would read as another number. */

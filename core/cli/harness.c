@@ -251,7 +251,7 @@ static IngotError *load_pipeline(const Subject *subject, const char *folder, Pip
 
     g_autoptr(IngotValue) where = ingot_value_new(INGOT_VALUE_LIST);
     if (subject->folder) {
-        ingot_value_append(where, ingot_value_new_text(subject->folder));
+        value_append_text(where, subject->folder);
     }
     g_autofree char *plugins = value_to_json(where);
     g_autofree char *options = subject->options ? value_to_json(subject->options) : g_strdup("{}");
@@ -274,8 +274,7 @@ static IngotError *load_pipeline(const Subject *subject, const char *folder, Pip
 IngotError *measure_stage(const Subject *subject, const IngotBatch *input, Tuning tuning,
                           Measurement *measurement)
 {
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) batches = batches_new();
     memset(&trial, 0, sizeof trial);
     trial.input = input;
     trial.batches = batches;

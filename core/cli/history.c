@@ -4,19 +4,9 @@
 /* Lifts what the listings show out of a record's `about`. */
 static void add_row(IngotValue *rows, const IngotValue *record)
 {
-    static const char *const LIFTED[] = {"kind", "status", "user", "pipeline", "run_id"};
-    static const char *const KEPT[] = {"commit", "time",     "version", "operation",
-                                       "rows",   "inserted", "updated", "deleted"};
-    IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
-    for (size_t i = 0; i < G_N_ELEMENTS(LIFTED); i++) {
-        ingot_value_set_text(row, LIFTED[i],
-                             ingot_value_get_text(ingot_value_get(record, "about"), LIFTED[i]));
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(KEPT); i++) {
-        if (ingot_value_get(record, KEPT[i])) {
-            ingot_value_set(row, KEPT[i], ingot_value_copy(ingot_value_get(record, KEPT[i])));
-        }
-    }
+    IngotValue *row = value_append_map(rows);
+    value_copy_keys(row, ingot_value_get(record, "about"), "kind status user pipeline run_id");
+    value_copy_keys(row, record, "commit time version operation rows inserted updated deleted");
     ingot_value_set_int(row, "tables", ingot_value_count(ingot_value_get(record, "tables")));
 }
 

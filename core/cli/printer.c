@@ -116,21 +116,6 @@ IngotError *printer_print(Printer *printer, const IngotBatch *batch)
     return printer_end(printer);
 }
 
-IngotError *print_batch(const Call *call, const IngotBatch *batch)
-{
-    g_autoptr(Printer) printer = printer_new(call->format, stdout);
-    return printer_print(printer, batch);
-}
-
-IngotError *print_query(const Call *call, Lake *lake, const char *statement)
-{
-    g_autoptr(Printer) printer = printer_new(call->format, stdout);
-    QueryOptions options = {
-        .tuning = call->tuning, .begin = printer_begin, .visit = printer_add, .context = printer};
-    g_autoptr(IngotError) error = query_run_sql(lake, statement, &options);
-    return error && !error_is_closed_pipe(error) ? g_steal_pointer(&error) : printer_end(printer);
-}
-
 IngotError *print_values(const Call *call, const char *columns, const IngotValue *rows)
 {
     g_autoptr(IngotBatch) batch = batch_from_values(columns, rows);

@@ -1,5 +1,6 @@
 /* ingot profile: what each column of a table or a file holds. */
 #include "cli/profile.h"
+#include "cli/stages.h"
 
 #define PAIRED_COLUMNS 4 /* those with the most values are tried in pairs as keys */
 
@@ -44,24 +45,13 @@ static IngotError *add_maps(const IngotBatch *batch, void *list)
 {
     const IngotSchema *schema = ingot_batch_schema(batch);
     for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
-        IngotValue *map = ingot_value_append(list, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *map = value_append_map(list);
         for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-            char buffer[INGOT_FORMAT_BYTES];
-            size_t length = 0;
-            const char *cell =
-                ingot_column_format(ingot_batch_coded(batch, i), row, buffer, &length);
-            g_autofree char *text = g_strndup(cell, length);
+            g_autofree char *text = cell_to_string(ingot_batch_coded(batch, i), row);
             ingot_value_set_text(map, ingot_schema_name(schema, i), text);
         }
     }
     return NULL;
-}
-
-/* Returns its options, to fill in. */
-static IngotValue *add_stage(IngotValue *stages, const char *name)
-{
-    return value_child(ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP)), name,
-                       INGOT_VALUE_MAP);
 }
 
 static IngotError *count_pairs(const Call *call, Lake *lake, const IngotValue *source,
@@ -71,10 +61,8 @@ static IngotError *count_pairs(const Call *call, Lake *lake, const IngotValue *s
     ingot_value_append(stages, ingot_value_copy(source));
     IngotValue *by = value_child(add_stage(stages, "aggregate"), "by", INGOT_VALUE_LIST);
     for (size_t i = 0; i < 2; i++) {
-        g_autoptr(GString) name = g_string_new(ingot_value_get_text(pair[i], "column"));
-        g_string_replace(name, "`", "``", 0);
-        g_string_append_c(g_string_prepend_c(name, '`'), '`');
-        ingot_value_append(by, ingot_value_new_text(name->str));
+        g_autofree char *name = sql_name(ingot_value_get_text(pair[i], "column"));
+        value_append_text(by, name);
     }
     ingot_value_set_text(add_stage(stages, "aggregate"), "values", "count(*) AS pairs");
     g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
@@ -187,8 +175,7 @@ static IngotError *run_profile(const Call *call)
     g_autoptr(IngotValue) source = NULL;
     if (names_table(argument)) {
         INGOT_TRY(call_open_lake(call, NULL, LAKE_READ, &lake));
-        source = ingot_value_new(INGOT_VALUE_MAP);
-        ingot_value_set_text(value_child(source, "read", INGOT_VALUE_MAP), "table", argument);
+        source = table_source(argument, INGOT_LATEST);
     } else {
         INGOT_TRY(lake_open(call_lake_path(call, NULL), LAKE_READ, &lake));
         source = profile_file_source(call, argument);

@@ -1,6 +1,7 @@
 /* ingot report: one page on the lake's figures, tables, quality and runs. */
 #include "report/report.h"
 #include "cli/cli.h"
+#include "pipeline/report.h"
 
 #include <errno.h>
 
@@ -10,7 +11,7 @@
 static void add_declared(Pipeline *pipeline, Lake *lake, const ReportOptions *options,
                          IngotValue *list, IngotError **unshown)
 {
-    IngotValue *declared = append_map(list);
+    IngotValue *declared = value_append_map(list);
     ingot_value_set_text(declared, "name", pipeline_name(pipeline));
     g_autoptr(IngotError) error = report_evaluate(pipeline, lake, &options->tuning, options->rows,
                                                   value_child(declared, "items", INGOT_VALUE_LIST));
@@ -22,7 +23,7 @@ static IngotError *gather(Lake *lake, Pipeline *given, const ReportOptions *opti
 {
     g_autoptr(IngotValue) published = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_int(document, "written", g_get_real_time());
-    ingot_value_set(document, "with_rows", ingot_value_new_boolean(options->rows));
+    value_set_boolean(document, "with_rows", options->rows);
     INGOT_TRY(report_tables(lake, options, document));
     INGOT_TRY(report_history(lake, options, document, published));
     IngotValue *pipelines = value_child(document, "pipelines", INGOT_VALUE_LIST);
@@ -34,7 +35,7 @@ static IngotError *gather(Lake *lake, Pipeline *given, const ReportOptions *opti
         INGOT_TRY(report_recall(ingot_value_item(published, i), &recalled));
         add_declared(recalled, lake, options, pipelines, unshown);
     }
-    return check_interrupt();
+    return ingot_check_interrupt();
 }
 
 static IngotError *check_call(const Call *call, const char *path)

@@ -155,16 +155,6 @@ static IngotError *pair_columns(const IngotValue *rows, const IngotBatch *actual
     return NULL;
 }
 
-static int by_text(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-void sort_texts(GPtrArray *texts)
-{
-    g_ptr_array_sort(texts, by_text);
-}
-
 static void note_difference(GString *out, size_t *count, char sign, const char *line)
 {
     if (++*count <= MOST_DIFFERENCES) {

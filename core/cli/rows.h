@@ -11,6 +11,4 @@ IngotError *rows_parse(const IngotValue *text, IngotValue **rows);
  * NULL `actual` has none. Mistakes in `expected` are usage errors. */
 IngotError *rows_compare(const IngotValue *expected, const IngotBatch *actual, bool ordered);
 
-void sort_texts(GPtrArray *texts);
-
 #endif

@@ -45,7 +45,7 @@ static void show_progress(const char *table, uint64_t rows, void *context)
 
 static bool has_status(const IngotValue *entry, const char *status)
 {
-    return g_strcmp0(ingot_value_get_text(entry, "status"), status) == 0;
+    return value_has_text(entry, "status", status);
 }
 
 static const char *outcome(const IngotValue *table)
@@ -153,7 +153,7 @@ static void describe_notices(const IngotValue *table, GString *out)
     for (size_t i = 0; i < ingot_value_count(rules); i++) {
         const IngotValue *rule = ingot_value_item(rules, i);
         int64_t rows = ingot_value_get_int(rule, "rows");
-        if (rows && g_strcmp0(ingot_value_get_text(rule, "action"), "warn") == 0) {
+        if (rows && value_has_text(rule, "action", "warn")) {
             g_autofree char *detail =
                 g_strdup_printf("%jd %s broke %s", (intmax_t)rows, rows == 1 ? "row" : "rows",
                                 ingot_value_get_text(rule, "name"));
@@ -164,14 +164,9 @@ static void describe_notices(const IngotValue *table, GString *out)
 
 static void describe_check(const IngotValue *check, GString *out)
 {
-    const IngotValue *values = ingot_value_get(check, "values");
-    g_autoptr(GString) compared = g_string_new(NULL);
-    for (size_t i = 0; i < ingot_value_count(values); i++) {
-        const char *text = ingot_value_text(ingot_value_item(values, i));
-        g_string_append_printf(compared, "%s%s", i ? ", " : "", text ? text : "NULL");
-    }
+    g_autofree char *compared = value_to_cell(ingot_value_get(check, "values"));
     add_line(out, ingot_value_get_text(check, "status"), ingot_value_get_text(check, "name"),
-             compared->str);
+             compared ? compared : "");
 }
 
 static IngotError *print_summary(const Call *call, const IngotValue *summary)

@@ -13,8 +13,7 @@ static const char *const DEFINITIONS[] = {
 /* Adds a form that `schema` accepts, and returns it borrowed. */
 static IngotValue *add_form(IngotValue *schema, const char *key, const char *text)
 {
-    IngotValue *form = ingot_value_append(value_child(schema, "anyOf", INGOT_VALUE_LIST),
-                                          ingot_value_new(INGOT_VALUE_MAP));
+    IngotValue *form = value_append_map(value_child(schema, "anyOf", INGOT_VALUE_LIST));
     ingot_value_set_text(form, key, text);
     return form;
 }
@@ -31,7 +30,7 @@ static IngotValue *option_schema(const IngotOption *option)
             value_child(add_form(schema, "type", "string"), "enum", INGOT_VALUE_LIST);
         g_auto(GStrv) names = g_strsplit(option->choices, "|", -1);
         for (char **name = names; *name; name++) {
-            ingot_value_append(choices, ingot_value_new_text(*name));
+            value_append_text(choices, *name);
         }
     }
     return schema;
@@ -57,7 +56,7 @@ static IngotValue *stage_schema(const IngotPlugin *plugin)
                                option_schema(option));
         }
     }
-    ingot_value_set(map, "additionalProperties", ingot_value_new_boolean(open));
+    value_set_boolean(map, "additionalProperties", open);
     return schema;
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "pipeline/session.h"
+#include "cli/script.h"
 
 #define HISTORY_LINES 1000
 
@@ -13,77 +13,6 @@ typedef struct {
     const Call *call;
     Pipeline *pipeline;
 } Console;
-
-/* ---- Splitting a script. Each of these gives NULL if the text ends inside what it skips. ---- */
-
-static const char *skip_quoted(const char *at, bool raw)
-{
-    char quote = *at++;
-    for (; *at && *at != quote; at++) {
-        at += *at == '\\' && at[1] && quote != '`' && !raw;
-    }
-    return *at ? at + 1 : NULL;
-}
-
-static const char *skip_block_comment(const char *at)
-{
-    for (size_t depth = 0; *at;) {
-        bool opens = at[0] == '/' && at[1] == '*';
-        bool closes = at[0] == '*' && at[1] == '/';
-        at += opens || closes ? 2 : 1;
-        depth += opens;
-        if (closes && --depth == 0) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
-static const char *skip_blanks(const char *at)
-{
-    while (at) {
-        if (g_ascii_isspace(*at)) {
-            at++;
-        } else if (at[0] == '-' && at[1] == '-') {
-            at += strcspn(at, "\n");
-        } else if (at[0] == '/' && at[1] == '*') {
-            at = skip_block_comment(at);
-        } else {
-            break;
-        }
-    }
-    return at;
-}
-
-static const char *skip_token(const char *at)
-{
-    if (g_ascii_tolower(*at) == 'r' && (at[1] == '\'' || at[1] == '"')) {
-        return skip_quoted(at + 1, true);
-    }
-    if (strchr("'\"`", *at)) {
-        return skip_quoted(at, false);
-    }
-    const char *end = at;
-    while (g_ascii_isalnum(*end) || *end == '_') {
-        end++;
-    }
-    return MAX(end, at + 1);
-}
-
-/* The semicolon that ends the first statement, or NULL. */
-static const char *find_semicolon(const char *at)
-{
-    while ((at = skip_blanks(at)) && *at && *at != ';') {
-        at = skip_token(at);
-    }
-    return at && *at ? at : NULL;
-}
-
-static bool is_blank(const char *text)
-{
-    const char *rest = skip_blanks(text);
-    return rest && !*rest;
-}
 
 /* ---- Running ---- */
 
@@ -98,24 +27,10 @@ static IngotError *open_lake(const Console *console, Lake **lake)
     return call_switch(call, "staged") ? lake_show_saved(*lake) : NULL;
 }
 
-static IngotError *refuse_correction(const Call *call, const char *statement)
-{
-    const char *flag = call_text(call, "at") ? "at" : call_switch(call, "staged") ? "staged" : NULL;
-    const char *start = skip_blanks(statement);
-    if (flag && start &&
-        g_regex_match_simple("(create|insert|update|delete|truncate|drop|merge)\\b", start,
-                             G_REGEX_CASELESS | G_REGEX_ANCHORED | G_REGEX_RAW, 0)) {
-        return error_usage(ingot_error_hint(ingot_error("--%s is for reading", flag),
-                                            "leave it out to change the lake as it is now"));
-    }
-    return NULL;
-}
-
 /* Each statement opens the lake anew, so it sees every commit before it. */
 static IngotError *run_statement(const Console *console, const IngotValue *statement)
 {
     const Call *call = console->call;
-    INGOT_TRY(refuse_correction(call, ingot_value_text(statement)));
     g_autoptr(Lake) lake = NULL;
     INGOT_TRY(open_lake(console, &lake));
     g_autoptr(Printer) printer = printer_new(call->format, stdout);
@@ -123,12 +38,14 @@ static IngotError *run_statement(const Console *console, const IngotValue *state
         .tuning = call->tuning,
         .pipeline = console->pipeline,
         .allow_ingested = call_switch(call, "allow-ingested"),
+        .read_only = call_text(call, "at")         ? "--at"
+                     : call_switch(call, "staged") ? "--staged"
+                                                   : NULL,
         .begin = printer_begin,
         .visit = printer_add,
         .context = printer,
     };
-    g_autoptr(IngotValue) stages = sql_stages("query", statement);
-    g_autoptr(IngotError) error = query_run(lake, stages, &options);
+    g_autoptr(IngotError) error = query_run_statement(lake, statement, &options);
     if (!error || error_is_closed_pipe(error)) {
         return printer_end(printer);
     }

@@ -10,7 +10,7 @@ static IngotError *list_tables(const Call *call)
     for (char **name = names; *name; name++) {
         g_autoptr(IngotTable) table = NULL;
         INGOT_TRY(require_table(lake, *name, &table));
-        IngotValue *row = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *row = value_append_map(rows);
         ingot_value_set_text(row, "table", ingot_table_name(table));
         ingot_value_set_int(row, "version", ingot_table_version(table));
         ingot_value_set_int(row, "rows", ingot_table_rows(table));

@@ -305,8 +305,8 @@ static IngotError *run_test_file(const Call *call, const char *pipeline, const c
             continue;
         }
         g_autofree char *failure = run_test(call, pipeline, ingot_value_item(tests, i));
-        INGOT_TRY(check_interrupt());
-        IngotValue *result = ingot_value_append(results, ingot_value_new(INGOT_VALUE_MAP));
+        INGOT_TRY(ingot_check_interrupt());
+        IngotValue *result = value_append_map(results);
         ingot_value_set_text(result, "status", failure ? "FAIL" : "PASS");
         ingot_value_set_text(result, "file", file);
         ingot_value_set_text(result, "test", ingot_value_key(tests, i));

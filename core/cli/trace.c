@@ -1,6 +1,6 @@
 /* ingot trace: the records behind some rows, or what became of a record. */
 #include "trace/trace.h"
-#include "cli/cli.h"
+#include "cli/stages.h"
 
 static IngotError *add_row_ids(const IngotBatch *batch, void *ids)
 {
@@ -8,20 +8,13 @@ static IngotError *add_row_ids(const IngotBatch *batch, void *ids)
     return NULL;
 }
 
-static IngotValue *add_stage(IngotValue *stages, const char *name)
-{
-    return value_child(ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP)), name,
-                       INGOT_VALUE_MAP);
-}
-
 static IngotError *find_rows(Lake *lake, const IngotTable *table, const char *condition,
                              QueryOptions options, Ids *rows)
 {
     g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *read = add_stage(stages, "read");
-    ingot_value_set_text(read, "table", ingot_table_name(table));
-    ingot_value_set_int(read, "version", ingot_table_version(table));
-    ingot_value_set_text(read, "row_ids", "true");
+    IngotValue *read = ingot_value_append(
+        stages, table_source(ingot_table_name(table), ingot_table_version(table)));
+    ingot_value_set_text(value_child(read, "read", INGOT_VALUE_MAP), "row_ids", "true");
     g_autoptr(ValueSource) source = value_source_new("--where", condition, true);
     value_set_place(
         ingot_value_set(add_stage(stages, "filter"), "condition", ingot_value_new_text(condition)),

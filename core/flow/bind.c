@@ -136,12 +136,11 @@ uint64_t ingot_node_estimate(const IngotNode *node)
     return node->estimate;
 }
 
-/* The column of the first input that an output column is, or INGOT_NO_COLUMN. */
-static size_t passed_from(const IngotNode *node, size_t output)
+size_t node_passed_from(const IngotNode *node, size_t output, size_t port)
 {
     const OutputColumn *column = column_of(node, output);
     const InputColumn *source = (const InputColumn *)column->sources->data;
-    return column->passed && source->port == 0 ? source->column : INGOT_NO_COLUMN;
+    return column->passed && source->port == port ? source->column : INGOT_NO_COLUMN;
 }
 
 void node_inherit(IngotNode *node)
@@ -152,7 +151,7 @@ void node_inherit(IngotNode *node)
     }
     g_autofree size_t *passed_to = g_new0(size_t, input->columns->len + 1); /* output + 1 */
     for (size_t i = node->columns->len; i-- > 0;) {
-        size_t from = passed_from(node, i);
+        size_t from = node_passed_from(node, i, 0);
         if (from != INGOT_NO_COLUMN) {
             passed_to[from] = i + 1;
             column_of(node, i)->not_null |= column_of(input, from)->not_null;

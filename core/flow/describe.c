@@ -21,13 +21,12 @@ IngotValue *graph_definition(const Graph *graph)
         if (node->written != node) {
             continue;
         }
-        IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *stage = value_append_map(stages);
         IngotValue *options = value_child(stage, descriptor->name, INGOT_VALUE_MAP);
         for (size_t j = 0; j < ingot_value_count(node->options); j++) {
             const char *name = ingot_value_key(node->options, j);
             if (!(options_find(descriptor->options, name)->flags & INGOT_LOCATION)) {
-                ingot_value_set(options, name,
-                                ingot_value_copy(ingot_value_item(node->options, j)));
+                value_set_copy(options, name, ingot_value_item(node->options, j));
             }
         }
     }
@@ -40,7 +39,7 @@ IngotValue *graph_ledger(const Graph *graph)
     for (size_t i = 0; i < graph->order->len; i++) {
         const IngotNode *node = graph->order->pdata[i];
         Ledger ledger = node_ledger(node);
-        IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *stage = value_append_map(stages);
         ingot_value_set_text(stage, "stage", node->plugin->descriptor.name);
         ingot_value_set_int(stage, "depth", node->written != node);
         ingot_value_set_int(stage, "in", (int64_t)ledger.in);
@@ -94,8 +93,10 @@ static void append_options(GString *line, const IngotNode *node)
         }
         g_string_append_c(line, ']');
     }
-    if (node->inputs->len == 2 && !(node->flags & INGOT_UNITES)) {
-        g_string_append_printf(line, " first=%s", node->first_port ? "right" : "left");
+    const char *names = node->plugin->descriptor.inputs;
+    g_auto(GStrv) ports = g_strsplit(names ? names : "", ",", -1);
+    if (g_strv_length(ports) > MAX(node->first_port, 1) && !(node->flags & INGOT_UNITES)) {
+        g_string_append_printf(line, " first=%s", g_strstrip(ports[node->first_port]));
     }
 }
 

@@ -78,6 +78,14 @@ IngotNode *node_input(const IngotNode *node, size_t port)
     return port < node->inputs->len ? node->inputs->pdata[port] : NULL;
 }
 
+const IngotNode *node_first_source(const IngotNode *node)
+{
+    while (node_input(node, 0)) {
+        node = node_input(node, 0);
+    }
+    return node;
+}
+
 IngotError *node_error(const IngotNode *node, IngotError *error)
 {
     const IngotNode *written = node->written;
@@ -135,7 +143,7 @@ static IngotError *check_ports(const IngotNode *node)
     }
     if (!descriptor->inputs && descriptor->process && !node_input(node, 0)) {
         return ingot_error_hint(ingot_error("it has no rows to work on"),
-                                "start the stages with a source, such as read or read_csv");
+                                "start with a source; `ingot plugins` lists them");
     }
     if (node->height > LONGEST_CHAIN || node->graph->nesting > DEEPEST_EXPANSION) {
         return ingot_error_hint(

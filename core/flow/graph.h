@@ -7,6 +7,7 @@
 #include "flow/pool.h"
 #include "flow/timeline.h"
 
+#include <ingot/interrupt.h>
 #include <ingot/upkeep.h>
 #include <stdatomic.h>
 
@@ -142,7 +143,6 @@ IngotError *graph_publish(Graph *graph, bool committed);
 
 /* From a signal handler: every graph ends with an error. */
 void graph_interrupt(bool interrupted);
-IngotError *graph_check_interrupt(void);
 
 /* A node with no columns yet, for which the plugin has not been called. */
 IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs, size_t count);
@@ -150,6 +150,9 @@ IngotNode *node_new(Graph *graph, const Plugin *plugin, IngotNode *const *inputs
  * same schemas. `inputs` has one for each port, or is NULL. */
 IngotNode *node_twin(Graph *graph, const IngotNode *original, IngotNode *const *inputs);
 IngotNode *node_input(const IngotNode *node, size_t port); /* NULL: unconnected */
+const IngotNode *node_first_source(const IngotNode *node); /* back through first inputs */
+/* The column of that input that an output column is, or INGOT_NO_COLUMN. */
+size_t node_passed_from(const IngotNode *node, size_t output, size_t port);
 bool node_is_unique(const IngotNode *node, const size_t *columns, size_t count);
 /* Whether rows of the first input that differ in that column have no bearing on one another. */
 bool node_keeps_apart(const IngotNode *node, size_t column);

@@ -1,5 +1,6 @@
 /* Follows a key back through the stages that keep its values apart, so that scans can leave out
  * the rows of other values. */
+#include "batch/internal.h"
 #include "flow/run.h"
 #include "flow/witness.h"
 
@@ -29,13 +30,6 @@ size_t node_equated(const IngotNode *node, size_t first_column)
     return INGOT_NO_COLUMN;
 }
 
-static size_t passed_from(const IngotNode *node, size_t output, size_t port)
-{
-    const OutputColumn *column = &g_array_index(node->columns, OutputColumn, output);
-    const InputColumn *source = (const InputColumn *)column->sources->data;
-    return column->passed && source->port == port ? source->column : INGOT_NO_COLUMN;
-}
-
 bool node_keeps_apart(const IngotNode *node, size_t column)
 {
     const Tracing *tracing = node_tracing(as_bound(node));
@@ -45,24 +39,15 @@ bool node_keeps_apart(const IngotNode *node, size_t column)
     }
     for (size_t i = 0; tracing->how == INGOT_TRACES_GROUPS && node->unique && i < node->unique->len;
          i++) {
-        apart |= passed_from(node, g_array_index(node->unique, size_t, i), 0) == column;
+        apart |= node_passed_from(node, g_array_index(node->unique, size_t, i), 0) == column;
     }
     return apart && !(node->flags & INGOT_UNITES);
 }
 
 size_t node_key_before(const IngotNode *node, size_t output)
 {
-    size_t column = passed_from(node, output, 0);
+    size_t column = node_passed_from(node, output, 0);
     return column != INGOT_NO_COLUMN && node_keeps_apart(node, column) ? column : INGOT_NO_COLUMN;
-}
-
-static bool has_null(const IngotColumn *values)
-{
-    bool found = false;
-    for (size_t row = 0; !found && row < values->rows; row++) {
-        found = ingot_column_is_null(values, row);
-    }
-    return found;
 }
 
 static void narrow(IngotNode *node, size_t output, const IngotColumn *values)
@@ -75,11 +60,11 @@ static void narrow(IngotNode *node, size_t output, const IngotColumn *values)
         return;
     }
     size_t first = node_key_before(node, output);
-    size_t second = passed_from(node, output, 1);
+    size_t second = node_passed_from(node, output, 1);
     if (first != INGOT_NO_COLUMN) {
         narrow(node_input(node, 0), first, values);
         narrow(node_input(node, 1), node_equated(node, first), values);
-    } else if (second != INGOT_NO_COLUMN && as_bound(node)->equated && !has_null(values)) {
+    } else if (second != INGOT_NO_COLUMN && as_bound(node)->equated && !column_has_null(values)) {
         /* A row whose partner is left out has a NULL there, which is not wanted either. */
         node->run->wants_matches = true;
         narrow(node_input(node, 1), second, values);

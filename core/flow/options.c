@@ -191,11 +191,11 @@ static IngotError *sort_keys(const IngotOption *table, const IngotValue *given, 
         const IngotValue *item = ingot_value_item(given, i);
         const IngotOption *option = options_find(table, key);
         if (option && !(option == main && takes_rest && ingot_value_text(item))) {
-            ingot_value_set(sorted, option->name, ingot_value_copy(item));
+            value_set_copy(sorted, option->name, item);
         } else if (takes_rest && (main->type == INGOT_OPTION_ANY || !ingot_value_count(item))) {
             IngotValue *rest = value_child(sorted, main->name, INGOT_VALUE_MAP);
             value_copy_place(rest, given);
-            ingot_value_set(rest, key, ingot_value_copy(item));
+            value_set_copy(rest, key, item);
         } else {
             return unknown_option(table, key, item);
         }
@@ -215,7 +215,7 @@ IngotError *options_parse(const IngotOption *table, const IngotValue *given, con
             return ingot_error_at(
                 table ? ingot_error_hint(error, "write {%s: ...}", table->name) : error, given, 0);
         }
-        ingot_value_set(sorted, find_main(table)->name, ingot_value_copy(given));
+        value_set_copy(sorted, find_main(table)->name, given);
     }
     g_autoptr(IngotValue) result = ingot_value_new(INGOT_VALUE_MAP);
     for (const IngotOption *option = table; option && option->name; option++) {

@@ -70,11 +70,6 @@ void plugin_set_free(PluginSet *set)
     }
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GStrv names_in(char *const *folders, size_t count)
 {
     GPtrArray *names = g_ptr_array_new();
@@ -88,7 +83,7 @@ static GStrv names_in(char *const *folders, size_t count)
             }
         }
     }
-    g_ptr_array_sort(names, by_text);
+    sort_texts(names);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, FALSE);
 }

@@ -30,14 +30,9 @@ void graph_interrupt(bool is_interrupted)
     interrupted = is_interrupted;
 }
 
-IngotError *graph_check_interrupt(void)
-{
-    return interrupted ? error_in_stage(ingot_error("interrupted"), "") : NULL;
-}
-
 IngotError *ingot_check_interrupt(void)
 {
-    return graph_check_interrupt();
+    return interrupted ? error_in_stage(ingot_error("interrupted"), "") : NULL;
 }
 
 static IngotError *dispatch(IngotWork *work, Call call, size_t *number)
@@ -149,7 +144,7 @@ static bool run_task(size_t index, void *context)
     Task task = {.graph = launch->graph, .round = round, .index = index};
     g_autoptr(IngotError) error = launch->body(&task, launch->context);
     IngotError *late = task.waiting.length ? take_turn(&task, !error) : NULL;
-    error = error ? error : late ? late : graph_check_interrupt();
+    error = error ? error : late ? late : ingot_check_interrupt();
 
     pthread_mutex_lock(&round->lock);
     if (error && index < round->failed) {

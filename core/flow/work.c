@@ -81,7 +81,7 @@ int64_t ingot_work_origin_base(const IngotWork *work)
 
 bool ingot_work_cancelled(const IngotWork *work)
 {
-    g_autoptr(IngotError) ended = graph_check_interrupt();
+    g_autoptr(IngotError) ended = ingot_check_interrupt();
     return ended || work->node->run->satisfied ||
            (work->task && work->task->round->failed < work->task->index);
 }
@@ -179,7 +179,7 @@ IngotError *ingot_emit(IngotWork *work, IngotBatch *batch)
     IngotNode *node = work->node;
     const GraphRun *settings = &node->graph->settings;
     INGOT_TRY(check_emitted(work, emitted));
-    INGOT_TRY(graph_check_interrupt());
+    INGOT_TRY(ingot_check_interrupt());
     size_t rows = ingot_batch_rows(emitted);
     if (rows == 0) {
         return NULL;

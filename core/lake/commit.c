@@ -40,7 +40,6 @@ IngotError *add_entry_files(const Store *store, const IngotValue *entry, GHashTa
  */
 static IngotValue *next_record(const IngotValue *head, const IngotValue *about)
 {
-    static const char *const carried[] = {"next_load", "last", "catalog"};
     IngotValue *record = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_int(record, "format", LAKE_FORMAT);
     ingot_value_set_int(record, "commit", ingot_value_get_int(head, "commit") + 1);
@@ -50,13 +49,7 @@ static IngotValue *next_record(const IngotValue *head, const IngotValue *about)
     ingot_value_set_text(record, "previous", ingot_value_get_text(head, "hash"));
     ingot_value_set(record, "about",
                     about ? ingot_value_copy(about) : ingot_value_new(INGOT_VALUE_MAP));
-    for (size_t i = 0; i < G_N_ELEMENTS(carried); i++) {
-        if (ingot_value_get(head, carried[i])) {
-            ingot_value_set(record, carried[i],
-                            ingot_value_copy(ingot_value_get(head, carried[i])));
-        }
-    }
-    return record;
+    return value_copy_keys(record, head, "next_load last catalog");
 }
 
 static void list_entry(IngotValue *record, const char *key, const IngotValue *entry)
@@ -66,8 +59,8 @@ static void list_entry(IngotValue *record, const char *key, const IngotValue *en
     ingot_value_set_text(listing, "name", ingot_value_get_text(entry, "name"));
     ingot_value_set_int(listing, "version", ingot_value_get_int(entry, "version"));
     ingot_value_set_int(listing, "commit", ingot_value_get_int(record, "commit"));
-    if (ingot_value_boolean(ingot_value_get(entry, "dropped"))) {
-        ingot_value_set(listing, "dropped", ingot_value_new_boolean(true));
+    if (value_get_boolean(entry, "dropped")) {
+        value_set_boolean(listing, "dropped", true);
     }
 }
 

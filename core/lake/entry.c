@@ -88,7 +88,7 @@ IngotError *table_seal(IngotTable *table, Store *store)
 static void set_copy(IngotValue *map, const char *key, const IngotValue *item)
 {
     if (item) {
-        ingot_value_set(map, key, ingot_value_copy(item));
+        value_set_copy(map, key, item);
     }
 }
 
@@ -102,9 +102,9 @@ IngotValue *table_to_entry(const IngotTable *table)
         ingot_value_set_int(entry, numbers[i].key,
                             G_STRUCT_MEMBER(int64_t, &table->numbers, numbers[i].offset));
     }
-    ingot_value_set(entry, "new_version", ingot_value_new_boolean(table->new_version));
-    ingot_value_set(entry, "new_notes", ingot_value_new_boolean(table->new_notes));
-    ingot_value_set(entry, "dropped", ingot_value_new_boolean(table->dropped));
+    value_set_boolean(entry, "new_version", table->new_version);
+    value_set_boolean(entry, "new_notes", table->new_notes);
+    value_set_boolean(entry, "dropped", table->dropped);
     ingot_value_set(entry, "columns", schema_to_value(table->schema));
     set_copy(entry, "index", table->index);
     set_copy(entry, "notes", table->notes);
@@ -156,7 +156,7 @@ IngotError *table_from_entry(const Store *store, GHashTable *segments, const Ing
     }
     self->operation = g_strdup(ingot_value_get_text(entry, "operation"));
     self->stamp = g_strdup(ingot_value_get_text(entry, "stamp"));
-    self->dropped = ingot_value_boolean(ingot_value_get(entry, "dropped"));
+    self->dropped = value_get_boolean(entry, "dropped");
     self->index = ingot_value_copy(ingot_value_get(entry, "index"));
     self->notes = ingot_value_copy(ingot_value_get(entry, "notes"));
     self->layout_file = ingot_value_copy(ingot_value_get(entry, "layout_file"));

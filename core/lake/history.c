@@ -4,6 +4,7 @@
 #include "batch/internal.h"
 
 #define SHORTEST_HASH 8
+#define RECORD_KEYS "commit time hash about"
 
 /* The last commit whose time, or with `key` whose version of that table, is at most `limit`. */
 static IngotError *search_commits(Lake *lake, const char *key, int64_t limit, int64_t high,
@@ -48,7 +49,7 @@ static IngotError *commit_with_hash(Lake *lake, const char *prefix, int64_t *com
 static IngotError *unknown_state(const Lake *lake, const char *at, const IngotValue *tags)
 {
     IngotError *error = ingot_error("\"%s\" is no tag, commit or time of %s", at, lake_path(lake));
-    error = g_ascii_isdigit(at[0]) ? error : suggest_tag(error, at, tags);
+    error = g_ascii_isdigit(at[0]) ? error : suggest_key(error, at, tags);
     return ingot_error_hint(error_usage(error),
                             "give a tag, a commit from 1 to %" G_GINT64_FORMAT
                             " or its hash, or a time such as \"2024-03-01 18:00\"",
@@ -144,33 +145,20 @@ IngotError *lake_table_at(Lake *lake, const char *name, int64_t micros, IngotTab
     return lake_table_version(lake, name, ingot_value_get_int(listing, "version"), table);
 }
 
-static IngotValue *copy_items(IngotValue *to, const IngotValue *from, const char *const *keys)
-{
-    for (; *keys; keys++) {
-        if (ingot_value_get(from, *keys)) {
-            ingot_value_set(to, *keys, ingot_value_copy(ingot_value_get(from, *keys)));
-        }
-    }
-    return to;
-}
-
 /* NULL for an entry that only changed the notes or the files. */
 static IngotValue *describe_version(const IngotValue *entry)
 {
-    static const char *const keys[] = {"version", "operation", "rows", "inserted",
-                                       "updated", "deleted",   NULL};
-    return ingot_value_boolean(ingot_value_get(entry, "new_version"))
-               ? copy_items(ingot_value_new(INGOT_VALUE_MAP), entry, keys)
+    return value_get_boolean(entry, "new_version")
+               ? value_copy_keys(ingot_value_new(INGOT_VALUE_MAP), entry,
+                                 "version operation rows inserted updated deleted")
                : NULL;
 }
-
-static const char *const record_keys[] = {"commit", "time", "hash", "about", NULL};
 
 IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record)
 {
     g_autoptr(IngotValue) stored = NULL;
     INGOT_TRY(log_read(lake->store, commit, &stored));
-    *record = copy_items(ingot_value_new(INGOT_VALUE_MAP), stored, record_keys);
+    *record = value_copy_keys(ingot_value_new(INGOT_VALUE_MAP), stored, RECORD_KEYS);
     IngotValue *tables = value_child(*record, "tables", INGOT_VALUE_MAP);
     const IngotValue *entries = ingot_value_get(stored, "tables");
     for (size_t i = 0; i < ingot_value_count(entries); i++) {
@@ -186,7 +174,6 @@ IngotError *lake_read_commit(Lake *lake, int64_t commit, IngotValue **record)
 
 IngotError *lake_history(Lake *lake, const char *name, int64_t since, IngotValue **versions)
 {
-    static const char *const notes[] = {"notes", NULL};
     HOLD(&lake->lock);
     g_autofree char *key = table_key(name);
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_value_free);
@@ -203,8 +190,8 @@ IngotError *lake_history(Lake *lake, const char *name, int64_t since, IngotValue
         }
         IngotValue *version = describe_version(entry);
         if (version) {
-            g_ptr_array_add(found,
-                            copy_items(copy_items(version, record, record_keys), entry, notes));
+            g_ptr_array_add(found, value_copy_keys(value_copy_keys(version, record, RECORD_KEYS),
+                                                   entry, "notes"));
         }
         commit = ingot_value_get_int(entry, "previous");
     }

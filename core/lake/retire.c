@@ -58,7 +58,7 @@ IngotError *lake_retire(Lake *lake, const char *name, int64_t micros, bool dry_r
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(state_check_writable(lake, name));
     INGOT_TRY(lake_table_version(lake, name, INGOT_LATEST, &table));
-    if (!ingot_value_boolean(ingot_value_get(table->notes, "ingests"))) {
+    if (!value_get_boolean(table->notes, "ingests")) {
         return error_usage(ingot_error_hint(ingot_error("no pipeline ingests %s", table->name),
                                             "only rows that came from outside can be retired"));
     }

@@ -11,7 +11,7 @@ IngotError *lake_announce(Lake *lake, const IngotValue *about)
     INGOT_TRY(state_check_writable(lake, NULL));
     g_autoptr(IngotValue) running = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_int(running, "commit", lake_head(lake) + 1);
-    ingot_value_set(running, "about", ingot_value_copy(about));
+    value_set_copy(running, "about", about);
     return sealed_replace(lake->store, RUNNING_FILE, running, false);
 }
 
@@ -37,7 +37,7 @@ static IngotError *read_announcement(Lake *lake, bool alive, IngotValue **about)
     INGOT_TRY(file_exists(commit, &ended));
     *about = ended ? NULL : ingot_value_copy(ingot_value_get(running, "about"));
     if (*about && !alive) {
-        ingot_value_set(*about, "killed", ingot_value_new_boolean(true));
+        value_set_boolean(*about, "killed", true);
     }
     return NULL;
 }
@@ -88,9 +88,8 @@ static void add_earlier(const Lake *lake, IngotValue *entries)
         const char *key = ingot_value_key(earlier, i);
         g_autofree char *owner = owner_of(key);
         if (!g_hash_table_contains(owners, owner)) {
-            IngotValue *entry =
-                ingot_value_set(entries, key, ingot_value_copy(ingot_value_item(earlier, i)));
-            ingot_value_set(entry, "earlier", ingot_value_new_boolean(true));
+            IngotValue *entry = value_set_copy(entries, key, ingot_value_item(earlier, i));
+            value_set_boolean(entry, "earlier", true);
         }
     }
 }
@@ -161,17 +160,15 @@ const IngotValue *lake_saved_notes(Lake *lake, const char *name)
     g_autofree char *key = table_key(name);
     const IngotValue *entry = record_entry(lake->saved, key);
     /* Without new notes the table was saved halfway through its build. */
-    return ingot_value_boolean(ingot_value_get(entry, "new_notes"))
-               ? ingot_value_get(entry, "notes")
-               : NULL;
+    return value_get_boolean(entry, "new_notes") ? ingot_value_get(entry, "notes") : NULL;
 }
 
 static IngotError *stage_entry(Lake *lake, const IngotValue *entry)
 {
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(table_from_entry(lake->store, lake->segments, entry, &table));
-    table->new_version = ingot_value_boolean(ingot_value_get(entry, "new_version"));
-    table->new_notes = ingot_value_boolean(ingot_value_get(entry, "new_notes"));
+    table->new_version = value_get_boolean(entry, "new_version");
+    table->new_notes = value_get_boolean(entry, "new_notes");
     state_stage(lake, table);
     return NULL;
 }

@@ -44,7 +44,7 @@ IngotValue *schema_to_value(const IngotSchema *schema)
 {
     IngotValue *columns = ingot_value_new(INGOT_VALUE_LIST);
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        IngotValue *column = ingot_value_append(columns, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *column = value_append_map(columns);
         ingot_value_set_text(column, "name", ingot_schema_name(schema, i));
         ingot_value_set_text(column, "type", ingot_type_name(ingot_schema_type(schema, i)));
     }

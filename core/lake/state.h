@@ -70,7 +70,4 @@ IngotError *commit_at_time(Lake *lake, int64_t micros, int64_t *commit);
 /* vacuum.c */
 bool is_our_file(const char *name);
 
-/* tags.c */
-IngotError *suggest_tag(IngotError *error, const char *given, const IngotValue *tags);
-
 #endif

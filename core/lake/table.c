@@ -223,21 +223,12 @@ uint64_t lake_table_bytes(const IngotTable *table)
     return (uint64_t)bytes;
 }
 
-static IngotError *collect_batch(const IngotBatch *batch, void *batches)
-{
-    g_ptr_array_add(batches, ingot_batch_ref(batch));
-    return NULL;
-}
-
 IngotError *ingot_table_read(const IngotTable *table, IngotBatch **rows)
 {
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) batches = batches_new();
     g_autoptr(IngotScan) scan = ingot_scan_new(table);
-    INGOT_TRY(scan_read_all(scan, collect_batch, batches));
-    *rows = batches->len
-                ? ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len)
-                : ingot_batch_new(table->schema, 0);
+    INGOT_TRY(scan_read_all(scan, batches_collect, batches));
+    *rows = batches->len ? batches_join(batches) : ingot_batch_new(table->schema, 0);
     return NULL;
 }
 

@@ -13,17 +13,6 @@ IngotError *lake_tags(Lake *lake, const IngotValue **tags)
     return NULL;
 }
 
-IngotError *suggest_tag(IngotError *error, const char *given, const IngotValue *tags)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; i < ingot_value_count(tags); i++) {
-        g_ptr_array_add(names, (char *)ingot_value_key(tags, i));
-    }
-    return names->len
-               ? ingot_error_suggest(error, given, (const char *const *)names->pdata, names->len)
-               : error;
-}
-
 static IngotError *check_tag_name(const char *name)
 {
     bool valid = g_utf8_validate(name, -1, NULL) && strlen(name) <= TAG_BYTES &&
@@ -82,13 +71,12 @@ IngotError *lake_untag(Lake *lake, const char *name)
     const IngotValue *tags = NULL;
     INGOT_TRY(lake_tags(lake, &tags));
     if (!ingot_value_get(tags, name)) {
-        return error_usage(suggest_tag(ingot_error("there is no tag \"%s\"", name), name, tags));
+        return error_usage(suggest_key(ingot_error("there is no tag \"%s\"", name), name, tags));
     }
     IngotValue *others = ingot_value_new(INGOT_VALUE_MAP);
     for (size_t i = 0; i < ingot_value_count(tags); i++) {
         if (strcmp(ingot_value_key(tags, i), name) != 0) {
-            ingot_value_set(others, ingot_value_key(tags, i),
-                            ingot_value_copy(ingot_value_item(tags, i)));
+            value_set_copy(others, ingot_value_key(tags, i), ingot_value_item(tags, i));
         }
     }
     return commit_tags(lake, "untag", name, others);

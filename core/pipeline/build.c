@@ -111,6 +111,13 @@ IngotError *build_bind(Build *build, const IngotValue *stages, size_t count)
     return NULL;
 }
 
+IngotError *build_query(Session *session, const IngotValue *stages, bool planning, Build **build)
+{
+    *build = build_new(session, NULL, planning, (Pass){0});
+    (*build)->graph->host.fill = NULL;
+    return build_bind(*build, stages, SIZE_MAX);
+}
+
 IngotError *build_run_graph(const Build *build, Graph *graph, IngotVisit visit, void *context)
 {
     Session *session = build->session;
@@ -136,32 +143,13 @@ IngotError *build_run(Build *build, IngotVisit visit, void *context)
     return build_run_graph(build, build->graph, visit, context);
 }
 
-IngotError *collect_batch(const IngotBatch *batch, void *batches)
-{
-    g_ptr_array_add(batches, ingot_batch_ref(batch));
-    return NULL;
-}
-
 IngotError *build_collect(Build *build, IngotBatch **rows)
 {
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) batches = batches_new();
     g_ptr_array_add(batches, ingot_batch_new(build->graph->last->output, 0));
-    INGOT_TRY(build_run(build, collect_batch, batches));
-    *rows = ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len);
+    INGOT_TRY(build_run(build, batches_collect, batches));
+    *rows = batches_join(batches);
     return NULL;
-}
-
-IngotValue *sql_stages(const char *option, const IngotValue *text)
-{
-    IngotValue *stages = ingot_value_new(INGOT_VALUE_LIST);
-    IngotValue *stage = ingot_value_append(stages, ingot_value_new(INGOT_VALUE_MAP));
-    IngotValue *options = value_child(stage, "sql", INGOT_VALUE_MAP);
-    ingot_value_set(options, option, ingot_value_copy(text));
-    if (value_file(text) && strcmp(option, "check") == 0) {
-        value_copy_place(options, text);
-    }
-    return stages;
 }
 
 void build_record(Build *build, const char *list, IngotValue *item)

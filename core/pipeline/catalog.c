@@ -1,4 +1,5 @@
 /* The tables that stages read. */
+#include "lake/table.h"
 #include "pipeline/session.h"
 
 #include <inttypes.h>
@@ -6,6 +7,21 @@
 const IngotValue *table_note(const IngotTable *table, const char *key)
 {
     return table ? ingot_value_get(lake_table_notes(table), key) : NULL;
+}
+
+bool table_is(const IngotTable *table, const char *note)
+{
+    return ingot_value_boolean(table_note(table, note));
+}
+
+bool table_ingests(const IngotTable *table)
+{
+    return table_is(table, "ingests");
+}
+
+bool input_is_incremental(const Input *input)
+{
+    return input->reading == READS_NEW || input->reading == READS_CHANGES;
 }
 
 static IngotError *unknown_table(const Session *session, const char *name)
@@ -136,7 +152,7 @@ static int64_t consumed_version(const Build *build, const IngotTable *input)
     if (build->pass.fresh || build->planning || !consumed) {
         return 0;
     }
-    bool same = g_strcmp0(ingot_value_get_text(consumed, "stamp"), lake_table_stamp(input)) == 0;
+    bool same = value_has_text(consumed, "stamp", lake_table_stamp(input));
     return same ? ingot_table_version(input) : ingot_value_get_int(consumed, "version");
 }
 
@@ -152,7 +168,7 @@ IngotError *ingot_bind_new_rows(IngotBind *bind, const char *name, const IngotTa
     int64_t consumed = consumed_version(build, found);
     int64_t version = ingot_table_version(found);
     if (pass->origins) {
-        ingot_scan_only_origins(*scan, (const int64_t *)pass->origins->data, pass->origins->len);
+        ingot_scan_only_origins(*scan, pass->origins->items, pass->origins->count);
     } else if (pass->through > 0) {
         ingot_scan_only_added(*scan, pass->after, pass->through);
     } else if (consumed > 0 && (consumed == version || !table_is_one_load(found))) {
@@ -197,17 +213,12 @@ static IngotError *find_origin(Lake *lake, const char *name, int64_t origin, cha
 {
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(lake_table(lake, name, &table));
-    if (!ingot_value_boolean(table_note(table, "ingests"))) {
+    if (!table_ingests(table)) {
         return NULL;
     }
     g_autoptr(IngotScan) scan = ingot_scan_new(table);
-    size_t parts = 0;
     ingot_scan_only_origins(scan, &origin, 1);
-    INGOT_TRY(ingot_scan_open(scan, &parts));
-    for (size_t part = 0; part < parts; part++) {
-        INGOT_TRY(ingot_scan_read(scan, part, 1, describe_row, description));
-    }
-    return NULL;
+    return scan_read_all(scan, describe_row, description);
 }
 
 const char *ingot_work_describe_origin(IngotWork *work, int64_t origin)

@@ -24,7 +24,7 @@ static IngotError *plan_check(Session *session, const IngotValue *given, Check *
         return ingot_error_hint(ingot_error("the check \"%s\" has no condition", check->name),
                                 "write one, such as (SELECT count(*) FROM gold.daily) > 0");
     }
-    check->stages = sql_stages("check", condition);
+    check->stages = sql_stages(SQL_CONDITION, condition);
     check->plan = build_new(session, NULL, true, (Pass){0});
     return build_bind(check->plan, check->stages, SIZE_MAX);
 }
@@ -49,7 +49,7 @@ static IngotError *find_last_results(const Session *session, IngotValue **result
         g_autoptr(IngotValue) record = NULL;
         INGOT_TRY(lake_read_commit(session->lake, commit, &record));
         const IngotValue *about = ingot_value_get(record, "about");
-        if (g_strcmp0(ingot_value_get_text(about, "pipeline"), session->pipeline->name) == 0) {
+        if (value_has_text(about, "pipeline", session->pipeline->name)) {
             *results = ingot_value_copy(ingot_value_get(about, "checks"));
         }
     }
@@ -75,7 +75,7 @@ static IngotError *compute(Session *session, const Check *check, Upkeep *upkeep,
     INGOT_TRY(build_bind(build, check->stages, SIZE_MAX));
     INGOT_TRY(upkeep_prepare(build, upkeep));
     INGOT_TRY(build_collect(build, row));
-    ingot_value_set(upkeep->notes, "used", ingot_value_copy(build->used));
+    value_set_copy(upkeep->notes, "used", build->used);
     return upkeep_finish(build, upkeep);
 }
 
@@ -91,14 +91,14 @@ static IngotError *evaluate(Session *session, const Check *check, Upkeep *upkeep
     }
     if (upkeep->way != UPKEEP_NONE) {
         ingot_value_set_text(result, "how", upkeep->way == UPKEEP_CHANGES ? "kept up" : "computed");
-        ingot_value_set(result, "notes", ingot_value_copy(upkeep->notes));
+        value_set_copy(result, "notes", upkeep->notes);
     }
     const IngotColumn *truth = ingot_batch_coded(row, 0);
     *passed = truth->rows == 1 && !ingot_column_is_null(truth, 0) && ingot_column_int(truth, 0);
     IngotValue *values = value_child(result, "values", INGOT_VALUE_LIST);
     for (size_t i = 1; truth->rows && i < ingot_schema_count(ingot_batch_schema(row)); i++) {
         g_autofree char *text = cell_to_string(ingot_batch_coded(row, i), 0);
-        ingot_value_append(values, ingot_value_new_text(text));
+        value_append_text(values, text);
     }
     return NULL;
 }
@@ -121,16 +121,13 @@ static IngotError *run_check(Session *session, const Check *check, const IngotVa
         const IngotValue *earlier = ingot_value_item(last, i);
         same =
             g_strcmp0(ingot_value_get_text(earlier, "fingerprint"), fingerprint) ? same : earlier;
-        if (g_strcmp0(ingot_value_get_text(earlier, "name"), check->name) == 0) {
+        if (value_has_text(earlier, "name", check->name)) {
             upkeep.before = ingot_value_get(earlier, "notes");
         }
     }
-    bool passed = g_strcmp0(ingot_value_get_text(same, "status"), "PASS") == 0;
+    bool passed = value_has_text(same, "status", "PASS");
     if (same) {
-        ingot_value_set(result, "values", ingot_value_copy(ingot_value_get(same, "values")));
-        if (ingot_value_get(same, "notes")) {
-            ingot_value_set(result, "notes", ingot_value_copy(ingot_value_get(same, "notes")));
-        }
+        value_copy_keys(result, same, "values notes");
     } else {
         int64_t start = timeline_now();
         INGOT_TRY(evaluate(session, check, &upkeep, result, &passed));
@@ -145,13 +142,10 @@ static IngotError *failure_of(const Session *session, const IngotValue *result)
 {
     const char *name = ingot_value_get_text(result, "name");
     const IngotValue *values = ingot_value_get(result, "values");
-    g_autoptr(GString) compared = g_string_new(NULL);
-    for (size_t i = 0; i < ingot_value_count(values); i++) {
-        const char *text = ingot_value_text(ingot_value_item(values, i));
-        g_string_append_printf(compared, "%s%s", i ? ", " : " on ", text ? text : "NULL");
-    }
+    g_autofree char *compared = value_to_cell(values);
     IngotError *error =
-        ingot_error("the check \"%s\" failed%s, so nothing was published", name, compared->str);
+        ingot_error("the check \"%s\" failed%s%s, so nothing was published", name,
+                    ingot_value_count(values) ? " on " : "", compared ? compared : "");
     ingot_error_hint(error, "`ingot sql --staged` queries what this run would have published");
     return error_at_key(
         error, ingot_value_get(ingot_value_get(session->pipeline->document, "checks"), name));
@@ -163,9 +157,9 @@ IngotError *checks_run(Session *session, IngotValue *results)
     g_autoptr(IngotError) failure = NULL;
     INGOT_TRY(session->checks->len ? find_last_results(session, &last) : NULL);
     for (size_t i = 0; i < session->checks->len; i++) {
-        IngotValue *result = ingot_value_append(results, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *result = value_append_map(results);
         INGOT_TRY(run_check(session, &g_array_index(session->checks, Check, i), last, result));
-        if (!failure && strcmp(ingot_value_get_text(result, "status"), "FAIL") == 0) {
+        if (!failure && value_has_text(result, "status", "FAIL")) {
             failure = failure_of(session, result);
         }
     }

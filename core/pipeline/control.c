@@ -16,7 +16,7 @@ static IngotValue *add_row(IngotValue *rows, const IngotValue *from)
 static void take(IngotValue *row, const IngotValue *from, const char *const *pairs)
 {
     for (; *pairs; pairs += 2) {
-        ingot_value_set(row, pairs[0], ingot_value_copy(ingot_value_get(from, pairs[1])));
+        value_set_copy(row, pairs[0], ingot_value_get(from, pairs[1]));
     }
 }
 
@@ -106,15 +106,14 @@ static void list_versions(const IngotValue *record, IngotValue *rows)
 static const IngotValue *run_of(const IngotValue *record)
 {
     const IngotValue *about = ingot_value_get(record, "about");
-    return g_strcmp0(ingot_value_get_text(about, "kind"), "run") == 0 ? about : NULL;
+    return value_has_text(about, "kind", "run") ? about : NULL;
 }
 
 static void take_status(IngotValue *row, const IngotValue *from, const IngotValue *run)
 {
     TAKE(row, from, "status", "status", "error", "error", "started_at", "started", "ended_at",
          "ended");
-    if (ingot_value_boolean(ingot_value_get(run, "killed")) &&
-        g_strcmp0(ingot_value_get_text(row, "status"), "RUNNING") == 0) {
+    if (value_get_boolean(run, "killed") && value_has_text(row, "status", "RUNNING")) {
         ingot_value_set_text(row, "status", "FAILED");
         ingot_value_set_text(row, "error", "the run was killed");
     }
@@ -190,7 +189,7 @@ static void list_money(const IngotValue *record, IngotValue *rows)
 
 static void list_files(const IngotValue *record, IngotValue *rows)
 {
-    if (g_strcmp0(ingot_value_get_text(run_of(record), "status"), "SUCCESS") == 0) {
+    if (value_has_text(run_of(record), "status", "SUCCESS")) {
         list_items(record, "files", rows);
     }
 }

@@ -14,19 +14,14 @@ void decision_clear(Decision *decision)
 {
     ingot_table_unref(decision->stored);
     ingot_value_free(decision->notes);
-    g_clear_pointer(&decision->withdrawn, g_array_unref);
-}
-
-static bool is_incremental(const Input *input)
-{
-    return input->reading == READS_NEW || input->reading == READS_CHANGES;
+    ids_clear(&decision->withdrawn);
 }
 
 static size_t count_incremental(const Build *plan)
 {
     size_t count = 0;
     for (size_t i = 0; i < plan->inputs->len; i++) {
-        count += is_incremental(plan->inputs->pdata[i]);
+        count += input_is_incremental(plan->inputs->pdata[i]);
     }
     return count;
 }
@@ -87,7 +82,7 @@ IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes)
             INGOT_TRY(lake_table(session->lake, input->name, &latest));
         }
         const IngotTable *table = latest ? latest : input->table;
-        ingot_value_append(all, ingot_value_new_text(lake_table_stamp(table)));
+        value_append_text(all, lake_table_stamp(table));
         if (latest || !ingot_value_get(inputs, input->name)) {
             IngotValue *entry = value_child(inputs, input->name, INGOT_VALUE_MAP);
             ingot_value_set_int(entry, "version", ingot_table_version(table));
@@ -102,8 +97,8 @@ IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes)
     }
     bool unknowable = plan->reads_control_tables || (plan->clock_readers->len && !keeps_rows) ||
                       (build_has(plan, INGOT_INGESTS) && !plan->watched);
-    ingot_value_append(all, ingot_value_new_text(unknowable ? session->run_id : NULL));
-    ingot_value_append(all, ingot_value_new_text(plan->watched ? plan->watched->str : NULL));
+    value_append_text(all, unknowable ? session->run_id : NULL);
+    value_append_text(all, plan->watched ? plan->watched->str : NULL);
     ingot_value_append(all, ingot_value_copy(ingot_value_get(notes, "today")));
     ingot_value_append(all, graph_definition(plan->graph));
     ingot_value_append(all, ingot_value_copy(plan->used));
@@ -117,20 +112,19 @@ static char *definition_digest(const Table *table)
 {
     static const char *const KEYS[] = {"grain", "quarantine", "conserve"};
     g_autoptr(IngotValue) definition = graph_definition(table->plan->graph);
-    IngotValue *used = ingot_value_set(definition, "used", ingot_value_copy(table->plan->used));
+    IngotValue *used = value_set_copy(definition, "used", table->plan->used);
     if (accumulates(table->plan) && !table->plan->graph->last->unique) {
         ingot_value_set(used, "parameters", NULL); /* a new date is the next snapshot */
     }
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
-        ingot_value_set(definition, KEYS[i],
-                        ingot_value_copy(ingot_value_get(table->definition, KEYS[i])));
+        value_set_copy(definition, KEYS[i], ingot_value_get(table->definition, KEYS[i]));
     }
     return value_digest(definition);
 }
 
 static bool differs(const IngotValue *before, const IngotValue *now, const char *key)
 {
-    return g_strcmp0(ingot_value_get_text(before, key), ingot_value_get_text(now, key)) != 0;
+    return !value_has_text(before, key, ingot_value_get_text(now, key));
 }
 
 /* Whether the table was recomputed or restored since: its rows are then no news, but a new past. */
@@ -151,13 +145,13 @@ static const char *find_loss(const IngotValue *notes)
     if (!ingot_value_get(notes, "fingerprint")) {
         return "it was made by hand";
     }
-    if (ingot_value_boolean(ingot_value_get(notes, "corrected"))) {
+    if (value_get_boolean(notes, "corrected")) {
         return "it was corrected by hand";
     }
-    if (ingot_value_boolean(ingot_value_get(notes, "ingests"))) {
+    if (value_get_boolean(notes, "ingests")) {
         return "it holds ingested rows";
     }
-    return ingot_value_boolean(ingot_value_get(notes, "irreproducible"))
+    return value_get_boolean(notes, "irreproducible")
                ? "it holds history that its inputs no longer have"
                : NULL;
 }
@@ -188,7 +182,7 @@ static IngotError *compare_stream(Comparison *comparison, const Input *input,
     }
     if (applies && !rewritten) {
         comparison->irreproducible = true;
-    } else if (!comparison->decision->withdrawn) {
+    } else if (!comparison->decision->withdraws) {
         comparison->decision->why = "an input that it reads with rows: new has lost rows";
     }
     return NULL;
@@ -210,7 +204,7 @@ static IngotError *compare_input(Comparison *comparison, const Input *input)
     bool lost_rows = last_removal(latest) > version;
     bool undone = lost_rows && lake_table_undone(latest) > version;
     decision->undone |= undone;
-    if (is_incremental(input)) {
+    if (input_is_incremental(input)) {
         return compare_stream(comparison, input, latest, consumed);
     }
     if (undone && gathers(comparison->plan)) {
@@ -219,7 +213,7 @@ static IngotError *compare_input(Comparison *comparison, const Input *input)
         comparison->irreproducible |= accumulates(comparison->plan) && lost_rows;
     } else if (serves_rule(comparison->plan, input->reader)) {
         decision->judge_again = true;
-    } else if (!ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"))) {
+    } else if (!value_get_boolean(comparison->before, "irreproducible")) {
         decision->why = "a table that it reads whole has changed";
     }
     return NULL;
@@ -253,8 +247,8 @@ static IngotError *settle_judging(Comparison *comparison)
     for (size_t i = 0; decision->judge_again && i < comparison->plan->inputs->len; i++) {
         const Input *input = comparison->plan->inputs->pdata[i];
         g_autoptr(IngotTable) latest = NULL;
-        INGOT_TRY(is_incremental(input) ? lake_table(lake, input->name, &latest) : NULL);
-        if (latest && !ingot_value_boolean(table_note(latest, "ingests"))) {
+        INGOT_TRY(input_is_incremental(input) ? lake_table(lake, input->name, &latest) : NULL);
+        if (latest && !table_ingests(latest)) {
             decision->why = "its rejected rows are to be judged again";
         }
     }
@@ -305,7 +299,7 @@ static IngotError *refuse_loss(const Comparison *comparison)
     if (!loss) {
         return NULL;
     }
-    bool history = ingot_value_boolean(ingot_value_get(comparison->before, "irreproducible"));
+    bool history = value_get_boolean(comparison->before, "irreproducible");
     return ingot_error_hint(
         ingot_error("%s would be recomputed, as %s, but %s", name, comparison->decision->why, loss),
         "to throw that away, pass --rebuild %s; its old versions stay%s", name,
@@ -337,7 +331,7 @@ static IngotError *choose(Comparison *comparison)
     INGOT_TRY(find_lost_companion(comparison, &lost));
     decision->up_to_date =
         !forced && !lost && !differs(comparison->before, decision->notes, "fingerprint");
-    bool was_ingested = ingot_value_boolean(ingot_value_get(comparison->before, "ingests"));
+    bool was_ingested = value_get_boolean(comparison->before, "ingests");
     if (decision->up_to_date || !table->selected || (table->ingests && was_ingested)) {
         return NULL;
     }
@@ -350,9 +344,7 @@ static IngotError *choose(Comparison *comparison)
         INGOT_TRY(settle_judging(comparison));
     }
     decision->fresh = decision->why != NULL;
-    if (decision->fresh) {
-        g_clear_pointer(&decision->withdrawn, g_array_unref);
-    }
+    decision->withdraws &= !decision->fresh;
     return decision->fresh ? refuse_loss(comparison) : NULL;
 }
 
@@ -367,7 +359,7 @@ IngotError *decide(Table *table, Decision *decision)
     INGOT_TRY(fingerprint_inputs(plan, decision->notes));
 
     if (gathers(plan)) {
-        ingot_value_set(decision->notes, "gathers", ingot_value_new_boolean(true));
+        value_set_boolean(decision->notes, "gathers", true);
     }
     if (decision->stored && lake_table_undone(decision->stored)) {
         ingot_value_set_int(decision->notes, "undone", lake_table_undone(decision->stored));
@@ -386,11 +378,9 @@ IngotError *decide(Table *table, Decision *decision)
     }
     bool keeps_rows = !decision->fresh && plan->mode == INGOT_TARGET_ADDS;
     const IngotValue *kept = keeps_rows ? comparison.before : NULL;
-    ingot_value_set(decision->notes, "corrected",
-                    ingot_value_copy(ingot_value_get(kept, "corrected")));
-    ingot_value_set(
-        decision->notes, "irreproducible",
-        ingot_value_new_boolean((keeps_rows && comparison.irreproducible) ||
-                                ingot_value_boolean(ingot_value_get(kept, "irreproducible"))));
+    value_set_copy(decision->notes, "corrected", ingot_value_get(kept, "corrected"));
+    value_set_boolean(decision->notes, "irreproducible",
+                      (keeps_rows && comparison.irreproducible) ||
+                          value_get_boolean(kept, "irreproducible"));
     return NULL;
 }

@@ -42,7 +42,6 @@ IngotError *check_table_name(const char *name);
 
 /* Adds a copy of each item of `from` to the map `into`; a name that is there already fails. */
 IngotError *merge_entries(IngotValue *into, const IngotValue *from, const char *what);
-IngotError *suggest_key(IngotError *error, const char *given, const IngotValue *map);
 /* Fails unless the value is of that kind, or null. */
 IngotError *require_kind(const IngotValue *value, IngotValueKind kind, const char *what);
 

@@ -24,13 +24,6 @@ IngotError *grain_bind(const Table *table, const Build *build, GArray **columns)
                         build->graph->last->output, columns);
 }
 
-static char *quote_name(const char *name)
-{
-    g_autoptr(GString) escaped = g_string_new(name);
-    g_string_replace(escaped, "`", "``", 0);
-    return g_strdup_printf("`%s`", escaped->str);
-}
-
 /* NULL when the sink, if one wrote the whole table, already vouches for the grain. */
 static char *offender_query(const char *table, const IngotSchema *schema, const IngotNode *sink,
                             const GArray *columns)
@@ -39,24 +32,22 @@ static char *offender_query(const char *table, const IngotSchema *schema, const 
     g_autoptr(GString) any_null = g_string_new(NULL);
     for (size_t i = 0; i < columns->len; i++) {
         size_t column = g_array_index(columns, size_t, i);
-        g_autofree char *name = quote_name(ingot_schema_name(schema, column));
+        g_autofree char *name = sql_name(ingot_schema_name(schema, column));
         g_string_append_printf(names, "%s%s", i ? ", " : "", name);
         if (!sink || !g_array_index(sink->columns, OutputColumn, column).not_null) {
             g_string_append_printf(any_null, "%s%s IS NULL", any_null->len ? " OR " : "", name);
         }
     }
-    g_autofree char *quoted = quote_name(table);
-    g_autoptr(GString) from = g_string_new(quoted);
-    g_string_replace(from, ".", "`.`", 0);
+    g_autofree char *from = sql_table_name(table);
     if (sink && node_is_unique(sink, (const size_t *)columns->data, columns->len)) {
         return any_null->len ? g_strdup_printf("SELECT %s, 1 FROM %s WHERE %s LIMIT 1", names->str,
-                                               from->str, any_null->str)
+                                               from, any_null->str)
                              : NULL;
     }
     return g_strdup_printf("SELECT %s, count(*) FROM %s GROUP BY %s HAVING count(*) > 1%s%s "
                            "ORDER BY %s LIMIT 1",
-                           names->str, from->str, names->str, any_null->len ? " OR " : "",
-                           any_null->str, names->str);
+                           names->str, from, names->str, any_null->len ? " OR " : "", any_null->str,
+                           names->str);
 }
 
 static IngotError *grain_error(const char *table, const IngotBatch *offender, bool by_hand)
@@ -79,18 +70,17 @@ static IngotError *grain_error(const char *table, const IngotBatch *offender, bo
         return ingot_error_hint(error, "nothing was changed; give each row a key of its own, or "
                                        "use UPDATE or MERGE INTO for one that is there");
     }
-    return ingot_error_hint(error, has_null ? "reject such rows with expect, or correct the grain"
-                                            : "add dedupe or merge on these columns, check the "
+    return ingot_error_hint(error, has_null ? "reject such rows first, or correct the grain"
+                                            : "keep one row for each key, check the "
                                               "joins, or correct the grain");
 }
 
 static IngotError *find_offender(Session *session, const char *query, IngotBatch **offender)
 {
     g_autoptr(IngotValue) text = ingot_value_new_text(query);
-    g_autoptr(IngotValue) stages = sql_stages("query", text);
-    g_autoptr(Build) search = build_new(session, NULL, false, (Pass){0});
-    search->graph->host.fill = NULL;
-    INGOT_TRY(build_bind(search, stages, SIZE_MAX));
+    g_autoptr(IngotValue) stages = sql_stages(SQL_STATEMENT, text);
+    g_autoptr(Build) search = NULL;
+    INGOT_TRY(build_query(session, stages, false, &search));
     return build_collect(search, offender);
 }
 
@@ -113,7 +103,7 @@ static const char *source_column(const IngotNode *node, size_t column)
 bool grain_is_inherited(const IngotNode *sink, const GArray *columns, const IngotTable *source)
 {
     const IngotValue *grain = table_note(source, "grain");
-    bool holds = grain && !ingot_value_boolean(table_note(source, "corrected"));
+    bool holds = grain && !table_is(source, "corrected");
     for (size_t i = 0; holds && i < ingot_value_count(grain); i++) {
         holds = false;
         for (size_t j = 0; j < columns->len; j++) {
@@ -127,10 +117,7 @@ bool grain_is_inherited(const IngotNode *sink, const GArray *columns, const Ingo
 /* A table that is made whole from one with the same grain needs no search. */
 static bool has_grain_of_source(const Build *build, const GArray *columns)
 {
-    const IngotNode *start = build->graph->last;
-    while (node_input(start, 0)) {
-        start = node_input(start, 0);
-    }
+    const IngotNode *start = node_first_source(build->graph->last);
     for (size_t i = 0; i < build->inputs->len; i++) {
         const Input *input = build->inputs->pdata[i];
         if (input->reader == start && start->upkeep.scans && build->mode == INGOT_TARGET_REPLACES) {

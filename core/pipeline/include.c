@@ -7,15 +7,6 @@ static const char *const TOP_LEVEL[] = {
     "tables",    "checks",      "on_failure", "report",       NULL,
 };
 
-IngotError *suggest_key(IngotError *error, const char *given, const IngotValue *map)
-{
-    g_autofree const char **keys = g_new(const char *, ingot_value_count(map));
-    for (size_t i = 0; i < ingot_value_count(map); i++) {
-        keys[i] = ingot_value_key(map, i);
-    }
-    return ingot_error_suggest(error, given, keys, ingot_value_count(map));
-}
-
 IngotError *require_kind(const IngotValue *value, IngotValueKind kind, const char *what)
 {
     if (ingot_value_kind(value) == kind || ingot_value_kind(value) == INGOT_VALUE_NULL) {
@@ -41,7 +32,7 @@ IngotError *merge_entries(IngotValue *into, const IngotValue *from, const char *
             return error_at_key(ingot_error_hint(error, "remove or rename one of them"),
                                 ingot_value_item(from, i));
         }
-        ingot_value_set(into, key, ingot_value_copy(ingot_value_item(from, i)));
+        value_set_copy(into, key, ingot_value_item(from, i));
     }
     return NULL;
 }
@@ -50,7 +41,7 @@ static IngotError *merge_key(IngotValue *document, const char *key, const IngotV
 {
     IngotValue *present = (IngotValue *)ingot_value_get(document, key);
     if (ingot_value_kind(present) == INGOT_VALUE_NULL) {
-        ingot_value_set(document, key, ingot_value_copy(value));
+        value_set_copy(document, key, value);
         return NULL;
     }
     if (ingot_value_kind(present) == INGOT_VALUE_MAP) {

@@ -10,7 +10,7 @@ static void add_source(const IngotNode *source, size_t column, void *list)
             return;
         }
     }
-    ingot_value_append(list, ingot_value_new_text(name));
+    value_append_text(list, name);
 }
 
 void notes_describe(const Table *table, const Build *build, IngotValue *notes)
@@ -22,15 +22,14 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes)
     ingot_value_set_text(notes, "description",
                          ingot_value_get_text(table->definition, "description"));
     ingot_value_set_text(notes, "load_type", table->plan->operation);
-    ingot_value_set(notes, "ingests", ingot_value_new_boolean(table->ingests));
+    value_set_boolean(notes, "ingests", table->ingests);
     if (build_has(table->plan, INGOT_KEEPS_HISTORY)) {
-        ingot_value_set(notes, "keeps_history", ingot_value_new_boolean(true));
+        value_set_boolean(notes, "keeps_history", true);
     }
     ingot_value_set_int(notes, "load", table->load);
     ingot_value_set_text(notes, "quarantine", table->quarantine_schema ? table->quarantine : NULL);
-    ingot_value_set(notes, "stages", ingot_value_copy(ingot_value_get(definition, "stages")));
-    ingot_value_set(notes, "plugins", ingot_value_copy(ingot_value_get(definition, "plugins")));
-    ingot_value_set(notes, "used", ingot_value_copy(table->plan->used));
+    value_copy_keys(notes, definition, "stages plugins");
+    value_set_copy(notes, "used", table->plan->used);
     ingot_value_set_int(notes, "now", session->now);
     const IngotValue *parameters = ingot_value_get(table->plan->used, "parameters");
     for (size_t i = 0; i < ingot_value_count(parameters); i++) {
@@ -45,8 +44,7 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes)
     ingot_error_free(grain_bind(table, build, &grain));
     for (size_t i = 0; i < grain->len; i++) {
         const char *name = ingot_schema_name(schema, g_array_index(grain, size_t, i));
-        ingot_value_append(value_child(notes, "grain", INGOT_VALUE_LIST),
-                           ingot_value_new_text(name));
+        value_append_text(value_child(notes, "grain", INGOT_VALUE_LIST), name);
     }
     IngotValue *lineage = value_child(notes, "lineage", INGOT_VALUE_MAP);
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {

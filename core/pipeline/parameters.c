@@ -15,7 +15,7 @@ static IngotError * override(const Pipeline *pipeline, IngotValue *given, const 
     if (!ingot_value_get(ingot_value_get(pipeline->document, "params"), name)) {
         return error_at_key(parameter_unknown(pipeline, name), value);
     }
-    ingot_value_set(given, name, ingot_value_copy(value));
+    value_set_copy(given, name, value);
     return NULL;
 }
 

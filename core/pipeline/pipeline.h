@@ -4,6 +4,7 @@
 
 #include "flow/plugins.h"
 #include "lake/lake.h"
+#include "pipeline/sql.h"
 
 /* Reads a YAML file into values that know their places. Aliases are expanded within a limit. */
 IngotError *yaml_read(const char *path, IngotValue **document);
@@ -69,15 +70,13 @@ IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *ta
  *   checks: name, status (PASS, FAIL, WARN, SKIPPED), values (the texts that were compared) */
 IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const RunOptions *options,
                          IngotValue **summary);
-/* From a signal handler: whatever is running ends cleanly, with an error. */
-void pipeline_interrupt(void);
-void pipeline_clear_interrupt(void);
 
 typedef struct {
     Tuning tuning;
-    Pipeline *pipeline;  /* for its parameters, plugins and time zone; may be NULL */
-    PluginSet *plugins;  /* where there is no pipeline; may be NULL */
-    bool allow_ingested; /* a correction may change a table that a pipeline ingests */
+    Pipeline *pipeline;    /* for its parameters, plugins and time zone; may be NULL */
+    PluginSet *plugins;    /* where there is no pipeline; may be NULL */
+    bool allow_ingested;   /* a correction may change a table that a pipeline ingests */
+    const char *read_only; /* the flag that forbids any correction, or NULL */
     /* `begin`, which may be NULL, gets the result's schema; `visit` its batches, in order. */
     IngotError *(*begin)(const IngotSchema *schema, void *context);
     IngotVisit visit;
@@ -89,6 +88,8 @@ typedef struct {
  * correction does, that is one commit, and the result is one row: table, version, inserted,
  * updated, deleted. */
 IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *options);
+/* As query_run, for SQL; errors point into the place of `text`. */
+IngotError *query_run_statement(Lake *lake, const IngotValue *text, const QueryOptions *options);
 IngotError *query_run_sql(Lake *lake, const char *statement, const QueryOptions *options);
 /* As query_run_sql, with the whole result in one batch. `options` gives no callbacks. */
 IngotError *query_collect(Lake *lake, const char *statement, const QueryOptions *options,

@@ -111,7 +111,8 @@ static IngotError *check_plan(const Table *table, const Build *plan)
     const IngotNode *last = plan->graph->last;
     if (!(last->flags & INGOT_SINK) || plan->graph->explain) {
         IngotError *error = ingot_error("the stages of %s do not end in a sink", table->name);
-        return node_error(last, ingot_error_hint(error, "add append, overwrite, merge or scd"));
+        return node_error(last,
+                          ingot_error_hint(error, "add one; `ingot plugins` lists the sinks"));
     }
     const IngotValue *given_grain = ingot_value_get(table->definition, "grain");
     if (given_grain && !plan->target) {
@@ -121,7 +122,7 @@ static IngotError *check_plan(const Table *table, const Build *plan)
     }
     for (size_t i = 0; !plan->target && i < plan->inputs->len; i++) {
         const Input *input = plan->inputs->pdata[i];
-        if (input->reading == READS_NEW || input->reading == READS_CHANGES) {
+        if (input_is_incremental(input)) {
             IngotError *error =
                 ingot_error("%s stores no table, so it cannot tell which rows of %s are new",
                             table->name, input->name);
@@ -139,7 +140,7 @@ static IngotError *bind_plan(Table *table)
     Session *session = table->session;
     g_autoptr(IngotTable) stored = NULL;
     INGOT_TRY(lake_table(session->lake, table->name, &stored));
-    bool fresh = table->rebuild || !ingot_value_boolean(table_note(stored, "ingests"));
+    bool fresh = table->rebuild || !table_ingests(stored);
     const IngotValue *stages = ingot_value_get(table->definition, "stages");
     g_autoptr(Build) plan = build_new(session, table, true, (Pass){.fresh = fresh, .first = fresh});
     INGOT_TRY(build_bind(plan, stages, SIZE_MAX));
@@ -192,8 +193,7 @@ static void describe_table(const Table *table, IngotValue *entry)
     ingot_value_set_text(entry, "name", table->name);
     IngotValue *inputs = value_child(entry, "inputs", INGOT_VALUE_LIST);
     for (size_t i = 0; i < table->upstream->len; i++) {
-        ingot_value_append(inputs,
-                           ingot_value_new_text(((Table *)table->upstream->pdata[i])->name));
+        value_append_text(inputs, ((Table *)table->upstream->pdata[i])->name);
     }
     IngotValue *columns = value_child(entry, "columns", INGOT_VALUE_MAP);
     const IngotSchema *schema = table->plan->graph->last->output;
@@ -205,7 +205,7 @@ static void describe_table(const Table *table, IngotValue *entry)
     for (size_t i = 0; i < table->plan->graph->nodes->len; i++) {
         const IngotNode *node = table->plan->graph->nodes->pdata[i];
         if (node->written == node) {
-            ingot_value_append(stages, ingot_value_new_text(node->plugin->descriptor.name));
+            value_append_text(stages, node->plugin->descriptor.name);
         }
     }
 }
@@ -218,13 +218,11 @@ IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan)
     *plan = ingot_value_new(INGOT_VALUE_MAP);
     IngotValue *tables = value_child(*plan, "tables", INGOT_VALUE_LIST);
     for (size_t i = 0; i < session->order->len; i++) {
-        describe_table(session->order->pdata[i],
-                       ingot_value_append(tables, ingot_value_new(INGOT_VALUE_MAP)));
+        describe_table(session->order->pdata[i], value_append_map(tables));
     }
     IngotValue *checks = value_child(*plan, "checks", INGOT_VALUE_LIST);
     for (size_t i = 0; i < session->checks->len; i++) {
-        ingot_value_append(checks,
-                           ingot_value_new_text(g_array_index(session->checks, Check, i).name));
+        value_append_text(checks, g_array_index(session->checks, Check, i).name);
     }
     return NULL;
 }

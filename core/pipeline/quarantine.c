@@ -131,46 +131,6 @@ IngotError *quarantine_write(Build *build, bool replace)
     return lake_writer_finish(writer, "quarantine", &changed);
 }
 
-static IngotError *add_origins(const IngotBatch *batch, void *origins)
-{
-    const IngotColumn *column = ingot_batch_origins(batch);
-    if (column) {
-        g_array_append_vals(origins, column->values, (guint)column->rows);
-    }
-    return NULL;
-}
-
-static int by_number(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-IngotError *quarantine_origins(const Table *table, GArray **origins)
-{
-    g_autoptr(IngotTable) stored = NULL;
-    INGOT_TRY(catalog_latest(table->session, table->quarantine, &stored));
-    g_autoptr(IngotScan) scan = ingot_scan_new(stored);
-    for (size_t i = 0; i < ingot_schema_count(ingot_table_schema(stored)); i++) {
-        ingot_scan_skip_column(scan, i);
-    }
-    size_t parts = 0;
-    INGOT_TRY(ingot_scan_open(scan, &parts));
-    GArray *found = *origins = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    for (size_t part = 0; part < parts; part++) {
-        INGOT_TRY(ingot_scan_read(scan, part, UINT16_MAX, add_origins, found));
-    }
-    g_array_sort(found, by_number);
-    int64_t *values = (int64_t *)found->data;
-    guint distinct = 0;
-    for (size_t i = 0; i < found->len; i++) {
-        values[distinct] = values[i];
-        distinct += distinct == 0 || values[i] != values[distinct - 1];
-    }
-    g_array_set_size(found, distinct);
-    return NULL;
-}
-
 /* `max_rejected` is a count, a percentage, or a fraction such as 0.05. */
 static IngotError *most_rejected(const Table *table, uint64_t read, uint64_t *most)
 {

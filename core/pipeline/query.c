@@ -8,24 +8,17 @@ static IngotError *deliver(const QueryOptions *options, IngotBatch *batch)
     return options->visit ? options->visit(batch, options->context) : NULL;
 }
 
-static IngotError *bind_statement(Session *session, const IngotValue *stages, Build **build)
-{
-    *build = build_new(session, NULL, false, (Pass){0});
-    (*build)->graph->host.fill = NULL;
-    return build_bind(*build, stages, SIZE_MAX);
-}
-
 static IngotError *mark_corrected(Lake *lake, const char *name, const IngotTable *before)
 {
     if (!table_note(before, "fingerprint")) {
         return NULL;
     }
     IngotValue *notes = ingot_value_copy(lake_table_notes(before));
-    ingot_value_set(notes, "corrected", ingot_value_new_boolean(true));
+    value_set_boolean(notes, "corrected", true);
     return lake_set_notes(lake, name, notes);
 }
 
-static IngotError *commit_correction(Build *build, const IngotValue *stages, IngotValue *result)
+static IngotError *commit_correction(Build *build, const IngotValue *statement, IngotValue *result)
 {
     Lake *lake = build->session->lake;
     const char *name = build->target->name;
@@ -53,35 +46,34 @@ static IngotError *commit_correction(Build *build, const IngotValue *stages, Ing
         INGOT_TRY(grain_check_correction(build->session, grain, after));
     }
     INGOT_TRY(after ? mark_corrected(lake, name, before) : NULL);
-    const IngotValue *sql = ingot_value_get(ingot_value_item(stages, 0), "sql");
-    ingot_value_set(about, "statement",
-                    ingot_value_copy(sql ? ingot_value_get(sql, "query") : stages));
+    value_set_copy(about, "statement", statement);
     ingot_value_set_text(about, "status", "SUCCESS");
     ingot_value_set_int(about, "ended", g_get_real_time());
     return lake_commit(lake, about);
 }
 
 /* The statement is bound again once this is the only writer, as the lake may have moved on. */
-static IngotError *correct(Session *session, const IngotValue *stages, const QueryOptions *options)
+static IngotError *correct(Session *session, const IngotValue *stages, const IngotValue *statement,
+                           const QueryOptions *options)
 {
     g_autoptr(Lake) lake = NULL;
     INGOT_TRY(lake_open(lake_path(session->lake), LAKE_WRITE, &lake));
     session->lake = lake;
     g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
     g_autoptr(Build) build = NULL;
-    INGOT_TRY(bind_statement(session, stages, &build));
-    IngotValue *result = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_MAP));
-    INGOT_TRY(build->target ? commit_correction(build, stages, result) : NULL);
+    INGOT_TRY(build_query(session, stages, false, &build));
+    IngotValue *result = value_append_map(rows);
+    INGOT_TRY(build->target ? commit_correction(build, statement, result) : NULL);
     return deliver(
         options,
         batch_from_values("table, version int, inserted int, updated int, deleted int", rows));
 }
 
 static IngotError *run_statement(Session *session, const IngotValue *stages,
-                                 const QueryOptions *options)
+                                 const IngotValue *statement, const QueryOptions *options)
 {
     g_autoptr(Build) build = NULL;
-    INGOT_TRY(bind_statement(session, stages, &build));
+    INGOT_TRY(build_query(session, stages, false, &build));
     Graph *graph = build->graph;
     if (graph->explain) {
         if (graph->analyze && build->target) {
@@ -91,9 +83,13 @@ static IngotError *run_statement(Session *session, const IngotValue *stages,
         INGOT_TRY(graph->analyze ? build_run(build, NULL, NULL) : NULL);
         return deliver(options, graph_describe(graph));
     }
+    if (build->target && options->read_only) {
+        return error_usage(ingot_error_hint(ingot_error("%s is for reading", options->read_only),
+                                            "leave it out to change the lake as it is now"));
+    }
     if (build->target) {
         g_clear_pointer(&build, build_free);
-        return correct(session, stages, options);
+        return correct(session, stages, statement, options);
     }
     INGOT_TRY(options->begin ? options->begin(graph->last->output, options->context) : NULL);
     IngotError *error = build_run(build, options->visit, options->context);
@@ -104,7 +100,9 @@ static IngotError *run_statement(Session *session, const IngotValue *stages,
     return error ? error : g_steal_pointer(&unpublished);
 }
 
-IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *options)
+/* `statement` is what a correction's commit keeps of it. */
+static IngotError *run_query(Lake *lake, const IngotValue *stages, const IngotValue *statement,
+                             const QueryOptions *options)
 {
     g_autoptr(PluginSet) own = options->pipeline || options->plugins ? NULL : plugin_set_new(NULL);
     g_autoptr(Session) session = session_new(options->pipeline, lake, &options->tuning);
@@ -114,9 +112,20 @@ IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *
     session->allow_ingested = options->allow_ingested;
     session->pool = pool_new(options->tuning.threads);
     INGOT_TRY(timeline_open(options->tuning.trace, &session->timeline));
-    IngotError *error = run_statement(session, stages, options);
+    IngotError *error = run_statement(session, stages, statement, options);
     g_autoptr(IngotError) untraced = timeline_close(session->timeline);
     return error ? error : g_steal_pointer(&untraced);
+}
+
+IngotError *query_run(Lake *lake, const IngotValue *stages, const QueryOptions *options)
+{
+    return run_query(lake, stages, stages, options);
+}
+
+IngotError *query_run_statement(Lake *lake, const IngotValue *text, const QueryOptions *options)
+{
+    g_autoptr(IngotValue) stages = sql_stages(SQL_STATEMENT, text);
+    return run_query(lake, stages, text, options);
 }
 
 IngotError *query_run_sql(Lake *lake, const char *statement, const QueryOptions *options)
@@ -124,8 +133,7 @@ IngotError *query_run_sql(Lake *lake, const char *statement, const QueryOptions 
     g_autoptr(ValueSource) source = value_source_new("statement", statement, true);
     g_autoptr(IngotValue) text = ingot_value_new_text(statement);
     value_set_place(text, source, 0, 0);
-    g_autoptr(IngotValue) stages = sql_stages("query", text);
-    return query_run(lake, stages, options);
+    return query_run_statement(lake, text, options);
 }
 
 static IngotError *start_collecting(const IngotSchema *schema, void *batches)
@@ -137,13 +145,12 @@ static IngotError *start_collecting(const IngotSchema *schema, void *batches)
 IngotError *query_collect(Lake *lake, const char *statement, const QueryOptions *options,
                           IngotBatch **rows)
 {
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) batches = batches_new();
     QueryOptions collecting = options ? *options : (QueryOptions){0};
     collecting.begin = start_collecting;
-    collecting.visit = collect_batch;
+    collecting.visit = batches_collect;
     collecting.context = batches;
     INGOT_TRY(query_run_sql(lake, statement, &collecting));
-    *rows = ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len);
+    *rows = batches_join(batches);
     return NULL;
 }

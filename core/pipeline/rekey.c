@@ -59,10 +59,7 @@ static bool find_scans(const IngotNode *node, size_t key, GArray *scans)
 /* Of the key that reaches the most scans, or NULL. */
 static GArray *keyed_scans(const IngotNode *last)
 {
-    const IngotNode *first = last;
-    while (node_input(first, 0)) {
-        first = node_input(first, 0);
-    }
+    const IngotNode *first = node_first_source(last);
     GArray *best = NULL;
     for (size_t key = 0; key < first->columns->len; key++) {
         g_autoptr(GArray) scans = g_array_new(FALSE, FALSE, sizeof(KeyedScan));

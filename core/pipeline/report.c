@@ -1,48 +1,36 @@
-/* A pipeline's `report`: checking it, keeping it in the log, and running its queries. */
+/* A pipeline's `report`: checking it, and keeping it in the log. */
 #include "pipeline/report.h"
 
 #include "batch/outline.h"
 #include "pipeline/session.h"
 
-enum {
-    MOST_FIGURE_ROWS = 500,
-    MOST_ROWS = 20000,
-};
-
 static const char *const SECTIONS[] = {"figures", "charts", "tables", NULL};
 static const char *const CHART_TYPES[] = {"bar", "stacked", "line", NULL};
 
-typedef struct {
-    const char *what; /* "figure", "chart" or "table" */
-    const char *title;
-    const IngotValue *given;
-    const IngotValue *sql;
-} Item;
-
-static GArray *list_items(const Pipeline *pipeline)
+GArray *report_items(const Pipeline *pipeline)
 {
     static const char *const WHAT[] = {"figure", "chart", "table"};
     const IngotValue *report = ingot_value_get(pipeline->document, "report");
-    GArray *items = g_array_new(FALSE, FALSE, sizeof(Item));
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(ReportItem));
     for (size_t i = 0; SECTIONS[i]; i++) {
         const IngotValue *section = ingot_value_get(report, SECTIONS[i]);
         for (size_t j = 0; j < ingot_value_count(section); j++) {
             const IngotValue *given = ingot_value_item(section, j);
-            Item item = {WHAT[i], ingot_value_key(section, j), given,
-                         ingot_value_text(given) ? given : ingot_value_get(given, "sql")};
+            ReportItem item = {WHAT[i], ingot_value_key(section, j), given,
+                               ingot_value_text(given) ? given : ingot_value_get(given, "sql")};
             g_array_append_val(items, item);
         }
     }
     return items;
 }
 
-static bool is_a(const Item *item, const char *what)
+static bool is_a(const ReportItem *item, const char *what)
 {
     return strcmp(item->what, what) == 0;
 }
 
 /* Sets what the page shows of an item besides its result. */
-static IngotError *describe(const Pipeline *pipeline, const Item *item, IngotValue *shown)
+static IngotError *describe(const Pipeline *pipeline, const ReportItem *item, IngotValue *shown)
 {
     static const char *const FILLED[] = {"description", "unit"};
     const char *type = ingot_value_get_text(item->given, "type");
@@ -63,7 +51,7 @@ static IngotError *describe(const Pipeline *pipeline, const Item *item, IngotVal
     return NULL;
 }
 
-static IngotError *check_item(const Pipeline *pipeline, const Item *item)
+static IngotError *check_item(const Pipeline *pipeline, const ReportItem *item)
 {
     static const char *const CHART_KEYS[] = {"sql", "description", "unit", "type",
                                              "per", "series",      NULL};
@@ -92,21 +80,16 @@ IngotError *report_check_keys(const Pipeline *pipeline)
     for (size_t i = 0; SECTIONS[i]; i++) {
         INGOT_TRY(require_kind(ingot_value_get(report, SECTIONS[i]), INGOT_VALUE_MAP, SECTIONS[i]));
     }
-    g_autoptr(GArray) items = list_items(pipeline);
+    g_autoptr(GArray) items = report_items(pipeline);
     for (size_t i = 0; i < items->len; i++) {
-        const Item *item = &g_array_index(items, Item, i);
+        const ReportItem *item = &g_array_index(items, ReportItem, i);
         INGOT_TRY(error_at_key(check_item(pipeline, item), item->given));
     }
     return NULL;
 }
 
-static bool is_number(IngotType type)
-{
-    return type.id == INGOT_INT || type.id == INGOT_DECIMAL || type.id == INGOT_DOUBLE;
-}
-
 /* Apart from `per` and `series`, a chart's first column is its axis and the others are drawn. */
-static IngotError *bind_chart(const Item *item, const IngotSchema *schema, IngotValue *shown)
+static IngotError *bind_chart(const ReportItem *item, const IngotSchema *schema, IngotValue *shown)
 {
     static const char *const SPLITS[] = {"per", "series"};
     size_t splits[] = {INGOT_NO_COLUMN, INGOT_NO_COLUMN};
@@ -121,7 +104,7 @@ static IngotError *bind_chart(const Item *item, const IngotSchema *schema, Ingot
     size_t others = 0;
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
         IngotType type = ingot_schema_type(schema, i);
-        if (i != splits[0] && i != splits[1] && others++ && !is_number(type)) {
+        if (i != splits[0] && i != splits[1] && others++ && !type_is_number(type)) {
             IngotError *error =
                 ingot_error("the chart \"%s\" cannot draw \"%s\": it is %s", item->title,
                             ingot_schema_name(schema, i), ingot_type_name(type));
@@ -134,11 +117,13 @@ static IngotError *bind_chart(const Item *item, const IngotSchema *schema, Ingot
                                   "select a column for its axis, then one or more numbers");
 }
 
-static IngotError *bind_item(Build *build, const Item *item, const IngotValue *stages,
-                             IngotValue *shown)
+IngotError *report_bind(Session *session, const ReportItem *item, bool planning, IngotValue *shown,
+                        Build **bound)
 {
-    build->graph->host.fill = NULL;
-    INGOT_TRY(build_bind(build, stages, SIZE_MAX));
+    g_autoptr(IngotValue) stages = sql_stages(SQL_STATEMENT, item->sql);
+    INGOT_TRY(describe(session->pipeline, item, shown));
+    INGOT_TRY(build_query(session, stages, planning, bound));
+    const Build *build = *bound;
     if (build->target || build->graph->explain || build_has(build, INGOT_SINK | INGOT_INGESTS)) {
         return ingot_error_hint(
             ingot_error("the %s \"%s\" is no query of the lake", item->what, item->title),
@@ -149,86 +134,15 @@ static IngotError *bind_item(Build *build, const Item *item, const IngotValue *s
 
 IngotError *report_plan(Session *session)
 {
-    g_autoptr(GArray) items = list_items(session->pipeline);
+    g_autoptr(GArray) items = report_items(session->pipeline);
     for (size_t i = 0; i < items->len; i++) {
-        const Item *item = &g_array_index(items, Item, i);
-        g_autoptr(IngotValue) stages = sql_stages("query", item->sql);
+        const ReportItem *item = &g_array_index(items, ReportItem, i);
         g_autoptr(IngotValue) shown = ingot_value_new(INGOT_VALUE_MAP);
-        g_autoptr(Build) build = build_new(session, NULL, true, (Pass){0});
-        INGOT_TRY(error_usage(error_at_key(bind_item(build, item, stages, shown), item->given)));
+        g_autoptr(Build) build = NULL;
+        INGOT_TRY(error_usage(
+            error_at_key(report_bind(session, item, true, shown, &build), item->given)));
     }
     return NULL;
-}
-
-void report_rows(const IngotBatch *batch, IngotValue *item)
-{
-    const IngotSchema *schema = ingot_batch_schema(batch);
-    IngotValue *columns = ingot_value_set(item, "columns", ingot_value_new(INGOT_VALUE_LIST));
-    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        IngotValue *column = ingot_value_append(columns, ingot_value_new(INGOT_VALUE_MAP));
-        ingot_value_set_text(column, "name", ingot_schema_name(schema, i));
-        ingot_value_set_text(column, "type", ingot_type_name(ingot_schema_type(schema, i)));
-    }
-    IngotValue *rows = value_child(item, "rows", INGOT_VALUE_LIST);
-    for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
-        IngotValue *cells = ingot_value_append(rows, ingot_value_new(INGOT_VALUE_LIST));
-        for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-            g_autofree char *text = cell_to_string(ingot_batch_coded(batch, i), row);
-            ingot_value_append(cells, ingot_value_new_text(text));
-        }
-    }
-}
-
-typedef struct {
-    const Item *item;
-    IngotValue *shown;
-} Result;
-
-static IngotError *add_rows(const IngotBatch *batch, void *context)
-{
-    const Result *result = context;
-    size_t most = is_a(result->item, "figure") ? MOST_FIGURE_ROWS : MOST_ROWS;
-    size_t held = ingot_value_count(ingot_value_get(result->shown, "rows"));
-    if (held + ingot_batch_rows(batch) > most) {
-        IngotError *error = ingot_error("the result has over %zu rows", most);
-        return ingot_error_hint(error, "group them, or add a LIMIT");
-    }
-    report_rows(batch, result->shown);
-    return NULL;
-}
-
-static IngotError *run_item(Session *session, const Item *item, IngotValue *shown)
-{
-    g_autoptr(IngotValue) stages = sql_stages("query", item->sql);
-    g_autoptr(Build) build = build_new(session, NULL, false, (Pass){0});
-    INGOT_TRY(describe(session->pipeline, item, shown));
-    INGOT_TRY(bind_item(build, item, stages, shown));
-    g_autoptr(IngotBatch) none = ingot_batch_new(build->graph->last->output, 0);
-    report_rows(none, shown);
-    return build_run(build, add_rows, &(Result){item, shown});
-}
-
-IngotError *report_evaluate(Pipeline *pipeline, Lake *lake, const Tuning *tuning, bool quote_data,
-                            IngotValue *items)
-{
-    g_autoptr(Session) session = session_new(pipeline, lake, tuning);
-    g_autoptr(GArray) declared = list_items(pipeline);
-    IngotError *first = NULL;
-    session->pool = pool_new(tuning->threads);
-    for (size_t i = 0; i < declared->len; i++) {
-        const Item *item = &g_array_index(declared, Item, i);
-        IngotValue *shown = ingot_value_append(items, ingot_value_new(INGOT_VALUE_MAP));
-        g_autoptr(IngotError) error = error_at_key(run_item(session, item, shown), item->given);
-        if (error) {
-            g_autofree char *outline = pipeline_outline_error(pipeline, error);
-            ingot_value_set_text(shown, "error", quote_data ? ingot_error_text(error) : outline);
-            ingot_value_set(shown, "rows", ingot_value_new(INGOT_VALUE_LIST));
-        }
-        if (error && !first) {
-            first = ingot_error("\"%s\" is not shown: %s", item->title, ingot_error_text(error));
-        }
-    }
-    return first;
 }
 
 char *pipeline_outline_error(const Pipeline *pipeline, const IngotError *error)
@@ -264,7 +178,7 @@ IngotError *report_recall(const IngotValue *about, Pipeline **pipeline)
     recalled->plugins = plugin_set_new(NULL);
     IngotValue *report = value_child(recalled->document, "report", INGOT_VALUE_MAP);
     for (const char *const *section = SECTIONS; *section; section++) {
-        ingot_value_set(report, *section, ingot_value_copy(ingot_value_get(record, *section)));
+        value_set_copy(report, *section, ingot_value_get(record, *section));
     }
     INGOT_TRY(parameters_recall(recalled, types, ingot_value_get(about, "parameters")));
     INGOT_TRY(report_check_keys(recalled));

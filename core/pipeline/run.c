@@ -19,16 +19,6 @@ typedef struct Run {
     bool building;
 } Run;
 
-void pipeline_interrupt(void)
-{
-    graph_interrupt(true);
-}
-
-void pipeline_clear_interrupt(void)
-{
-    graph_interrupt(false);
-}
-
 bool ingot_work_is_rehearsal(const IngotWork *work)
 {
     const Run *run = build_of_work(work)->session->run;
@@ -43,8 +33,7 @@ static void show_entry(Run *run, const Table *table)
     IngotValue *shown =
         (IngotValue *)ingot_value_item(ingot_value_get(run->summary, "tables"), place);
     for (size_t i = 0; i < ingot_value_count(table->entry); i++) {
-        ingot_value_set(shown, ingot_value_key(table->entry, i),
-                        ingot_value_copy(ingot_value_item(table->entry, i)));
+        value_set_copy(shown, ingot_value_key(table->entry, i), ingot_value_item(table->entry, i));
     }
     if (run->options->report) {
         run->options->report(shown, run->options->context);
@@ -77,7 +66,7 @@ static void table_job(void *context)
     Run *run = table->session->run;
     int64_t start = timeline_now();
     ingot_value_set_int(table->entry, "started", g_get_real_time());
-    table->error = graph_check_interrupt();
+    table->error = ingot_check_interrupt();
     table->error = table->error ? table->error : table_run(table, table_started);
     ingot_value_set_int(table->entry, "ended", g_get_real_time());
     timeline_add(table->session->timeline, table->name, "table", start);
@@ -157,7 +146,7 @@ static IngotValue *new_entry(const Table *table)
         const char *source =
             node->flags & INGOT_INGESTS ? node->plugin->descriptor.name : node->source;
         if (source && g_hash_table_add(seen, (char *)source)) {
-            ingot_value_append(sources, ingot_value_new_text(source));
+            value_append_text(sources, source);
         }
     }
     return entry;
@@ -218,7 +207,7 @@ static IngotError *execute(Run *run)
         error = checks_run(session, value_child(run->summary, "checks", INGOT_VALUE_LIST));
     }
     spool_set_folder(NULL);
-    return error ? error : graph_check_interrupt();
+    return error ? error : ingot_check_interrupt();
 }
 
 static void end_summary(Run *run, IngotError *error)
@@ -236,7 +225,7 @@ static IngotError *record(Run *run, IngotError *error)
     g_autoptr(IngotValue) about = ingot_value_copy(run->summary);
     const IngotValue *tables = ingot_value_get(about, "tables");
     for (size_t i = 0; i < ingot_value_count(tables) && !ingot_value_get(about, "text"); i++) {
-        if (strcmp(ingot_value_get_text(ingot_value_item(tables, i), "status"), "SKIPPED") != 0) {
+        if (!value_has_text(ingot_value_item(tables, i), "status", "SKIPPED")) {
             ingot_value_set(about, "text",
                             secrets_mask_texts(pipeline->texts, pipeline->parameters));
         }

@@ -1,5 +1,6 @@
 /* What every stage of a run shares, and may ask for: parameters, the clock, keys, functions. */
 #include "pipeline/session.h"
+#include "lake/upkeep.h"
 
 #include <openssl/evp.h>
 
@@ -67,7 +68,7 @@ void session_free(Session *session)
     g_free(session);
 }
 
-const char *session_time_zone(const Session *session)
+static const char *session_time_zone(const Session *session)
 {
     const Pipeline *pipeline = session->pipeline;
     return pipeline && pipeline->time_zone ? pipeline->time_zone : "UTC";
@@ -83,10 +84,8 @@ int32_t session_today(const Session *session)
 
 IngotValue *session_about(const Session *session, const char *kind)
 {
-    IngotValue *about = ingot_value_new(INGOT_VALUE_MAP);
-    ingot_value_set_text(about, "kind", kind);
+    IngotValue *about = lake_about_new(kind);
     ingot_value_set_text(about, "run_id", session->run_id);
-    ingot_value_set_text(about, "user", g_get_user_name());
     ingot_value_set_text(about, "status", "RUNNING");
     ingot_value_set_int(about, "started", g_get_real_time());
     return about;

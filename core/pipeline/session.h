@@ -3,6 +3,7 @@
 #define PIPELINE_SESSION_H
 
 #include "flow/money.h"
+#include "lake/ids.h"
 #include "pipeline/file.h"
 
 #include <pthread.h>
@@ -42,7 +43,7 @@ typedef struct {
     const IngotValue *dates;    /* the parameters that it was last built with */
     int64_t after;              /* with `through` above 0: these versions of the one such input */
     int64_t through;
-    const GArray *origins; /* rejected rows to judge again, or NULL */
+    const Ids *origins; /* rejected rows to judge again, or NULL */
 } Pass;
 
 /* One binding of a table's, a check's or a statement's stages. */
@@ -137,7 +138,6 @@ struct Session {
 Session *session_new(Pipeline *pipeline, Lake *lake, const Tuning *tuning);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
-const char *session_time_zone(const Session *session);
 int32_t session_today(const Session *session);
 /* The start of a commit's `about`. */
 IngotValue *session_about(const Session *session, const char *kind);
@@ -149,22 +149,24 @@ Build *build_new(Session *session, Table *table, bool planning, Pass pass);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 IngotError *build_bind(Build *build, const IngotValue *stages, size_t count);
+/* A new build of stages that make no table of the pipeline, and in which `${` is plain text. */
+IngotError *build_query(Session *session, const IngotValue *stages, bool planning, Build **build);
 IngotError *build_run(Build *build, IngotVisit visit, void *context);
 /* Runs another graph with the build's settings. */
 IngotError *build_run_graph(const Build *build, Graph *graph, IngotVisit visit, void *context);
 IngotError *build_collect(Build *build, IngotBatch **rows);
-IngotError *collect_batch(const IngotBatch *batch, void *batches); /* into a GPtrArray */
 Build *build_of(const IngotBind *bind);
 Build *build_of_work(const IngotWork *work);
 void build_record(Build *build, const char *list, IngotValue *item);
 bool build_has(const Build *build, uint32_t flag); /* some stage that runs has it */
 bool build_publishes(const Build *build);          /* some stage acts once the run is committed */
-/* One `sql` stage with `text` as that option. */
-IngotValue *sql_stages(const char *option, const IngotValue *text);
 
 /* catalog.c */
 IngotError *catalog_latest(Session *session, const char *name, IngotTable **table);
 const IngotValue *table_note(const IngotTable *table, const char *key); /* `table` may be NULL */
+bool table_is(const IngotTable *table, const char *note);               /* such as "corrected" */
+bool table_ingests(const IngotTable *table);
+bool input_is_incremental(const Input *input);
 
 /* target.c */
 void output_free(Output *output);
@@ -195,10 +197,11 @@ typedef struct {
     bool up_to_date;
     bool fresh;
     bool judge_again;
-    bool undone;       /* an input has lost rows by a restore */
-    bool reads_new;    /* some input is read with rows: new or changes */
-    const char *why;   /* it is recomputed */
-    GArray *withdrawn; /* the origins of rows that it loses first, or NULL */
+    bool undone;     /* an input has lost rows by a restore */
+    bool reads_new;  /* some input is read with rows: new or changes */
+    const char *why; /* it is recomputed */
+    bool withdraws;  /* it first loses the rows with the `withdrawn` origins */
+    Ids withdrawn;
 } Decision;
 
 IngotError *decide(Table *table, Decision *decision);
@@ -208,7 +211,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
 IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes);
 
 /* withdraw.c */
-/* Sets `withdrawn` if the rows that the input has lost can be taken out of the table. */
+/* Sets `withdraws` if the rows that the input has lost can be taken out of the table. */
 IngotError *withdraw_find(const Table *table, const Input *input, const IngotTable *latest,
                           Decision *decision);
 IngotError *withdraw_rows(const Table *table, const Decision *decision, bool *changed);
@@ -246,8 +249,6 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes);
 /* quarantine.c */
 IngotSchema *quarantine_schema(const Graph *graph);
 IngotError *quarantine_write(Build *build, bool replace);
-/* The sorted origins of the rows in a table's quarantine. */
-IngotError *quarantine_origins(const Table *table, GArray **origins);
 IngotError *quarantine_check_share(const Table *table, uint64_t read, uint64_t rejected,
                                    const Graph *graph);
 

@@ -88,7 +88,7 @@ IngotError *state_bind(IngotBind *bind, const IngotValue *note, IngotNode **node
 IngotError *state_note(const Build *build, IngotValue *note)
 {
     if (!build->table) {
-        ingot_value_set(note, "rows", ingot_value_copy(build->records));
+        value_set_copy(note, "rows", build->records);
     }
     for (size_t i = 0; i < build->outputs->len; i++) {
         const char *name = ((const Output *)build->outputs->pdata[i])->name;

@@ -1,5 +1,5 @@
 /* Bringing one table up to date. */
-#include "pipeline/session.h"
+#include "pipeline/streams.h"
 
 /* Saving costs some syncs, so only a table that was slow to build is saved against a kill. */
 #define SAVED_AFTER_MICROS (2 * G_USEC_PER_SEC)
@@ -44,13 +44,12 @@ static IngotError *bind_pass(Update *update, Pass pass)
 static void add_notice(Table *table, const char *what, const char *why)
 {
     g_autofree char *notice = g_strconcat(what, why, NULL);
-    ingot_value_append(value_child(table->entry, "notices", INGOT_VALUE_LIST),
-                       ingot_value_new_text(notice));
+    value_append_text(value_child(table->entry, "notices", INGOT_VALUE_LIST), notice);
 }
 
 static bool is_kept_up(const Update *update)
 {
-    return update->decision.withdrawn ||
+    return update->decision.withdraws ||
            (update->passes > 0 && update->upkeep.way == UPKEEP_CHANGES);
 }
 
@@ -129,7 +128,7 @@ static IngotError *run_loads(Update *update, const Input *stream)
     const IngotValue *consumed =
         decision->fresh ? NULL
                         : ingot_value_get(table_note(decision->stored, "inputs"), stream->name);
-    if (g_strcmp0(ingot_value_get_text(consumed, "stamp"), lake_table_stamp(input)) == 0) {
+    if (value_has_text(consumed, "stamp", lake_table_stamp(input))) {
         return NULL;
     }
     int64_t after = ingot_value_get_int(consumed, "version");
@@ -150,12 +149,15 @@ static IngotError *run_loads(Update *update, const Input *stream)
 static IngotError *run_passes(Update *update)
 {
     const Decision *decision = &update->decision;
-    INGOT_TRY(decision->withdrawn ? withdraw_rows(update->table, decision, &update->changed)
+    INGOT_TRY(decision->withdraws ? withdraw_rows(update->table, decision, &update->changed)
                                   : NULL);
     if (decision->judge_again && !decision->fresh) {
-        g_autoptr(GArray) origins = NULL;
-        INGOT_TRY(quarantine_origins(update->table, &origins));
-        INGOT_TRY(run_pass(update, (Pass){.origins = origins}));
+        g_auto(Ids) origins = {0};
+        g_autoptr(IngotTable) rejected = NULL;
+        INGOT_TRY(catalog_latest(update->table->session, update->table->quarantine, &rejected));
+        INGOT_TRY(scan_origins(rejected, ingot_scan_new(rejected), &origins));
+        ids_sort(&origins);
+        INGOT_TRY(run_pass(update, (Pass){.origins = &origins}));
     }
     const Input *stream = sole_stream(update->table->plan);
     return stream ? run_loads(update, stream) : run_pass(update, (Pass){0});
@@ -172,22 +174,21 @@ static IngotError *store_notes(Update *update)
     const IngotValue *marks = ingot_value_get(table->entry, "watermarks");
     const IngotTable *former = decision->fresh ? NULL : decision->stored;
     notes_describe(table, update->last ? update->last : table->plan, notes);
-    ingot_value_set(notes, "watermarks",
-                    ingot_value_copy(marks ? marks : table_note(former, "watermarks")));
+    value_set_copy(notes, "watermarks", marks ? marks : table_note(former, "watermarks"));
     /* To a reader that keeps history, withdrawn rows are as those that a recompute leaves out. */
     ingot_value_set_int(notes, "recomputed",
-                        former && !decision->withdrawn
+                        former && !decision->withdraws
                             ? ingot_value_int(table_note(former, "recomputed"))
                             : ingot_table_version(staged));
     if (decision->undone) {
         ingot_value_set_int(notes, "undone", ingot_table_version(staged));
     }
-    ingot_value_set(notes, "fresh", ingot_value_new_boolean(decision->fresh));
+    value_set_boolean(notes, "fresh", decision->fresh);
     IngotValue *written = value_child(notes, "also_writes", INGOT_VALUE_LIST);
     for (size_t i = 0; i < table->plan->outputs->len; i++) {
         const Output *output = table->plan->outputs->pdata[i];
         if (output != table->plan->target && !output->is_state) {
-            ingot_value_append(written, ingot_value_new_text(output->name));
+            value_append_text(written, output->name);
         }
     }
     IngotValue *counts = value_child(notes, "counts", INGOT_VALUE_MAP);
@@ -195,8 +196,7 @@ static IngotError *store_notes(Update *update)
                                          "filtered", "rules",   "files",       "conserved",
                                          "money",    "nulls",   "null_columns"};
     for (size_t i = 0; i < G_N_ELEMENTS(COUNTS); i++) {
-        ingot_value_set(counts, COUNTS[i],
-                        ingot_value_copy(ingot_value_get(table->entry, COUNTS[i])));
+        value_set_copy(counts, COUNTS[i], ingot_value_get(table->entry, COUNTS[i]));
     }
 
     /* The tables beside it carry its fingerprint, so that they are saved and resumed with it. */
@@ -218,11 +218,11 @@ static bool can_resume(const Update *update, const IngotValue *saved)
 {
     const Decision *decision = &update->decision;
     return saved && !build_publishes(update->table->plan) &&
-           g_strcmp0(ingot_value_get_text(saved, "fingerprint"),
-                     ingot_value_get_text(decision->notes, "fingerprint")) == 0 &&
-           g_strcmp0(ingot_value_get_text(saved, "run_id"),
-                     ingot_value_text(table_note(decision->stored, "run_id"))) != 0 &&
-           ingot_value_boolean(ingot_value_get(saved, "fresh")) == decision->fresh &&
+           value_has_text(saved, "fingerprint",
+                          ingot_value_get_text(decision->notes, "fingerprint")) &&
+           !value_has_text(saved, "run_id",
+                           ingot_value_text(table_note(decision->stored, "run_id"))) &&
+           value_get_boolean(saved, "fresh") == decision->fresh &&
            ingot_value_get_int(saved, "load") == update->table->load;
 }
 
@@ -231,11 +231,10 @@ static IngotError *resume(Table *table, const IngotValue *saved)
     Lake *lake = table->session->lake;
     const IngotValue *counts = ingot_value_get(saved, "counts");
     for (size_t i = 0; i < ingot_value_count(counts); i++) {
-        ingot_value_set(table->entry, ingot_value_key(counts, i),
-                        ingot_value_copy(ingot_value_item(counts, i)));
+        value_set_copy(table->entry, ingot_value_key(counts, i), ingot_value_item(counts, i));
     }
     g_autoptr(IngotValue) beside = ingot_value_copy(ingot_value_get(saved, "also_writes"));
-    ingot_value_append(beside, ingot_value_new_text(table->quarantine));
+    value_append_text(beside, table->quarantine);
     for (size_t i = 0; i < ingot_value_count(beside); i++) {
         INGOT_TRY(lake_resume(lake, ingot_value_text(ingot_value_item(beside, i))));
     }

@@ -67,12 +67,11 @@ static IngotValue *find_rule(IngotValue *rules, const char *stage, const char *n
 {
     for (size_t i = 0; i < ingot_value_count(rules); i++) {
         const IngotValue *rule = ingot_value_item(rules, i);
-        if (strcmp(ingot_value_get_text(rule, "name"), name) == 0 &&
-            strcmp(ingot_value_get_text(rule, "stage"), stage) == 0) {
+        if (value_has_text(rule, "name", name) && value_has_text(rule, "stage", stage)) {
             return (IngotValue *)rule;
         }
     }
-    IngotValue *rule = ingot_value_append(rules, ingot_value_new(INGOT_VALUE_MAP));
+    IngotValue *rule = value_append_map(rules);
     ingot_value_set_text(rule, "name", name);
     ingot_value_set_text(rule, "stage", stage);
     return rule;

@@ -110,7 +110,7 @@ static IngotError *refuse_history(Lake *lake, const IngotTable *table)
     g_autoptr(IngotTable) owner = NULL;
     INGOT_TRY(written_with ? lake_table(lake, written_with, &owner) : NULL);
     const char *quarantine = ingot_value_text(table_note(owner, "quarantine"));
-    if (!ingot_value_boolean(table_note(owner ? owner : table, "keeps_history")) ||
+    if (!table_is(owner ? owner : table, "keeps_history") ||
         (quarantine && g_ascii_strcasecmp(quarantine, ingot_table_name(table)) == 0)) {
         return NULL;
     }
@@ -136,7 +136,7 @@ static IngotError *check_target(const Build *build, const char *name, IngotTarge
     INGOT_TRY(check_table_name(name));
     g_autoptr(IngotTable) stored = NULL;
     INGOT_TRY(lake_table(session->lake, name, &stored));
-    if (ingot_value_boolean(table_note(stored, "ingests")) && !session->allow_ingested) {
+    if (table_ingests(stored) && !session->allow_ingested) {
         return ingot_error_hint(
             ingot_error("%s holds records as they arrived: it is the audit trail", name),
             "correct a table downstream of it, or pass --allow-ingested");

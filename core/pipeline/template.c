@@ -123,7 +123,7 @@ static IngotError *merge_into(IngotValue *map, const IngotValue *written, const 
         if (several) {
             INGOT_TRY(merge_into(map, written, ingot_value_item(merged, i)));
         } else if (!ingot_value_get(written, key) && !ingot_value_get(map, key)) {
-            ingot_value_set(map, key, ingot_value_copy(ingot_value_item(merged, i)));
+            value_set_copy(map, key, ingot_value_item(merged, i));
         }
     }
     return NULL;

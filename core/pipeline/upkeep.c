@@ -73,7 +73,7 @@ static GPtrArray *find_folders(const Build *build)
 static char *shape_digest(const Build *build, const GPtrArray *folders)
 {
     g_autoptr(IngotValue) shape = graph_definition(build->graph);
-    IngotValue *used = ingot_value_set(shape, "used", ingot_value_copy(build->used));
+    IngotValue *used = value_set_copy(shape, "used", build->used);
     const IngotValue *types = ingot_value_get(build->used, "parameter_types");
     for (size_t i = 0; i < ingot_value_count(types); i++) {
         if (!strcmp(ingot_value_text(ingot_value_item(types, i)),
@@ -86,7 +86,7 @@ static char *shape_digest(const Build *build, const GPtrArray *folders)
     IngotValue *nodes = value_child(shape, "nodes", INGOT_VALUE_LIST);
     for (size_t i = 0; i < build->graph->order->len; i++) {
         const IngotNode *node = build->graph->order->pdata[i];
-        ingot_value_append(nodes, ingot_value_new_text(node->plugin->descriptor.name));
+        value_append_text(nodes, node->plugin->descriptor.name);
         ingot_value_append(nodes, node->upkeep.scans ? ingot_value_new_text(node->source)
                                                      : ingot_value_copy(node->options));
     }
@@ -244,7 +244,7 @@ IngotError *upkeep_prepare(Build *build, Upkeep *upkeep)
  * overflows on the way. So the stages as written have the last word. */
 bool upkeep_gives_way(Upkeep *upkeep)
 {
-    g_autoptr(IngotError) interrupted = graph_check_interrupt();
+    g_autoptr(IngotError) interrupted = ingot_check_interrupt();
     bool gives_way = upkeep->way < UPKEEP_LATER && !interrupted;
     upkeep->way = upkeep->way == UPKEEP_CHANGES ? UPKEEP_AFRESH : UPKEEP_NONE;
     return gives_way;
@@ -260,11 +260,11 @@ IngotError *upkeep_finish(Build *build, const Upkeep *upkeep)
         return NULL;
     }
     IngotValue *note = value_child(upkeep->notes, "upkeep", INGOT_VALUE_MAP);
-    ingot_value_set(note, "in_place", ingot_value_new_boolean(upkeep->in_place));
+    value_set_boolean(note, "in_place", upkeep->in_place);
     return state_note(build, note);
 }
 
 bool table_is_one_load(const IngotTable *table)
 {
-    return ingot_value_boolean(ingot_value_get(table_note(table, "upkeep"), "in_place"));
+    return value_get_boolean(table_note(table, "upkeep"), "in_place");
 }

@@ -66,19 +66,18 @@ IngotError *withdraw_find(const Table *table, const Input *input, const IngotTab
     INGOT_TRY(quarantine ? count_origins(quarantine, INT64_MAX, &origins, &others) : NULL);
     INGOT_TRY(count_origins(decision->stored, INT64_MAX, &(Ids){&(int64_t){0}, 1, 0}, &others));
     if (others == 0) {
-        decision->withdrawn = g_array_new(FALSE, FALSE, sizeof(int64_t));
-        g_array_append_vals(decision->withdrawn, origins.items, origins.count);
+        decision->withdraws = true;
+        ids_merge(&decision->withdrawn, &origins);
     }
     return NULL;
 }
 
 IngotError *withdraw_rows(const Table *table, const Decision *decision, bool *changed)
 {
-    const GArray *origins = decision->withdrawn;
     IngotWriter *writer = NULL;
     INGOT_TRY(lake_writer_new(table->session->lake, table->name,
                               ingot_table_schema(decision->stored), false, &writer));
-    IngotError *error = delete_origins(writer, &(Ids){(int64_t *)origins->data, origins->len, 0});
+    IngotError *error = delete_origins(writer, &decision->withdrawn);
     if (error) {
         lake_writer_discard(writer);
         return error;

@@ -11,7 +11,7 @@ static void copy_list(IngotValue *into, const IngotValue *from, const char *list
     const IngotValue *items = ingot_value_get(from, list);
     IngotValue *copies = value_child(into, list, INGOT_VALUE_LIST);
     for (size_t i = 0; i < MIN(ingot_value_count(items), most); i++) {
-        copy_keys(append_map(copies), ingot_value_item(items, i), keys);
+        value_copy_keys(value_append_map(copies), ingot_value_item(items, i), keys);
     }
     if (ingot_value_count(items) > most) {
         g_autofree char *key = g_strconcat("more_", list, NULL);
@@ -21,10 +21,10 @@ static void copy_list(IngotValue *into, const IngotValue *from, const char *list
 
 static void copy_status(IngotValue *into, const IngotValue *from, bool killed, bool rows)
 {
-    copy_keys(into, from, "status started ended");
+    value_copy_keys(into, from, "status started ended");
     const char *error = ingot_value_get_text(from, "error");
     const char *outline = ingot_value_get_text(from, "error_outline");
-    if (killed && g_strcmp0(ingot_value_get_text(from, "status"), "RUNNING") == 0) {
+    if (killed && value_has_text(from, "status", "RUNNING")) {
         ingot_value_set_text(into, "status", "FAILED");
         ingot_value_set_text(into, "error", "the run was killed");
     } else if (error) {
@@ -48,19 +48,19 @@ static void withhold_groups(const IngotValue *money)
 static void add_run(IngotValue *runs, const IngotValue *record, bool rows)
 {
     const IngotValue *about = ingot_value_get(record, "about");
-    bool killed = ingot_value_boolean(ingot_value_get(about, "killed"));
-    IngotValue *run = copy_keys(append_map(runs), record, "commit");
-    copy_keys(run, about, "run_id pipeline environment user parameters");
+    bool killed = value_get_boolean(about, "killed");
+    IngotValue *run = value_copy_keys(value_append_map(runs), record, "commit");
+    value_copy_keys(run, about, "run_id pipeline environment user parameters");
     copy_status(run, about, killed, rows);
     copy_list(run, about, "checks", rows ? "name status values" : "name status", SIZE_MAX);
     const IngotValue *entries = ingot_value_get(about, "tables");
     IngotValue *tables = value_child(run, "tables", INGOT_VALUE_LIST);
     for (size_t i = 0; i < ingot_value_count(entries); i++) {
         const IngotValue *entry = ingot_value_item(entries, i);
-        IngotValue *table = append_map(tables);
-        copy_keys(table, entry,
-                  "name how sources read written quarantined superseded filtered conserved "
-                  "nulls null_columns");
+        IngotValue *table = value_append_map(tables);
+        value_copy_keys(table, entry,
+                        "name how sources read written quarantined superseded filtered conserved "
+                        "nulls null_columns");
         copy_status(table, entry, killed, rows);
         copy_list(table, entry, "rules", "name stage action rows", SIZE_MAX);
         copy_list(table, entry, "stages", "stage in out written micros", SIZE_MAX);
@@ -68,7 +68,7 @@ static void add_run(IngotValue *runs, const IngotValue *record, bool rows)
                   MOST_LISTED);
         copy_list(table, entry, "files", "name bytes rows hash", MOST_LISTED);
         if (rows) {
-            copy_keys(table, entry, "notices");
+            value_copy_keys(table, entry, "notices");
         } else {
             withhold_groups(ingot_value_get(table, "money"));
         }
@@ -79,11 +79,11 @@ static void add_versions(IngotValue *versions, const IngotValue *record)
 {
     const IngotValue *tables = ingot_value_get(record, "tables");
     for (size_t i = 0; i < ingot_value_count(tables); i++) {
-        IngotValue *version = copy_keys(append_map(versions), record, "commit time");
+        IngotValue *version = value_copy_keys(value_append_map(versions), record, "commit time");
         ingot_value_set_text(version, "table", ingot_value_key(tables, i));
-        copy_keys(version, ingot_value_get(record, "about"), "user");
-        copy_keys(version, ingot_value_item(tables, i),
-                  "version operation rows inserted updated deleted");
+        value_copy_keys(version, ingot_value_get(record, "about"), "user");
+        value_copy_keys(version, ingot_value_item(tables, i),
+                        "version operation rows inserted updated deleted");
     }
 }
 
@@ -100,8 +100,7 @@ static bool has_every_pipeline(const IngotValue *published, const IngotValue *ta
 
 static bool is_run(const IngotValue *about)
 {
-    return g_strcmp0(ingot_value_get_text(about, "kind"), "run") == 0 &&
-           ingot_value_get_text(about, "pipeline");
+    return value_has_text(about, "kind", "run") && ingot_value_get_text(about, "pipeline");
 }
 
 static IngotError *add_unfinished(Lake *lake, IngotValue *runs, bool rows)
@@ -126,13 +125,14 @@ IngotError *report_history(Lake *lake, const ReportOptions *options, IngotValue 
         g_autoptr(IngotValue) record = NULL;
         INGOT_TRY(lake_read_commit(lake, commit, &record));
         if (commit == lake_head(lake)) {
-            copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record, "commit time hash");
+            value_copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record,
+                            "commit time hash");
         }
         const IngotValue *about = ingot_value_get(record, "about");
         const char *pipeline = ingot_value_get_text(about, "pipeline");
         if (is_run(about) && !ingot_value_get(published, pipeline) &&
-            g_strcmp0(ingot_value_get_text(about, "status"), "SUCCESS") == 0) {
-            ingot_value_set(published, pipeline, ingot_value_copy(about));
+            value_has_text(about, "status", "SUCCESS")) {
+            value_set_copy(published, pipeline, about);
         }
         if (listed) {
             add_versions(versions, record);

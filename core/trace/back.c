@@ -88,7 +88,7 @@ static bool is_direct(Walk *walk, const IngotTable *table, const bool *columns);
 static bool stages_are_direct(Walk *walk, const Replay *replay, const IngotTable *table,
                               const bool *columns)
 {
-    if (ingot_value_boolean(table_note(table, "corrected"))) {
+    if (table_is(table, "corrected")) {
         return false;
     }
     follow_columns(replay, ingot_table_schema(table), columns);
@@ -247,7 +247,7 @@ static IngotError *split_added(Walk *walk, const Want *want, int64_t version, Id
 
 static bool made_by(const IngotValue *version, const char *kind)
 {
-    return g_strcmp0(ingot_value_get_text(ingot_value_get(version, "about"), "kind"), kind) == 0;
+    return value_has_text(ingot_value_get(version, "about"), "kind", kind);
 }
 
 /* Goes back through a table's versions. A row is first looked for in the run that added it, and
@@ -255,7 +255,7 @@ static bool made_by(const IngotValue *version, const char *kind)
 static IngotError *explain_versions(Walk *walk, Want *want, const Replay *model)
 {
     bool is_whole = model->build->mode == INGOT_TARGET_REPLACES && !stream_of(model);
-    bool has_past = !is_whole || ingot_value_boolean(table_note(want->table, "corrected"));
+    bool has_past = !is_whole || table_is(want->table, "corrected");
     g_autoptr(IngotValue) history = NULL;
     g_auto(Ids) open = {0};
     INGOT_TRY(has_past ? lake_history(walk->trace->lake, ingot_table_name(want->table), 0, &history)
@@ -271,7 +271,7 @@ static IngotError *explain_versions(Walk *walk, Want *want, const Replay *model)
             INGOT_TRY(split_added(walk, want, number, &want->rows, &corrected));
             INGOT_TRY(stop_at(walk, want, &corrected, why));
         } else if (number <= ingot_table_version(want->table) && !is_whole) {
-            bool is_fresh = i == 0 || ingot_value_boolean(ingot_value_get(notes, "fresh"));
+            bool is_fresh = i == 0 || value_get_boolean(notes, "fresh");
             const IngotValue *before =
                 is_fresh ? NULL : ingot_value_get(ingot_value_item(history, i - 1), "notes");
             INGOT_TRY(split_added(walk, want, number, &want->rows, &open));

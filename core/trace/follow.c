@@ -97,7 +97,7 @@ static IngotBatch *logged_keys(const IngotBatch *log)
 static IngotError *marked_rows(const Step *step, IngotSpool *log, uint64_t sequence,
                                IngotBatch **marked)
 {
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) parts = batches_new();
     for (size_t i = 0; i < ingot_spool_count(log); i++) {
         g_autoptr(IngotBatch) batch = NULL;
         if (ingot_spool_sequence(log, i) != sequence) {
@@ -112,8 +112,7 @@ static IngotError *marked_rows(const Step *step, IngotSpool *log, uint64_t seque
         }
         g_ptr_array_add(parts, ingot_batch_take(batch, rows, count));
     }
-    *marked =
-        parts->len ? ingot_batch_concat((const IngotBatch *const *)parts->pdata, parts->len) : NULL;
+    *marked = batches_join(parts);
     return NULL;
 }
 

@@ -50,7 +50,7 @@ static IngotValue *add_fate(const Journey *journey, const IngotTable *table, con
     return row;
 }
 
-/* One stage, such as `sql`, may take a record by several ways. */
+/* A stage that expands into others may take a record by several ways. */
 static void add_fate_once(const Journey *journey, const IngotTable *table, const char *fate,
                           const IngotNode *stage)
 {

@@ -25,7 +25,6 @@ IngotError *scan_to_spool(Trace *trace, IngotScan *scan, IngotSpool **spool);
 IngotError *scan_to_batch(Trace *trace, IngotScan *scan, IngotBatch **rows); /* NULL: no row */
 void add_origins(const IngotBatch *batch, Ids *origins);
 const IngotColumn *row_ids_of(const IngotBatch *batch); /* of a scan that adds them */
-bool table_ingests(const IngotTable *table);
 
 /* keys.c */
 

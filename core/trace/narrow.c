@@ -2,16 +2,6 @@
  * rows that are left out could not change the sought ones. */
 #include "trace/internal.h"
 
-static bool has_null(const IngotColumn *column)
-{
-    for (size_t row = 0; row < column->rows; row++) {
-        if (ingot_column_is_null(column, row)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The column of that input whose values an output column has, or INGOT_NO_COLUMN. */
 static size_t passed_from(const IngotNode *node, size_t output, size_t port)
 {
@@ -72,7 +62,7 @@ void narrow_steps(const Replay *replay, const Search *search)
         IngotType type = ingot_schema_type(replay->last->output, search->columns[i]);
         last->keys[i] =
             key && ingot_type_equal(key->type, type) ? search->columns[i] : INGOT_NO_COLUMN;
-        seeks_null[i] = key && has_null(key);
+        seeks_null[i] = key && column_has_null(key);
     }
     for (size_t i = replay->steps->len; i-- > 0;) {
         const Step *step = replay->steps->pdata[i];

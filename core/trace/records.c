@@ -78,7 +78,7 @@ static IngotError *read_from(Trace *trace, const IngotTable *table, const char *
     if (ingot_spool_count(stored) == 0) {
         return NULL;
     }
-    if (ingot_value_boolean(table_note(table, "corrected"))) {
+    if (table_is(table, "corrected")) {
         trace_stop(trace, table,
                    "it was corrected by hand, so records may differ from their files");
     }

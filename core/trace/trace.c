@@ -46,11 +46,6 @@ void trace_stop(Trace *trace, const IngotTable *table, const char *format, ...)
     }
 }
 
-bool table_ingests(const IngotTable *table)
-{
-    return ingot_value_boolean(table_note(table, "ingests"));
-}
-
 IngotScan *scan_of_columns(const IngotTable *table, const char *const *names, size_t count)
 {
     const IngotSchema *schema = ingot_table_schema(table);
@@ -81,7 +76,7 @@ typedef struct {
 static IngotError *keep_batch(const IngotBatch *batch, void *context)
 {
     const ScannedPart *scanned = context;
-    INGOT_TRY(graph_check_interrupt());
+    INGOT_TRY(ingot_check_interrupt());
     return ingot_spool_add(scanned->spool, scanned->part, batch);
 }
 
@@ -109,17 +104,14 @@ IngotError *scan_to_spool(Trace *trace, IngotScan *scan, IngotSpool **spool)
 IngotError *scan_to_batch(Trace *trace, IngotScan *scan, IngotBatch **rows)
 {
     g_autoptr(IngotSpool) spool = NULL;
-    g_autoptr(GPtrArray) batches =
-        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_batch_unref);
+    g_autoptr(GPtrArray) batches = batches_new();
     INGOT_TRY(scan_to_spool(trace, scan, &spool));
     for (size_t i = 0; i < ingot_spool_count(spool); i++) {
         IngotBatch *batch = NULL;
         INGOT_TRY(ingot_spool_take(spool, i, &batch));
         g_ptr_array_add(batches, batch);
     }
-    *rows = batches->len
-                ? ingot_batch_concat((const IngotBatch *const *)batches->pdata, batches->len)
-                : NULL;
+    *rows = batches_join(batches);
     return NULL;
 }
 

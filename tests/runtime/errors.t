@@ -18,7 +18,7 @@ $ try '      - aggregate: {values: [sum(amount) AS total]}\n      - append\n'
 p.yaml:5:...: aggregate: ...Hint: ...
 [2]
 $ try '      - audit\n'
-p.yaml:5:9: audit: the stages of bronze.a do not end in a sink. Hint: add append, overwrite, merge or scd
+p.yaml:5:9: audit: the stages of bronze.a do not end in a sink. Hint: add one; `ingot plugins` lists the sinks
 [2]
 $ try '      - append\n      - audit\n'
 p.yaml:6:9: audit: no stage can follow the sink "append". Hint: make the sink the last stage

@@ -1,0 +1,27 @@
+#include "pipeline/sql.h"
+
+static SqlEngine engine;
+
+void sql_set_engine(SqlEngine given)
+{
+    engine = given;
+}
+
+IngotValue *sql_stages(SqlKind kind, const IngotValue *text)
+{
+    return engine(kind, text);
+}
+
+char *sql_name(const char *name)
+{
+    g_autoptr(GString) escaped = g_string_new(name);
+    g_string_replace(escaped, "`", "``", 0);
+    return g_strdup_printf("`%s`", escaped->str);
+}
+
+char *sql_table_name(const char *name)
+{
+    g_autofree char *quoted = sql_name(name);
+    g_auto(GStrv) words = g_strsplit(quoted, ".", -1);
+    return g_strjoinv("`.`", words);
+}

@@ -1,0 +1,22 @@
+/* SQL in the runtime: checks, the search for a broken grain, and a report's queries. The runtime
+ * has no engine for it, and does not know which stages are one. */
+#ifndef PIPELINE_SQL_H
+#define PIPELINE_SQL_H
+
+#include <ingot/autoptr.h>
+
+typedef enum {
+    SQL_STATEMENT,
+    SQL_CONDITION, /* gives one row: whether it holds, then the values that it compared */
+} SqlKind;
+
+/* Gives the list of stages, as in a pipeline file, that runs `text`. */
+typedef IngotValue *(*SqlEngine)(SqlKind kind, const IngotValue *text);
+void sql_set_engine(SqlEngine given); /* before any pipeline or query is bound */
+IngotValue *sql_stages(SqlKind kind, const IngotValue *text);
+
+/* A column's name, and a table's, in quotes. */
+char *sql_name(const char *name);
+char *sql_table_name(const char *name);
+
+#endif
