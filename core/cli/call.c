@@ -303,12 +303,7 @@ IngotError *call_open_lake(const Call *call, const Pipeline *pipeline, LakeAcces
 IngotError *require_table(Lake *lake, const char *name, IngotTable **table)
 {
     INGOT_TRY(lake_table(lake, name, table));
-    if (*table) {
-        return NULL;
-    }
-    g_auto(GStrv) names = lake_table_names(lake, false);
-    return error_usage(ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
-                                           (const char *const *)names, g_strv_length(names)));
+    return *table ? NULL : error_usage(lake_unknown_table(lake, name));
 }
 
 static void interrupt(G_GNUC_UNUSED int number)

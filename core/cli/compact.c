@@ -27,19 +27,15 @@ static IngotError *compact_table(Lake *lake, const char *name, IngotValue *rows,
 static IngotError *compact_lake(const Call *call)
 {
     g_autoptr(Lake) lake = NULL;
-    g_autoptr(IngotTable) only = NULL;
     INGOT_TRY(call_open_lake(call, NULL, LAKE_WRITE, &lake));
-    INGOT_TRY(call->count ? require_table(lake, call->arguments[0], &only) : NULL);
-    g_autofree char *prefix = only ? g_strconcat(ingot_table_name(only), ".", NULL) : g_strdup("");
+    const char *only = call->arguments[0];
     g_autoptr(IngotValue) about = lake_about_new("compact");
     IngotValue *rows = value_child(about, "compacted", INGOT_VALUE_LIST);
-    g_auto(GStrv) names = lake_table_names(lake, true);
+    g_auto(GStrv) names = only ? lake_state_names(lake, only) : lake_table_names(lake, true);
     bool any = false;
+    INGOT_TRY(only ? compact_table(lake, only, rows, &any) : NULL);
     for (char **name = names; *name; name++) {
-        g_autofree char *dotted = g_strconcat(*name, ".", NULL);
-        if (g_ascii_strncasecmp(dotted, prefix, strlen(prefix)) == 0) {
-            INGOT_TRY(compact_table(lake, *name, rows, &any));
-        }
+        INGOT_TRY(compact_table(lake, *name, rows, &any));
     }
     INGOT_TRY(any ? lake_commit(lake, about) : NULL);
     return print_values(

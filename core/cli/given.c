@@ -2,7 +2,6 @@
 #include "cli/given.h"
 #include "cli/rows.h"
 #include "cli/stages.h"
-#include "pipeline/file.h"
 
 typedef struct {
     Pipeline *pipeline;
@@ -12,21 +11,6 @@ typedef struct {
     const char *table;
     bool ingests;
 } Giving;
-
-static const IngotValue *get_in_any_case(const IngotValue *map, const char *key)
-{
-    for (size_t i = 0; i < ingot_value_count(map); i++) {
-        if (g_ascii_strcasecmp(ingot_value_key(map, i), key) == 0) {
-            return ingot_value_item(map, i);
-        }
-    }
-    return NULL;
-}
-
-const IngotValue *find_definition(const Pipeline *pipeline, const char *table)
-{
-    return get_in_any_case(ingot_value_get(pipeline_document(pipeline), "tables"), table);
-}
 
 static IngotError *is_ingesting(Pipeline *pipeline, const IngotValue *stage, bool *ingests)
 {
@@ -57,7 +41,7 @@ static size_t place_in(const IngotValue *header, const char *name)
 {
     size_t i = 0;
     while (i < ingot_value_count(header) &&
-           g_ascii_strcasecmp(ingot_value_text(ingot_value_item(header, i)), name) != 0) {
+           !same_name(ingot_value_text(ingot_value_item(header, i)), name)) {
         i++;
     }
     return i;
@@ -94,8 +78,8 @@ static IngotValue *arrange_rows(const IngotValue *rows, const IngotValue *text,
 
 static const IngotValue *given_in(const Giving *giving, size_t load)
 {
-    return get_in_any_case(ingot_value_get(ingot_value_item(giving->loads, load), "given"),
-                           giving->table);
+    return get_by_name(ingot_value_get(ingot_value_item(giving->loads, load), "given"),
+                       giving->table);
 }
 
 /* A source may bring columns that the pipeline does not name; they are text. */
@@ -107,7 +91,7 @@ static IngotError *add_further_columns(const Giving *giving, const IngotValue *t
     const IngotValue *header = ingot_value_item(rows, 0);
     for (size_t i = 0; i < ingot_value_count(header); i++) {
         const char *name = ingot_value_text(ingot_value_item(header, i));
-        if (get_in_any_case(columns, name)) {
+        if (get_by_name(columns, name)) {
             continue;
         }
         if (!giving->ingests) {
@@ -141,7 +125,7 @@ static IngotError *fill_values(const Giving *giving, IngotValue *options)
 static IngotError *replace_stages(const Giving *giving)
 {
     const IngotValue *own =
-        ingot_value_get(find_definition(giving->pipeline, giving->table), "stages");
+        ingot_value_get(pipeline_table(giving->pipeline, giving->table), "stages");
     g_autoptr(IngotValue) stages = ingot_value_new(INGOT_VALUE_LIST);
     INGOT_TRY(fill_values(giving, add_stage(stages, "values")));
     for (size_t i = 1; giving->ingests && i < ingot_value_count(own); i++) {
@@ -150,7 +134,9 @@ static IngotError *replace_stages(const Giving *giving)
     if (!giving->ingests) {
         value_append_text(stages, "overwrite");
     }
-    return pipeline_replace_stages(giving->pipeline, giving->table, g_steal_pointer(&stages));
+    ingot_value_set(pipeline_table(giving->pipeline, giving->table), "stages",
+                    g_steal_pointer(&stages));
+    return NULL;
 }
 
 /* Replaces the given tables that ingest, or the others. */
@@ -172,15 +158,14 @@ IngotError *give_rows(Pipeline *pipeline, Lake *lake, const IngotValue *loads, s
         const IngotValue *given = ingot_value_get(ingot_value_item(loads, i), "given");
         for (size_t j = 0; j < ingot_value_count(given); j++) {
             const char *name = ingot_value_key(given, j);
-            if (!find_definition(pipeline, name)) {
-                IngotError *error = ingot_error("the pipeline has no table \"%s\"", name);
-                suggest_key(error, name, ingot_value_get(pipeline_document(pipeline), "tables"));
-                return error_at_key(error, ingot_value_item(given, j));
+            if (!pipeline_table(pipeline, name)) {
+                return error_at_key(pipeline_unknown_table(pipeline, name),
+                                    ingot_value_item(given, j));
             }
-            const IngotValue *own = ingot_value_get(find_definition(pipeline, name), "stages");
+            const IngotValue *own = ingot_value_get(pipeline_table(pipeline, name), "stages");
             bool ingests = false;
             INGOT_TRY(is_ingesting(pipeline, ingot_value_item(own, 0), &ingests));
-            if (!get_in_any_case(tables, name)) {
+            if (!get_by_name(tables, name)) {
                 value_set_boolean(tables, name, ingests);
             }
         }

@@ -70,7 +70,7 @@ static IngotError *print_version(const Call *call, const IngotValue *version, co
     for (size_t i = 0; i < ingot_value_count(tables); i++) {
         const IngotValue *table = ingot_value_item(tables, i);
         const char *its_name = ingot_value_get_text(table, "name");
-        if (its_name && g_ascii_strcasecmp(its_name, name) == 0) {
+        if (its_name && same_name(its_name, name)) {
             IngotValue *about = value_child(record, "about", INGOT_VALUE_MAP);
             ingot_value_append(ingot_value_set(about, "tables", ingot_value_new(INGOT_VALUE_LIST)),
                                ingot_value_copy(table));

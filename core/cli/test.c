@@ -89,7 +89,7 @@ static GStrv selection(const Trial *trial, const Pipeline *pipeline)
         }
         for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
             for (size_t j = 0; j < ingot_value_count(maps[m]); j++) {
-                if (!find_definition(pipeline, ingot_value_key(maps[m], j))) {
+                if (!pipeline_table(pipeline, ingot_value_key(maps[m], j))) {
                     return NULL;
                 }
                 g_autofree char *with_upstream =
@@ -172,7 +172,7 @@ static IngotError *judge_outcome(const IngotValue *load, IngotError *failure)
 static IngotError *fetch_rows(const QueryOptions *options, Lake *lake, const char *subject,
                               bool rejected, IngotBatch **rows)
 {
-    const IngotValue *definition = find_definition(options->pipeline, subject);
+    const IngotValue *definition = pipeline_table(options->pipeline, subject);
     if (!definition && rejected) {
         return ingot_error("the pipeline has no such table");
     }

@@ -89,13 +89,6 @@ IngotError *lake_rewind(Lake *lake, const char *at)
     return NULL;
 }
 
-static IngotError *no_table(Lake *lake, const char *name)
-{
-    g_auto(GStrv) names = lake_table_names(lake, false);
-    return ingot_error_suggest(ingot_error("there is no table %s", name), name,
-                               (const char *const *)names, g_strv_length(names));
-}
-
 IngotError *lake_version_commit(Lake *lake, const char *name, int64_t version, int64_t *commit)
 {
     g_autofree char *key = table_key(name);
@@ -108,7 +101,7 @@ IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, In
     g_autoptr(IngotTable) latest = NULL;
     INGOT_TRY(state_table(lake, name, &latest));
     if (!latest) {
-        return no_table(lake, name);
+        return lake_unknown_table(lake, name);
     }
     version = version == INGOT_LATEST ? latest->numbers.version : version;
     if (version < 0 || version > latest->numbers.version) {
@@ -133,7 +126,7 @@ IngotError *lake_table_at(Lake *lake, const char *name, int64_t micros, IngotTab
     int64_t commit = 0;
     const IngotValue *record = NULL;
     if (!record_listing(lake->view, key)) {
-        return no_table(lake, name);
+        return lake_unknown_table(lake, name);
     }
     INGOT_TRY(commit_at_time(lake, micros, &commit));
     INGOT_TRY(state_record(lake, commit, &record));
@@ -179,7 +172,7 @@ IngotError *lake_history(Lake *lake, const char *name, int64_t since, IngotValue
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_value_free);
     int64_t commit = ingot_value_get_int(record_listing(lake->view, key), "commit");
     if (!commit && !g_hash_table_contains(lake->staged, key)) {
-        return no_table(lake, name);
+        return lake_unknown_table(lake, name);
     }
     while (commit) {
         g_autoptr(IngotValue) record = NULL;

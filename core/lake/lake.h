@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lake, lake_close)
 const char *lake_path(const Lake *lake);
 int64_t lake_head(const Lake *lake); /* commits count from 1; 0 when there is none */
 IngotError *lake_check_name(const char *name);
+char *table_key(const char *name); /* the same for every letter case, in any alphabet */
+bool same_name(const char *a, const char *b);
+const IngotValue *get_by_name(const IngotValue *map, const char *name);
 
 /* Moves a reader to an earlier state: a tag, a commit's number or hash, or a time. */
 IngotError *lake_rewind(Lake *lake, const char *at);
@@ -29,6 +32,8 @@ IngotError *lake_rewind(Lake *lake, const char *at);
 IngotError *lake_show_saved(Lake *lake);
 
 GStrv lake_table_names(Lake *lake, bool with_states); /* sorted */
+GStrv lake_state_names(Lake *lake, const char *table);
+IngotError *lake_unknown_table(Lake *lake, const char *name); /* suggests the nearest */
 /* The latest version, staged or committed; `*table` is NULL if there is none. */
 IngotError *lake_table(Lake *lake, const char *name, IngotTable **table);
 IngotError *lake_table_version(Lake *lake, const char *name, int64_t version, IngotTable **table);

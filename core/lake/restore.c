@@ -14,24 +14,6 @@ int64_t lake_table_undone(const IngotTable *table)
                : ingot_value_get_int(table->notes, "undone");
 }
 
-static IngotError *count_batch(const IngotBatch *batch, void *count)
-{
-    *(int64_t *)count += (int64_t)ingot_batch_rows(batch);
-    return NULL;
-}
-
-/* The rows of `table` that `other` lacks. */
-static IngotError *count_missing(const IngotTable *table, const IngotTable *other, int64_t *count)
-{
-    g_autoptr(IngotScan) scan = ingot_scan_new_removed(table, other);
-    for (size_t i = 0; i < ingot_schema_count(table->schema); i++) {
-        ingot_scan_skip_column(scan, i);
-    }
-    ingot_scan_skip_origins(scan);
-    *count = 0;
-    return scan_read_all(scan, count_batch, count);
-}
-
 static IngotError *append_batch(const IngotBatch *batch, void *writer)
 {
     return ingot_writer_append(writer, 0, batch);
@@ -64,14 +46,14 @@ static IngotError *write_again(Lake *lake, const IngotTable *then, IngotTable **
 /* Rows have only been added since, so the old files make the new version. */
 static IngotError *reuse_files(const IngotTable *then, const IngotTable *now, IngotTable **restored)
 {
-    int64_t removed = 0;
-    INGOT_TRY(count_missing(now, then, &removed));
+    uint64_t removed = 0;
+    INGOT_TRY(scan_count(now, ingot_scan_new_removed(now, then), &removed));
     IngotTable *table = *restored = table_copy(then);
     table->numbers = now->numbers;
     table_begin_version(table, "restore");
     table->numbers.rows = then->numbers.rows;
-    table->numbers.deleted = removed;
-    table->numbers.inserted = then->numbers.rows - (now->numbers.rows - removed);
+    table->numbers.deleted = (int64_t)removed;
+    table->numbers.inserted = then->numbers.rows - (now->numbers.rows - (int64_t)removed);
     if (removed || !ingot_schema_equal(then->schema, now->schema)) {
         table->numbers.last_removal = table->numbers.version;
     }
@@ -85,8 +67,8 @@ static IngotError *restore_rows(Lake *lake, const IngotTable *then, const IngotT
         *restored = table_copy(now);
         return NULL;
     }
-    int64_t returning = 0;
-    INGOT_TRY(count_missing(then, now, &returning));
+    uint64_t returning = 0;
+    INGOT_TRY(scan_count(then, ingot_scan_new_removed(then, now), &returning));
     /* That count leaves out retired rows. They may return under their ids, since no table
      * downstream saw them go, unless some had been deleted before. */
     bool hidden = now->numbers.retired > then->numbers.retired &&

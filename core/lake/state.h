@@ -27,7 +27,6 @@ struct Lake {
     int64_t next_load;
 };
 
-char *table_key(const char *name);
 bool is_name_part(const char *word);
 bool is_state(const char *name);
 bool is_state_of(const char *key, const char *owner); /* or the owner itself */

@@ -99,6 +99,14 @@ IngotScan *scan_new_stored(const IngotTable *table, size_t first_part, size_t en
 void scan_hint_values(IngotScan *scan, size_t column, const IngotColumn *values);
 IngotError *scan_read_all(IngotScan *scan, IngotVisit visit, void *context); /* opens it too */
 
+/* scan_whole.c */
+/* Reads a scan of `table`, which is consumed, with one column or INGOT_NO_COLUMN. */
+IngotError *scan_column(const IngotTable *table, IngotScan *scan, size_t column, IngotVisit visit,
+                        void *context);
+/* These consume a scan of `table`, and add to the list or the count. */
+IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins);
+IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count);
+
 /* Batches that wait to become a row group. */
 typedef struct {
     GPtrArray *batches;

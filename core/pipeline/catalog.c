@@ -67,8 +67,7 @@ static IngotError *find_latest(Build *build, const char *name, IngotTable **tabl
     Table *producer = build->planning ? plan_producer(build->session, name) : NULL;
     build->reads_control_tables |= control_is_table(name);
     if (build->versions) {
-        g_autofree char *folded = g_ascii_strdown(name, -1);
-        const IngotValue *read = ingot_value_get(build->versions, folded);
+        const IngotValue *read = get_by_name(build->versions, name);
         return read ? lake_table_version(build->session->lake, name,
                                          ingot_value_get_int(read, "version"), table)
                     : ingot_error("%s has no versions to go back to", name);
@@ -147,8 +146,7 @@ IngotError *ingot_bind_table_at(IngotBind *bind, const char *name, int64_t micro
 
 static int64_t consumed_version(const Build *build, const IngotTable *input)
 {
-    g_autofree char *name = g_ascii_strdown(ingot_table_name(input), -1);
-    const IngotValue *consumed = ingot_value_get(build->pass.consumed, name);
+    const IngotValue *consumed = get_by_name(build->pass.consumed, ingot_table_name(input));
     if (build->pass.fresh || build->planning || !consumed) {
         return 0;
     }

@@ -159,22 +159,13 @@ PluginSet *pipeline_plugins(const Pipeline *pipeline)
     return pipeline->plugins;
 }
 
-const IngotValue *pipeline_document(const Pipeline *pipeline)
+IngotValue *pipeline_table(const Pipeline *pipeline, const char *name)
 {
-    return pipeline->document;
+    return (IngotValue *)get_by_name(ingot_value_get(pipeline->document, "tables"), name);
 }
 
-IngotError *pipeline_replace_stages(Pipeline *pipeline, const char *table, IngotValue *stages)
+IngotError *pipeline_unknown_table(const Pipeline *pipeline, const char *name)
 {
-    g_autoptr(IngotValue) consumed = stages;
-    const IngotValue *tables = ingot_value_get(pipeline->document, "tables");
-    for (size_t i = 0; i < ingot_value_count(tables); i++) {
-        if (g_ascii_strcasecmp(ingot_value_key(tables, i), table) == 0) {
-            ingot_value_set((IngotValue *)ingot_value_item(tables, i), "stages",
-                            g_steal_pointer(&consumed));
-            return NULL;
-        }
-    }
-    return error_usage(
-        suggest_key(ingot_error("the pipeline has no table \"%s\"", table), table, tables));
+    return error_usage(suggest_key(ingot_error("the pipeline has no table \"%s\"", name), name,
+                                   ingot_value_get(pipeline->document, "tables")));
 }

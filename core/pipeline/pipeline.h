@@ -21,10 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
 const char *pipeline_name(const Pipeline *pipeline);
 const char *pipeline_lake(const Pipeline *pipeline);   /* its `lake`, or NULL */
 PluginSet *pipeline_plugins(const Pipeline *pipeline); /* borrowed */
-/* The file with `include` and `for_each` expanded. */
-const IngotValue *pipeline_document(const Pipeline *pipeline);
-/* Replaces a table's stages, for tests that give its rows. `stages` is consumed. */
-IngotError *pipeline_replace_stages(Pipeline *pipeline, const char *table, IngotValue *stages);
+/* A table's definition, with templates written out, or NULL. A test may change it before a run. */
+IngotValue *pipeline_table(const Pipeline *pipeline, const char *name);
+IngotError *pipeline_unknown_table(const Pipeline *pipeline, const char *name);
 
 /* How stages are run; a zero is the default. */
 typedef struct {

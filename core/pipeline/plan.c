@@ -19,7 +19,7 @@ static char *make_batch_id(const Session *session, const char *table)
 
 static IngotError *claim_name(Table *table, const char *name)
 {
-    g_autofree char *folded = g_ascii_strdown(name, -1);
+    g_autofree char *folded = table_key(name);
     const Table *other = g_hash_table_lookup(table->session->producers, folded);
     if (other) {
         IngotError *error = ingot_error("%s is also written by %s", name, other->name);
@@ -47,7 +47,7 @@ static IngotError *add_tables(Session *session)
         table->money = money_new();
         table->publishers = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
         for (const char *const *name = session->rebuild; name && *name; name++) {
-            table->rebuild |= g_ascii_strcasecmp(*name, table->name) == 0;
+            table->rebuild |= same_name(*name, table->name);
         }
         INGOT_TRY(claim_name(table, table->name));
         INGOT_TRY(claim_name(table, table->quarantine));
@@ -62,8 +62,10 @@ static bool sink_mentions(const Table *table, const char *name)
     const IngotValue *sink = ingot_value_item(stages, ingot_value_count(stages) - 1);
     const IngotValue *options = ingot_value_item(sink, 0);
     for (size_t i = 0; ingot_value_count(stages) > 1 && i < ingot_value_count(options); i++) {
-        const char *text = ingot_value_text(ingot_value_item(options, i));
-        if (text && g_ascii_strcasecmp(text, name) == 0) {
+        g_autofree char *text = NULL;
+        g_autoptr(IngotError) unfilled =
+            parameters_fill(table->session->pipeline, ingot_value_item(options, i), &text);
+        if (!unfilled && *text && same_name(text, name)) {
             return true;
         }
     }
@@ -72,7 +74,7 @@ static bool sink_mentions(const Table *table, const char *name)
 
 Table *plan_producer(const Session *session, const char *name)
 {
-    g_autofree char *folded = g_ascii_strdown(name, -1);
+    g_autofree char *folded = table_key(name);
     Table *producer = g_hash_table_lookup(session->producers, folded);
     for (size_t i = 0; !producer && i < session->tables->len; i++) {
         producer =
@@ -85,11 +87,11 @@ const IngotSchema *plan_schema(const Table *producer, const char *name)
 {
     for (size_t i = 0; i < producer->plan->outputs->len; i++) {
         const Output *output = producer->plan->outputs->pdata[i];
-        if (g_ascii_strcasecmp(output->name, name) == 0) {
+        if (same_name(output->name, name)) {
             return output->schema;
         }
     }
-    return g_ascii_strcasecmp(producer->quarantine, name) ? NULL : producer->quarantine_schema;
+    return same_name(producer->quarantine, name) ? producer->quarantine_schema : NULL;
 }
 
 static IngotError *cycle_error(const Table *table)
@@ -233,11 +235,7 @@ IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *ta
     g_autoptr(Session) session = session_new(pipeline, lake, NULL);
     INGOT_TRY(add_tables(session));
     Table *found = plan_producer(session, table);
-    if (!found) {
-        IngotError *error = ingot_error("the pipeline has no table \"%s\"", table);
-        return error_usage(
-            suggest_key(error, table, ingot_value_get(pipeline->document, "tables")));
-    }
+    INGOT_TRY(found ? NULL : pipeline_unknown_table(pipeline, table));
     g_autoptr(Build) build = build_new(session, found, true, (Pass){.fresh = true, .first = true});
     INGOT_TRY(build_bind(build, ingot_value_get(found->definition, "stages"), stage_count));
     *schema = ingot_schema_ref(build->graph->last->output);

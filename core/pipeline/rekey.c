@@ -2,8 +2,6 @@
  * that changed are run again whole, as they were and as they are, with no state for each key. */
 #include "pipeline/streams.h"
 
-#include "lake/table.h"
-
 #define FEW_KEYS 4096
 #define BYTES_A_KEY 256 /* with the sets that the scans make of it */
 

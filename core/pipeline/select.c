@@ -3,10 +3,9 @@
 
 static bool is_named(const Table *table, const char *name)
 {
-    size_t layer = strcspn(table->name, ".");
-    return g_ascii_strcasecmp(table->name, name) == 0 ||
-           ((strlen(name) == layer || g_strcmp0(name + MIN(layer, strlen(name)), ".*") == 0) &&
-            g_ascii_strncasecmp(table->name, name, layer) == 0);
+    g_autofree char *layer = g_strndup(table->name, strcspn(table->name, "."));
+    g_autofree char *whole_layer = g_strconcat(layer, ".*", NULL);
+    return same_name(name, table->name) || same_name(name, layer) || same_name(name, whole_layer);
 }
 
 static IngotError *unknown_name(const Session *session, const char *flag, const char *wanted,

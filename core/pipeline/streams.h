@@ -3,7 +3,7 @@
 #ifndef PIPELINE_STREAMS_H
 #define PIPELINE_STREAMS_H
 
-#include "lake/ids.h"
+#include "lake/table.h"
 #include "pipeline/session.h"
 
 /* streams.c */
@@ -118,15 +118,9 @@ IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, 
 void scan_allow_narrowing(IngotNode *source);
 /* Its rows that have one of the `keys` in that column, and no others. */
 IngotNode *bind_only_keys(IngotNode *source, size_t column, const IngotBatch *keys);
-/* Reads a scan of `table`, which is consumed, with one column or INGOT_NO_COLUMN. */
-IngotError *scan_column(const IngotTable *table, IngotScan *scan, size_t column, IngotVisit visit,
-                        void *context);
 /* Runs the graph that ends in `node`, and adds its first column's values to `ids`, until
  * that has more than `most`. */
 IngotError *collect_ids(const Build *build, IngotNode *node, Ids *ids, size_t most);
-/* These consume a scan of `table`, and add to the list or the count. */
-IngotError *scan_origins(const IngotTable *table, IngotScan *scan, Ids *origins);
-IngotError *scan_count(const IngotTable *table, IngotScan *scan, uint64_t *count);
 IngotError *delete_origins(IngotWriter *writer, const Ids *origins); /* sorted */
 
 #endif

@@ -73,7 +73,7 @@ static Output *find_output(const Build *build, const char *name)
 {
     for (size_t i = 0; i < build->outputs->len; i++) {
         Output *output = build->outputs->pdata[i];
-        if (g_ascii_strcasecmp(output->name, name) == 0) {
+        if (same_name(output->name, name)) {
             return output;
         }
     }
@@ -111,7 +111,7 @@ static IngotError *refuse_history(Lake *lake, const IngotTable *table)
     INGOT_TRY(written_with ? lake_table(lake, written_with, &owner) : NULL);
     const char *quarantine = ingot_value_text(table_note(owner, "quarantine"));
     if (!table_is(owner ? owner : table, "keeps_history") ||
-        (quarantine && g_ascii_strcasecmp(quarantine, ingot_table_name(table)) == 0)) {
+        (quarantine && same_name(quarantine, ingot_table_name(table)))) {
         return NULL;
     }
     return ingot_error_hint(
@@ -177,7 +177,7 @@ IngotError *ingot_bind_companion(IngotBind *bind, const char *name, const IngotS
     Output *output = NULL;
     INGOT_TRY(check_table_name(name));
     Table *producer = plan_producer(build->session, name);
-    if (producer && (producer != build->table || !g_ascii_strcasecmp(name, producer->quarantine))) {
+    if (producer && (producer != build->table || same_name(name, producer->quarantine))) {
         return ingot_error_hint(ingot_error("%s is written twice", name), "choose another name");
     }
     return add_output(build, name, schema, build->pass.first, false, &output);
@@ -272,13 +272,11 @@ IngotError *ingot_work_state(IngotWork *work, const char *name, const IngotSchem
 static IngotError *empty_unwritten_states(Build *build)
 {
     Lake *lake = build->session->lake;
-    g_auto(GStrv) names = lake_table_names(lake, true);
-    g_autofree char *prefix = g_strconcat(build->table->name, ".", NULL);
+    g_auto(GStrv) names = lake_state_names(lake, build->table->name);
     for (char **name = names; *name; name++) {
         g_autoptr(IngotTable) state = NULL;
         Output *output = NULL;
-        if (g_ascii_strncasecmp(*name, prefix, strlen(prefix)) == 0 &&
-            is_emptied(build, *name + strlen(prefix)) && !find_output(build, *name)) {
+        if (is_emptied(build, strrchr(*name, '.') + 1) && !find_output(build, *name)) {
             INGOT_TRY(lake_table(lake, *name, &state));
             INGOT_TRY(add_output(build, *name, ingot_table_schema(state), true, true, &output));
             INGOT_TRY(open_writer(build, output));

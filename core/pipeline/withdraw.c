@@ -18,18 +18,6 @@ static bool takes_rows_singly(const Build *plan, const Input *input, const Ingot
            (sink->unique && grain_is_inherited(sink, sink->unique, latest));
 }
 
-static bool has_state(Lake *lake, const char *table)
-{
-    g_auto(GStrv) names = lake_table_names(lake, true);
-    g_autofree char *prefix = g_strconcat(table, ".", NULL);
-    for (char **name = names; *name; name++) {
-        if (g_ascii_strncasecmp(*name, prefix, strlen(prefix)) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static IngotError *count_origins(const IngotTable *table, int64_t through, const Ids *origins,
                                  uint64_t *count)
 {
@@ -43,7 +31,8 @@ IngotError *withdraw_find(const Table *table, const Input *input, const IngotTab
                           Decision *decision)
 {
     Lake *lake = table->session->lake;
-    if (!takes_rows_singly(table->plan, input, latest) || has_state(lake, table->name)) {
+    g_auto(GStrv) states = lake_state_names(lake, table->name);
+    if (!takes_rows_singly(table->plan, input, latest) || states[0]) {
         return NULL;
     }
     g_auto(Change) change = {0};

@@ -320,11 +320,11 @@ static IngotError *travel(const Journey *journey, const IngotTable *first)
     g_ptr_array_add(reached, ingot_table_ref(first));
     for (size_t i = 0; i < reached->len; i++) {
         INGOT_TRY(visit_table(journey, reached->pdata[i]));
-        g_autofree char *name = g_ascii_strdown(ingot_table_name(reached->pdata[i]), -1);
+        const char *name = ingot_table_name(reached->pdata[i]);
         for (size_t j = 0; names[j]; j++) {
             g_autoptr(IngotTable) reader = NULL;
             INGOT_TRY(is_reached[j] ? NULL : lake_table(lake, names[j], &reader));
-            if (ingot_value_get(table_note(reader, "inputs"), name)) {
+            if (get_by_name(table_note(reader, "inputs"), name)) {
                 is_reached[j] = true;
                 g_ptr_array_add(reached, g_steal_pointer(&reader));
             }

@@ -1,0 +1,100 @@
+/* The names of tables, which match in any letter case, and of their states. */
+#include "lake/state.h"
+
+#define NAME_BYTES 100
+
+char *table_key(const char *name)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    return g_utf8_strdown(valid, -1);
+}
+
+bool is_state(const char *name)
+{
+    return strchr(name, '.') != strrchr(name, '.');
+}
+
+bool is_state_of(const char *key, const char *owner)
+{
+    size_t length = strlen(owner);
+    return strncmp(key, owner, length) == 0 && (key[length] == '.' || key[length] == '\0');
+}
+
+bool is_name_part(const char *word)
+{
+    if (!*word || strlen(word) > NAME_BYTES || !g_utf8_validate(word, -1, NULL)) {
+        return false;
+    }
+    for (; *word; word = g_utf8_next_char(word)) {
+        gunichar letter = g_utf8_get_char(word);
+        if (!g_unichar_isalnum(letter) && !g_unichar_ismark(letter) && letter != '_') {
+            return false;
+        }
+    }
+    return true;
+}
+
+static IngotError *check_words(const char *name, size_t most)
+{
+    g_auto(GStrv) words = g_strsplit(name, ".", -1);
+    bool valid = g_strv_length(words) >= 2 && g_strv_length(words) <= most;
+    for (size_t i = 0; valid && words[i]; i++) {
+        valid = is_name_part(words[i]);
+    }
+    return valid ? NULL
+                 : ingot_error_hint(ingot_error("\"%s\" is not a table name", name),
+                                    "write layer.table, such as silver.payments, each part of up "
+                                    "to %d letters, digits and underscores",
+                                    NAME_BYTES);
+}
+
+IngotError *lake_check_name(const char *name)
+{
+    return check_words(name, 2);
+}
+
+IngotError *state_check_writable(const Lake *lake, const char *name)
+{
+    if (!lake->writable) {
+        return ingot_error("the lake at %s is open for reading only", lake_path(lake));
+    }
+    return name ? check_words(name, 3) : NULL;
+}
+
+bool same_name(const char *a, const char *b)
+{
+    g_autofree char *a_key = table_key(a);
+    g_autofree char *b_key = table_key(b);
+    return g_str_equal(a_key, b_key);
+}
+
+const IngotValue *get_by_name(const IngotValue *map, const char *name)
+{
+    for (size_t i = 0; ingot_value_key(map, i); i++) {
+        if (same_name(ingot_value_key(map, i), name)) {
+            return ingot_value_item(map, i);
+        }
+    }
+    return NULL;
+}
+
+GStrv lake_state_names(Lake *lake, const char *table)
+{
+    g_autofree char *owner = table_key(table);
+    g_auto(GStrv) names = lake_table_names(lake, true);
+    g_autoptr(GStrvBuilder) states = g_strv_builder_new();
+    for (char **name = names; *name; name++) {
+        g_autofree char *key = table_key(*name);
+        if (is_state_of(key, owner) && !g_str_equal(key, owner)) {
+            g_strv_builder_add(states, *name);
+        }
+    }
+    return g_strv_builder_end(states);
+}
+
+IngotError *lake_unknown_table(Lake *lake, const char *name)
+{
+    g_auto(GStrv) names = lake_table_names(lake, false);
+    return ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
+                               (const char *const *)names, g_strv_length(names));
+}
