@@ -278,6 +278,13 @@ static IngotColumn *concat_coded(const IngotColumn *const *columns, size_t count
     return joined;
 }
 
+/* 0.0 and -0.0 are equal, but are not one value. */
+static bool same_constant(const IngotColumn *a, const IngotColumn *b)
+{
+    return ingot_column_compare(a, 0, b, 0) == 0 &&
+           (a->type.id != INGOT_DOUBLE || ingot_column_int(a, 0) == ingot_column_int(b, 0));
+}
+
 IngotColumn *ingot_column_concat(const IngotColumn *const *columns, size_t count)
 {
     if (count == 1) {
@@ -290,8 +297,8 @@ IngotColumn *ingot_column_concat(const IngotColumn *const *columns, size_t count
     for (size_t i = 0; i < count; i++) {
         rows += columns[i]->rows;
         coded = coded && columns[i]->form != INGOT_FLAT;
-        constant = constant && columns[i]->form == INGOT_CONSTANT &&
-                   ingot_column_compare(columns[0], 0, columns[i], 0) == 0;
+        constant =
+            constant && columns[i]->form == INGOT_CONSTANT && same_constant(columns[0], columns[i]);
         if (coded && i > 0 && starts_dictionary(columns, i)) {
             further_entries += columns[i]->dictionary->rows + columns[i - 1]->dictionary->rows;
         }

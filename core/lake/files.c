@@ -175,11 +175,6 @@ IngotError *folder_create(const char *path)
     return g_mkdir_with_parents(path, 0770) == 0 ? NULL : file_error("create", path);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 IngotError *folder_list(const char *path, GPtrArray **names)
 {
     DIR *folder = opendir(path);
@@ -195,7 +190,7 @@ IngotError *folder_list(const char *path, GPtrArray **names)
         }
         closedir(folder);
     }
-    g_ptr_array_sort(*names, compare_names);
+    sort_texts(*names);
     return NULL;
 }
 

@@ -2,6 +2,8 @@
 #include "pipeline/file.h"
 #include "pipeline/report.h"
 
+#include <ingot/zone.h>
+
 Pipeline *pipeline_new(void)
 {
     Pipeline *pipeline = g_new0(Pipeline, 1);
@@ -111,13 +113,11 @@ static IngotError *read_settings(Pipeline *pipeline)
         read_setting(pipeline, ingot_value_get(document, "lake"), "lake", true, &pipeline->lake));
     INGOT_TRY(read_setting(pipeline, zone, "time_zone", false, &pipeline->time_zone));
     pipeline->name = pipeline->name ? pipeline->name : g_path_get_basename(pipeline->path);
-    g_autoptr(GTimeZone) known =
-        pipeline->time_zone ? g_time_zone_new_identifier(pipeline->time_zone) : NULL;
-    if (pipeline->time_zone && !known) {
-        IngotError *error = ingot_error("unknown time zone \"%s\"", pipeline->time_zone);
-        ingot_error_hint(error, "write a name such as Europe/Berlin, or an offset such as +02:00");
-        return ingot_error_at(error, zone, 0);
-    }
+    IngotZone *known = NULL;
+    INGOT_TRY(pipeline->time_zone
+                  ? ingot_error_at(ingot_zone_new(pipeline->time_zone, &known), zone, 0)
+                  : NULL);
+    ingot_zone_free(known);
     return read_plugin_folders(pipeline);
 }
 

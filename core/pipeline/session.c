@@ -2,6 +2,7 @@
 #include "pipeline/session.h"
 #include "lake/upkeep.h"
 
+#include <ingot/zone.h>
 #include <openssl/evp.h>
 
 enum {
@@ -74,12 +75,21 @@ static const char *session_time_zone(const Session *session)
     return pipeline && pipeline->time_zone ? pipeline->time_zone : "UTC";
 }
 
+/* `convert` is ingot_zone_to_wall or ingot_zone_from_wall. */
+static int64_t in_time_zone(const Session *session, int64_t (*convert)(const IngotZone *, int64_t),
+                            int64_t micros)
+{
+    IngotZone *zone = NULL;
+    ingot_error_free(ingot_zone_new(session_time_zone(session), &zone)); /* checked at loading */
+    micros = zone ? convert(zone, micros) : micros;
+    ingot_zone_free(zone);
+    return micros;
+}
+
 int32_t session_today(const Session *session)
 {
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(session_time_zone(session));
-    int64_t seconds = session->now / INGOT_MICROS_PER_SECOND;
-    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, seconds);
-    return (int32_t)((seconds + g_time_zone_get_offset(zone, interval)) / 86400);
+    int64_t wall = in_time_zone(session, ingot_zone_to_wall, session->now);
+    return (int32_t)(wall / INGOT_MICROS_PER_DAY - (wall % INGOT_MICROS_PER_DAY < 0));
 }
 
 IngotValue *session_about(const Session *session, const char *kind)
@@ -111,6 +121,23 @@ IngotColumn *column_parse(IngotType type, const char *text)
     return ingot_builder_finish(builder);
 }
 
+/* A timestamp that was typed with no offset is in the pipeline's time zone, as a literal is. */
+static void apply_time_zone(IngotBind *bind, const char *text, const IngotColumn **value)
+{
+    int64_t wall = 0;
+    bool zoned = false;
+    ingot_parse_timestamp(text, strlen(text), &wall, &zoned);
+    int64_t micros =
+        zoned ? wall : in_time_zone(build_of(bind)->session, ingot_zone_from_wall, wall);
+    if (micros != wall) {
+        ingot_bind_time_zone(bind);
+        IngotBuilder *cell = ingot_builder_new((*value)->type);
+        ingot_builder_int(cell, micros);
+        *value =
+            ingot_bind_keep(bind, ingot_builder_finish(cell), (GDestroyNotify)ingot_column_unref);
+    }
+}
+
 IngotError *ingot_bind_parameter(IngotBind *bind, const char *name, const IngotColumn **value)
 {
     Build *build = build_of(bind);
@@ -119,11 +146,14 @@ IngotError *ingot_bind_parameter(IngotBind *bind, const char *name, const IngotC
     if (!*value) {
         return parameter_unknown(pipeline, name);
     }
-    note_use(build, "parameters", name, ingot_value_get_text(pipeline->parameters, name));
+    const char *text = ingot_value_get_text(pipeline->parameters, name);
+    if ((*value)->type.id == INGOT_TIMESTAMP) {
+        apply_time_zone(bind, text, value);
+    }
+    note_use(build, "parameters", name, text);
     note_use(build, "parameter_types", name, ingot_type_name(ingot_type((*value)->type.id)));
     const char *earlier = ingot_value_get_text(build->pass.dates, name);
-    if ((*value)->type.id == INGOT_DATE && earlier &&
-        strcmp(earlier, ingot_value_get_text(pipeline->parameters, name)) != 0) {
+    if ((*value)->type.id == INGOT_DATE && earlier && strcmp(earlier, text) != 0) {
         g_ptr_array_add(build->moved, bind->node);
         if (build->binds_earlier) {
             *value = ingot_bind_keep(bind, column_parse((*value)->type, earlier),

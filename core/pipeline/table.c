@@ -293,6 +293,18 @@ static IngotError *build_table(Update *update)
                                                                : NULL;
 }
 
+/* A description is no part of the fingerprint, as it changes no row. */
+static IngotError *store_description(const Table *table, const IngotTable *stored)
+{
+    const char *description = ingot_value_get_text(table->definition, "description");
+    if (value_has_text(lake_table_notes(stored), "description", description)) {
+        return NULL;
+    }
+    IngotValue *notes = ingot_value_copy(lake_table_notes(stored));
+    ingot_value_set_text(notes, "description", description);
+    return lake_set_notes(table->session->lake, table->name, notes);
+}
+
 static IngotError *update_table(Table *table, void (*on_start)(Table *table))
 {
     g_auto(Update) update = {.table = table};
@@ -304,7 +316,7 @@ static IngotError *update_table(Table *table, void (*on_start)(Table *table))
         table->out_of_date |=
             !update.decision.up_to_date && (!table->ingests || !update.decision.stored);
         set_outcome(table, "SKIPPED", table->selected ? "unchanged" : "not selected");
-        return NULL;
+        return table->selected ? store_description(table, update.decision.stored) : NULL;
     }
     on_start(table);
     const IngotValue *saved = lake_saved_notes(table->session->lake, table->name);

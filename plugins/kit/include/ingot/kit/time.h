@@ -1,24 +1,12 @@
-/* Time zones, calendar arithmetic and Spark's date patterns. A wall-clock time is held like a
- * timestamp: microseconds since 1970-01-01 00:00 on that clock. */
+/* Calendar arithmetic and Spark's date patterns, on the wall-clock times of <ingot/zone.h>. */
 #ifndef INGOT_KIT_TIME_H
 #define INGOT_KIT_TIME_H
 
 #include <ingot/plugin.h>
+#include <ingot/zone.h>
 
-/* Workers may share one. */
-typedef struct IngotZone IngotZone;
-
-/* UTC, Europe/Berlin, +05:30 or UTC+2. */
-IngotError *ingot_zone_new(const char *name, IngotZone **zone);
-void ingot_zone_free(IngotZone *zone);
 /* The pipeline's time zone, which lives as long as the plan. */
 IngotError *ingot_zone_bind(IngotBind *bind, const IngotZone **zone);
-
-bool ingot_zone_is_utc(const IngotZone *zone);
-int64_t ingot_zone_to_wall(const IngotZone *zone, int64_t micros);
-/* A time that the clocks skipped moves forward by the length of the gap, and one that they showed
- * twice is the earlier. */
-int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall);
 
 static inline int64_t ingot_floor_divide(int64_t value, int64_t positive)
 {

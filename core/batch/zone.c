@@ -1,6 +1,7 @@
-/* Time zones and the calendar. GLib knows the zones; a cache keeps it out of the loop over rows. */
+/* Time zones. GLib knows them; a cache keeps it out of the loop over rows. */
 #include <glib.h>
-#include <ingot/kit/time.h>
+#include <ingot/text.h>
+#include <ingot/zone.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -45,17 +46,14 @@ void ingot_zone_free(IngotZone *zone)
     g_free(zone);
 }
 
-IngotError *ingot_zone_bind(IngotBind *bind, const IngotZone **zone)
-{
-    IngotZone *made = NULL;
-    INGOT_TRY(ingot_zone_new(ingot_bind_time_zone(bind), &made));
-    *zone = ingot_bind_keep(bind, made, (GDestroyNotify)ingot_zone_free);
-    return NULL;
-}
-
 bool ingot_zone_is_utc(const IngotZone *zone)
 {
     return !zone->rules;
+}
+
+static int64_t floor_divide(int64_t value, int64_t positive)
+{
+    return value / positive - (value % positive < 0);
 }
 
 static int32_t look_up_offset(GTimeZone *rules, int64_t seconds)
@@ -66,7 +64,7 @@ static int32_t look_up_offset(GTimeZone *rules, int64_t seconds)
 
 static int64_t offset_at(const IngotZone *zone, int64_t micros)
 {
-    int64_t day = ingot_time_day(micros);
+    int64_t day = floor_divide(micros, INGOT_MICROS_PER_DAY);
     uint32_t key = (uint32_t)(day + INT32_MAX);
     _Atomic uint64_t *slot = &zone->days[key % CACHED_DAYS];
     uint64_t entry = atomic_load_explicit(slot, memory_order_relaxed);
@@ -77,7 +75,7 @@ static int64_t offset_at(const IngotZone *zone, int64_t micros)
     if (offset == look_up_offset(zone->rules, (day + 1) * SECONDS_PER_DAY - 1)) {
         atomic_store_explicit(slot, (uint64_t)key << 32 | (uint32_t)offset, memory_order_relaxed);
     } else {
-        offset = look_up_offset(zone->rules, ingot_floor_divide(micros, INGOT_MICROS_PER_SECOND));
+        offset = look_up_offset(zone->rules, floor_divide(micros, INGOT_MICROS_PER_SECOND));
     }
     return offset * INGOT_MICROS_PER_SECOND;
 }
@@ -97,41 +95,4 @@ int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall)
     bool only_after = before != after && offset_at(zone, wall - before) != before &&
                       offset_at(zone, wall - after) == after;
     return wall - (only_after ? after : before);
-}
-
-int ingot_month_length(int year, int month)
-{
-    static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return lengths[month - 1] + (month == 2 && leap);
-}
-
-int ingot_date_day_of_year(int32_t days)
-{
-    int year, month, day;
-    int32_t first = days;
-    ingot_date_to_civil(days, &year, &month, &day);
-    ingot_date_from_civil(year, 1, 1, &first);
-    return days - first + 1;
-}
-
-int ingot_date_iso_week(int32_t days, int *year)
-{
-    int32_t thursday = days - ingot_date_weekday(days) + 3;
-    int month, day;
-    ingot_date_to_civil(thursday, year, &month, &day);
-    return (ingot_date_day_of_year(thursday) + 6) / 7;
-}
-
-bool ingot_date_add_months(int32_t days, int64_t months, int32_t *result)
-{
-    int year, month, day;
-    ingot_date_to_civil(days, &year, &month, &day);
-    int64_t total = year * 12 + month - 1 + CLAMP(months, INT32_MIN, INT32_MAX);
-    if (total < 12 || total >= 10000 * 12) {
-        return false;
-    }
-    year = (int)(total / 12);
-    month = (int)(total % 12) + 1;
-    return ingot_date_from_civil(year, month, MIN(day, ingot_month_length(year, month)), result);
 }
