@@ -184,6 +184,18 @@ IngotBatch *batch_prune(const IngotBatch *batch, const bool *needed, bool origin
     return pruned;
 }
 
+IngotBatch *batch_without_large_dictionaries(const IngotBatch *batch)
+{
+    IngotBatch *compact = batch_prune(batch, NULL, true, true);
+    for (size_t slot = 0; slot < compact->stored; slot++) {
+        const IngotColumn *column = batch_slot(compact, slot);
+        if (column && column->form == INGOT_CODED && column->dictionary->rows > column->rows) {
+            batch_fill(compact, slot, ingot_column_flatten(column));
+        }
+    }
+    return compact;
+}
+
 IngotError *ingot_batch_conform(const IngotBatch *batch, const IngotSchema *schema,
                                 IngotBatch **conformed)
 {

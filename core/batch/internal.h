@@ -91,10 +91,6 @@ GPtrArray *batches_new(void);
 IngotError *batches_collect(const IngotBatch *batch, void *batches);
 IngotBatch *batches_join(const GPtrArray *batches);
 
-/* As ingot_batch_unpack; given its `schema`, the block is this process's own and is not checked. */
-IngotError *batch_unpack_own(void *block, size_t bytes, const IngotSchema *schema,
-                             IngotBatch **batch);
-
 /* The same rows with `count` hidden columns after the origins; a NULL item is an unset one. */
 IngotBatch *batch_with_carried(const IngotBatch *batch, const IngotColumn *const *columns,
                                size_t count);

@@ -64,6 +64,9 @@ struct IngotBatch {
 
 IngotBatch *batch_allocate(const IngotSchema *schema, size_t rows, size_t carried);
 
+/* A dictionary that is larger than its column would be written again with every batch. */
+IngotBatch *batch_without_large_dictionaries(const IngotBatch *batch);
+
 static inline IngotColumn *batch_slot(const IngotBatch *batch, size_t slot)
 {
     return atomic_load_explicit(&((IngotBatch *)batch)->slots[slot], memory_order_acquire);

@@ -2,6 +2,7 @@
  * descriptor. Its space goes back to the file system when the last batch is let go, or sooner if
  * need be. */
 #include "batch/private.h"
+#include "batch/squeeze.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,13 +14,15 @@
 enum {
     FREED_FROM = 64 << 10, /* a smaller hole is not worth a system call */
     CLOSED_ASIDE_FROM = 64 << 20,
+    SQUEEZED_FROM = 32 << 20, /* a spool this large has left the caches, and pays for fresh pages */
 };
 
 typedef struct {
     uint64_t sequence;
     size_t rows;
-    IngotBatch *batch;   /* NULL once spilled or taken */
-    IngotSchema *schema; /* of a spilled batch */
+    IngotBatch *batch;   /* NULL once squeezed or taken */
+    IngotSchema *schema; /* of a squeezed batch */
+    void *block;         /* NULL if that is in the spill file */
     uint64_t offset;
     size_t packed_bytes;
 } Entry;
@@ -115,6 +118,10 @@ static void entry_release(Entry *entry)
         return;
     }
     g_clear_pointer(&entry->schema, ingot_schema_unref);
+    if (entry->block) {
+        g_clear_pointer(&entry->block, ingot_free);
+        return;
+    }
     if (entry->packed_bytes >= FREED_FROM && space_is_short()) {
         fallocate(spill.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
                   (off_t)entry->offset, (off_t)entry->packed_bytes);
@@ -141,12 +148,16 @@ static IngotError *transfer(const Entry *entry, char *block, bool writing)
     return NULL;
 }
 
-static IngotError *entry_spill(Entry *entry, const IngotBatch *batch)
+static IngotError *entry_squeeze(Entry *entry, const IngotBatch *batch, bool spills)
 {
-    ingot_autofree char *block = ingot_batch_pack(batch, &entry->packed_bytes);
-    INGOT_TRY(spill_reserve(entry));
+    ingot_autofree char *block = batch_squeeze(batch, &entry->packed_bytes);
+    if (spills) {
+        INGOT_TRY(spill_reserve(entry));
+    } else {
+        entry->block = memcpy(ingot_alloc(entry->packed_bytes), block, entry->packed_bytes);
+    }
     entry->schema = ingot_schema_ref(batch->schema);
-    return transfer(entry, block, true);
+    return spills ? transfer(entry, block, true) : NULL;
 }
 
 IngotSpool *ingot_spool_new(void)
@@ -174,8 +185,9 @@ IngotError *ingot_spool_add(IngotSpool *spool, uint64_t sequence, const IngotBat
 {
     Entry entry = {.sequence = sequence, .rows = batch->rows};
     size_t bytes = ingot_batch_bytes(batch);
-    if (ingot_memory_tight(0)) {
-        IngotError *error = entry_spill(&entry, batch);
+    bool spills = ingot_memory_tight(0);
+    if (spills || ingot_spool_bytes(spool) > SQUEEZED_FROM) {
+        IngotError *error = entry_squeeze(&entry, batch, spills);
         if (error) {
             entry_release(&entry);
             return error;
@@ -188,7 +200,7 @@ IngotError *ingot_spool_add(IngotSpool *spool, uint64_t sequence, const IngotBat
     g_array_append_val(spool->entries, entry);
     spool->rows += entry.rows;
     spool->bytes += bytes;
-    spool->spilled |= !entry.batch;
+    spool->spilled |= spills;
     pthread_mutex_unlock(&spool->lock);
     return NULL;
 }
@@ -234,6 +246,7 @@ static IngotError *fetch(IngotSpool *spool, size_t index, bool last, IngotBatch 
     if (last) {
         stored->batch = NULL;
         stored->schema = NULL;
+        stored->block = NULL;
     }
     pthread_mutex_unlock(&spool->lock);
     g_assert(entry.batch || entry.schema);
@@ -241,12 +254,13 @@ static IngotError *fetch(IngotSpool *spool, size_t index, bool last, IngotBatch 
     IngotError *error = NULL;
     if (entry.batch) {
         *batch = batch_prune(entry.batch, NULL, true, true);
+    } else if (entry.block) {
+        *batch = batch_unsqueeze(entry.block, entry.schema);
     } else {
         ingot_autofree char *block = ingot_alloc(entry.packed_bytes);
         error = transfer(&entry, block, false);
         if (!error) {
-            error =
-                batch_unpack_own(g_steal_pointer(&block), entry.packed_bytes, entry.schema, batch);
+            *batch = batch_unsqueeze(block, entry.schema);
         }
     }
     if (last) {

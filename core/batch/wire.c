@@ -121,14 +121,7 @@ static void put_batch(Output *output, const IngotBatch *batch)
 
 void *ingot_batch_pack(const IngotBatch *batch, size_t *bytes)
 {
-    /* A dictionary that is larger than its column would be written again with every batch. */
-    g_autoptr(IngotBatch) compact = batch_prune(batch, NULL, true, true);
-    for (size_t slot = 0; slot < compact->stored; slot++) {
-        const IngotColumn *column = batch_slot(compact, slot);
-        if (column && column->form == INGOT_CODED && column->dictionary->rows > column->rows) {
-            batch_fill(compact, slot, ingot_column_flatten(column));
-        }
-    }
+    g_autoptr(IngotBatch) compact = batch_without_large_dictionaries(batch);
     Output output = {.data = NULL};
     put_batch(&output, compact);
     *bytes = output.size;
@@ -140,7 +133,6 @@ void *ingot_batch_pack(const IngotBatch *batch, size_t *bytes)
 /* The packed block, and copies of the buffers in it that were not aligned. */
 typedef struct {
     GPtrArray *blocks;
-    bool trusted;
 } Packed;
 
 static void packed_clear(void *packed)
@@ -246,7 +238,7 @@ static IngotError *get_column(Packed *packed, const msgpack_object *map, size_t 
     } else if (map->via.map.size > 1 + (size_t) !!entry(map, "name", MSGPACK_OBJECT_STR)) {
         INGOT_TRY(get_flat(packed, map, type, rows, &column));
     }
-    if (column && !packed->trusted) {
+    if (column) {
         INGOT_TRY(column_check(column, true));
     }
     *result = g_steal_pointer(&column);
@@ -265,8 +257,7 @@ static IngotError *get_schema(const msgpack_object_array *columns, IngotSchema *
     return NULL;
 }
 
-static IngotError *get_batch(Packed *packed, const msgpack_object *map, const IngotSchema *known,
-                             IngotBatch **result)
+static IngotError *get_batch(Packed *packed, const msgpack_object *map, IngotBatch **result)
 {
     const msgpack_object *columns = entry(map, "columns", MSGPACK_OBJECT_ARRAY);
     const msgpack_object *carried = entry(map, "carried", MSGPACK_OBJECT_ARRAY);
@@ -275,8 +266,8 @@ static IngotError *get_batch(Packed *packed, const msgpack_object *map, const In
     if (!columns) {
         return ingot_error("\"columns\" is missing");
     }
-    g_autoptr(IngotSchema) schema = known ? ingot_schema_ref(known) : ingot_schema_new();
-    INGOT_TRY(known ? NULL : get_schema(&columns->via.array, schema));
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    INGOT_TRY(get_schema(&columns->via.array, schema));
     g_autoptr(IngotBatch) batch =
         batch_allocate(schema, rows, carried ? carried->via.array.size : 0);
     for (size_t slot = 0; slot < batch->stored; slot++) {
@@ -298,26 +289,20 @@ static IngotError *get_batch(Packed *packed, const msgpack_object *map, const In
     return NULL;
 }
 
-IngotError *batch_unpack_own(void *block, size_t bytes, const IngotSchema *schema,
-                             IngotBatch **batch)
+IngotError *ingot_batch_unpack(void *block, size_t bytes, IngotBatch **batch)
 {
     Packed *packed = g_atomic_rc_box_new0(Packed);
-    *packed = (Packed){g_ptr_array_new_with_free_func(ingot_free), schema != NULL};
+    *packed = (Packed){g_ptr_array_new_with_free_func(ingot_free)};
     g_ptr_array_add(packed->blocks, block);
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     IngotError *error = document_check(block, bytes, NULL);
     if (!error) {
         error = msgpack_unpack_next(&unpacked, block, bytes, NULL) > 0
-                    ? get_batch(packed, &unpacked.data, schema, batch)
+                    ? get_batch(packed, &unpacked.data, batch)
                     : ingot_error("it is not MessagePack");
     }
     msgpack_unpacked_destroy(&unpacked);
     g_atomic_rc_box_release_full(packed, packed_clear);
     return ingot_error_prefix(error, "malformed batch");
-}
-
-IngotError *ingot_batch_unpack(void *block, size_t bytes, IngotBatch **batch)
-{
-    return batch_unpack_own(block, bytes, NULL, batch);
 }

@@ -24,8 +24,8 @@ typedef struct {
 } Repeat;
 
 typedef struct {
-    IngotHeld *rows;
-    IngotHeld *rankings; /* apart, so that comparing reads no other column back from disk */
+    IngotHeld *rankings;
+    IngotHeld *rows; /* the other columns: apart, so that comparing does not read them back */
     IngotKeyFilter *seen, *seen_twice;
     IngotMatcher *matcher;
     uint8_t *losers;
@@ -200,9 +200,18 @@ static IngotError *repeat_error(IngotWork *work, const Repeat *repeat)
                                    "dedupe stage first to keep the last");
 }
 
-static IngotError *emit_winners(IngotWork *work, const IngotBatch *batch, uint64_t first_place)
+static IngotError *emit_winners(IngotWork *work, const IngotBatch *rest, uint64_t first_place)
 {
+    const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
+    g_autoptr(IngotBatch) ranking = NULL;
+    INGOT_TRY(ingot_held_take(shared->rankings, first_place, &ranking));
+    g_autoptr(IngotBatch) batch = ingot_batch_extend(rest, ingot_batch_schema(rest));
+    for (size_t i = 0; i < plan->key.count + plan->order.count; i++) {
+        ingot_batch_share(batch, plan->inputs[i], ranking, i);
+    }
+    ingot_batch_set_origins(batch, ingot_column_ref(ingot_batch_origins(ranking)));
+
     return ingot_emit(work, ingot_drop_superseded(work, batch, shared->losers, first_place));
 }
 
@@ -265,9 +274,13 @@ static IngotError *dedupe_process(IngotWork *work, const IngotBatch *batch)
         return ingot_emit(work, g_steal_pointer(&keyed));
     }
     g_autoptr(IngotBatch) ranking = ingot_batch_project(keyed, plan->inputs, plan->ranking);
-    g_autoptr(IngotBatch) trimmed = ingot_work_trim(work, keyed);
+    g_autoptr(IngotBatch) rest = ingot_work_trim(work, keyed);
+    for (size_t i = 0; i < plan->key.count + plan->order.count; i++) {
+        ingot_batch_set(rest, plan->inputs[i], NULL);
+    }
+    ingot_batch_set_origins(rest, NULL);
     INGOT_TRY(ingot_held_add(shared->rankings, work, ranking));
-    return ingot_held_add(shared->rows, work, trimmed);
+    return ingot_held_add(shared->rows, work, rest);
 }
 
 static IngotError *dedupe_advance(IngotWork *work, size_t *tasks)
@@ -304,7 +317,7 @@ static IngotError *dedupe_produce(IngotWork *work, size_t task)
     case FILTERING:
         return ingot_held_visit(shared->rankings, work, task, filter_keys);
     case SELECTING:
-        return ingot_held_drain(shared->rankings, work, task, select_repeats);
+        return ingot_held_visit(shared->rankings, work, task, select_repeats);
     case COMPARING:
         return ingot_matcher_produce(shared->matcher, work, task);
     default:

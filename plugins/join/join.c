@@ -83,8 +83,9 @@ static bool fits_in_memory(const IngotSpool *spool)
     if (bytes > MAX_INDEX_BYTES || ingot_spool_rows(spool) > INT32_MAX) {
         return false;
     }
-    return bytes + more <= ingot_memory_limit() / 8 ||
-           (!ingot_spool_spilled(spool) && !ingot_memory_tight(more));
+    /* A large spool takes less than its batches will. */
+    bool has_room = !ingot_memory_tight(more) && bytes + more <= ingot_memory_limit() / 8 * 5;
+    return bytes + more <= ingot_memory_limit() / 8 || (!ingot_spool_spilled(spool) && has_room);
 }
 
 static IngotError *join_start(IngotWork *work)

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "batch/internal.h"
+#include "batch/squeeze.h"
 
 static const IngotType TYPES[] = {{INGOT_BOOLEAN, 0, 0},  {INGOT_INT, 0, 0},
                                   {INGOT_STRING, 0, 0},   {INGOT_DATE, 0, 0},
@@ -92,15 +93,55 @@ UNIT_TEST(batch, copies_match_their_rows)
         size_t bytes = 0;
         void *block = ingot_batch_pack(taken, &bytes);
         ASSERT_OK(ingot_batch_unpack(block, bytes, &unpacked));
+        ingot_autofree void *squeezed = batch_squeeze(taken, &bytes);
+        g_autoptr(IngotBatch) unsqueezed = batch_unsqueeze(squeezed, schema);
         bool same = true;
         for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
             bool null = rows[i] == INGOT_NO_ROW;
             const IngotBatch *from = both[null ? 0 : places[i].batch];
             size_t from_row = null ? INGOT_NO_ROW : places[i].row;
             same &= same_row(taken, i, from, from_row) && same_row(gathered, i, from, from_row) &&
-                    same_row(unpacked, i, from, from_row);
+                    same_row(unpacked, i, from, from_row) &&
+                    same_row(unsqueezed, i, from, from_row);
         }
         CU_ASSERT(same);
+    }
+}
+
+UNIT_TEST(batch, squeezing_keeps_the_bytes_that_vary)
+{
+    enum {
+        ROWS = 1000,
+        HEADS = 200
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    ingot_schema_add(schema, "id", ingot_type(INGOT_STRING));
+    for (int trial = 0; trial < 400; trial++) {
+        char text[20];
+        int length = trial % (int)sizeof text;
+        int from = g_rand_int_range(random, 0, length + 1);
+        int end = g_rand_int_range(random, from, length + 1);
+        IngotBuilder *builder = ingot_builder_new(ingot_type(INGOT_STRING));
+        for (size_t row = 0; row < ROWS; row++) {
+            for (int i = 0; i < length; i++) {
+                text[i] =
+                    (char)('A' + (i >= from && i < end ? g_rand_int_range(random, 0, 26) : i));
+            }
+            ingot_builder_text(builder, text, (size_t)length);
+        }
+        g_autoptr(IngotBatch) batch = ingot_batch_new(schema, ROWS);
+        ingot_batch_set(batch, 0, ingot_builder_finish(builder));
+        size_t bytes = 0;
+        ingot_autofree void *block = batch_squeeze(batch, &bytes);
+        g_autoptr(IngotBatch) back = batch_unsqueeze(block, schema);
+        bool same = true;
+        for (size_t row = 0; row < ROWS; row++) {
+            same &= !ingot_column_compare(ingot_batch_coded(back, 0), row,
+                                          ingot_batch_coded(batch, 0), row);
+        }
+        CU_ASSERT(same);
+        CU_ASSERT(bytes <= (size_t)(length > 16 ? length : end - from) * ROWS + HEADS);
     }
 }
 

@@ -16,7 +16,7 @@ void ingot_spool_sort(IngotSpool *spool);
 
 size_t ingot_spool_count(const IngotSpool *spool);
 uint64_t ingot_spool_rows(const IngotSpool *spool);
-size_t ingot_spool_bytes(const IngotSpool *spool); /* what all its batches take in memory */
+size_t ingot_spool_bytes(const IngotSpool *spool); /* what all its batches take once read */
 bool ingot_spool_spilled(const IngotSpool *spool);
 uint64_t ingot_spool_sequence(const IngotSpool *spool, size_t index);
 size_t ingot_spool_batch_rows(const IngotSpool *spool, size_t index);

@@ -4,20 +4,17 @@
 #include <ingot/kit/keys.h>
 #include <ingot/kit/partitions.h>
 
-typedef struct {
-    size_t batch;
-    uint64_t place;
-} TaskStart;
-
 struct IngotHeld {
     IngotSpool *spool;
-    GArray *starts; /* each task's, then the end */
+    GArray *places; /* each batch's first */
+    GArray *starts; /* each task's first batch, then the end */
 };
 
 IngotHeld *ingot_held_new(void)
 {
     IngotHeld *held = g_new(IngotHeld, 1);
-    *held = (IngotHeld){ingot_spool_new(), g_array_new(false, false, sizeof(TaskStart))};
+    *held = (IngotHeld){ingot_spool_new(), g_array_new(false, false, sizeof(uint64_t)),
+                        g_array_new(false, false, sizeof(size_t))};
     return held;
 }
 
@@ -25,6 +22,7 @@ void ingot_held_free(IngotHeld *held)
 {
     if (held) {
         ingot_spool_free(held->spool);
+        g_array_unref(held->places);
         g_array_unref(held->starts);
         g_free(held);
     }
@@ -43,15 +41,16 @@ size_t ingot_held_finish(IngotHeld *held)
     }
     ingot_spool_sort(held->spool);
     size_t count = ingot_spool_count(held->spool);
-    TaskStart start = {0, 0};
-    g_array_append_val(held->starts, start);
-    for (TaskStart end = start; end.batch < count;) {
-        end.place += ingot_spool_batch_rows(held->spool, end.batch++);
-        if (end.place - start.place >= INGOT_TASK_ROWS * 7 / 8 || end.batch == count) {
-            start = end;
-            g_array_append_val(held->starts, start);
+    uint64_t place = 0;
+    for (size_t batch = 0, task_place = 0; batch < count; batch++) {
+        if (batch == 0 || place - task_place >= INGOT_TASK_ROWS * 7 / 8) {
+            task_place = place;
+            g_array_append_val(held->starts, batch);
         }
+        g_array_append_val(held->places, place);
+        place += ingot_spool_batch_rows(held->spool, batch);
     }
+    g_array_append_val(held->starts, count);
     return held->starts->len - 1;
 }
 
@@ -63,13 +62,11 @@ uint64_t ingot_held_rows(const IngotHeld *held)
 static IngotError *visit_task(IngotHeld *held, IngotWork *work, size_t task, IngotHeldVisit visit,
                               IngotError *(*get)(IngotSpool *, size_t, IngotBatch **))
 {
-    const TaskStart *start = &g_array_index(held->starts, TaskStart, task);
-    uint64_t place = start->place;
-    for (size_t i = start->batch; i < start[1].batch && !ingot_work_cancelled(work); i++) {
+    const size_t *start = &g_array_index(held->starts, size_t, task);
+    for (size_t i = start[0]; i < start[1] && !ingot_work_cancelled(work); i++) {
         g_autoptr(IngotBatch) batch = NULL;
         INGOT_TRY(get(held->spool, i, &batch));
-        INGOT_TRY(visit(work, batch, place));
-        place += ingot_batch_rows(batch);
+        INGOT_TRY(visit(work, batch, g_array_index(held->places, uint64_t, i)));
     }
     return NULL;
 }
@@ -82,6 +79,21 @@ IngotError *ingot_held_visit(IngotHeld *held, IngotWork *work, size_t task, Ingo
 IngotError *ingot_held_drain(IngotHeld *held, IngotWork *work, size_t task, IngotHeldVisit visit)
 {
     return visit_task(held, work, task, visit, ingot_spool_take);
+}
+
+static int by_place(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+IngotError *ingot_held_take(IngotHeld *held, uint64_t first_place, IngotBatch **batch)
+{
+    guint index = 0;
+    if (!g_array_binary_search(held->places, &first_place, by_place, &index)) {
+        return ingot_error("no held batch starts at that place");
+    }
+    return ingot_spool_take(held->spool, index, batch);
 }
 
 IngotColumn *ingot_places_new(uint64_t first_place, const uint32_t *rows, size_t count)

@@ -21,6 +21,9 @@ IngotError *ingot_held_visit(IngotHeld *held, IngotWork *work, size_t task, Ingo
 /* As ingot_held_visit, for the last time: each batch is released. */
 IngotError *ingot_held_drain(IngotHeld *held, IngotWork *work, size_t task, IngotHeldVisit visit);
 
+/* Releases and gives the one batch that starts at this place. */
+IngotError *ingot_held_take(IngotHeld *held, uint64_t first_place, IngotBatch **batch);
+
 /* An int column of `first_place` plus each of `rows`; NULL `rows` means 0, 1, 2... */
 IngotColumn *ingot_places_new(uint64_t first_place, const uint32_t *rows, size_t count);
 
