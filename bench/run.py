@@ -3,6 +3,8 @@
 
 import argparse
 import csv
+import hashlib
+import json
 import os
 import re
 import shutil
@@ -30,6 +32,9 @@ TABLES = [
 ]
 LOAD_STAMPS = {"_source_file", "_batch_id", "_ingested_at", "processed_at"}
 BANK_REPORTS = BENCH.parent / "pipelines/bank/layers/platinum.yaml"
+
+# For each table: the columns that are compared, and their digest.
+Digests = dict[str, tuple[list[str], dict[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -100,11 +105,30 @@ class Bench:
     def loaded(self, engine: Engine, landing: Path, name: str = "") -> Result:
         return self.timed(engine, lambda: engine.load(landing), name)
 
-    def verify(self, engines: Sequence[Engine]) -> None:
-        """Holds every table of each engine against DuckDB's."""
+    def duckdb_digests(self) -> Digests:
+        digests = {}
         for table in TABLES:
             columns = [name for name in self.duckdb.columns(table) if name not in LOAD_STAMPS]
-            expected = self.duckdb.digest(table, columns)
+            digests[table] = (columns, self.duckdb.digest(table, columns))
+        return digests
+
+    def digests_after(self, landings: Sequence[Path]) -> Digests:
+        """Of DuckDB's tables after these loads. They are kept, as a large one takes it minutes."""
+        version = subprocess.check_output([self.options.duckdb, "-version"], text=True)
+        inputs = [version, self.options.reference.read_text(), TABLES, sorted(LOAD_STAMPS)]
+        name = hashlib.sha256(repr(inputs + [path.name for path in landings]).encode()).hexdigest()
+        kept = landings[0] / f"{name}.json"
+        if not kept.exists():
+            self.duckdb.reset()
+            for landing in landings:
+                self.duckdb.load(landing)
+            kept.write_text(json.dumps(self.duckdb_digests()))
+        self.duckdb.reset()
+        digests: Digests = json.loads(kept.read_text())
+        return digests
+
+    def verify(self, engines: Sequence[Engine], digests: Digests) -> None:
+        for table, (columns, expected) in digests.items():
             for engine in engines:
                 if isinstance(engine, Ingot):
                     query = engine.sql(f"SELECT {', '.join(columns)} FROM {table}")
@@ -115,7 +139,7 @@ class Bench:
 
     def race(self, title: str, engines: Sequence[Engine], landing: Path) -> None:
         report(title, [self.loaded(engine, landing) for engine in [*engines, self.duckdb]])
-        self.verify(engines)
+        self.verify(engines, self.duckdb_digests())
 
 
 def first_load(bench: Bench, peers: Sequence[Engine] = ()) -> None:
@@ -144,10 +168,8 @@ def scale(bench: Bench) -> None:
     ]
     report(f"Ten times the rows, with --memory {bench.options.memory}", results)
     for rows, ingot in zip(sizes, lakes):
-        bench.duckdb.reset()
-        for number in range(2):
-            bench.duckdb.load(bench.extracts(rows, day=number))
-        bench.verify([ingot])
+        landings = [bench.extracts(rows, day=number) for number in range(2)]
+        bench.verify([ingot], bench.digests_after(landings))
 
 
 def bank(bench: Bench) -> None:
