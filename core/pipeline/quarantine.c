@@ -4,7 +4,9 @@
 #include <inttypes.h>
 
 enum {
-    FEWEST_TO_FAIL = 10
+    FEWEST_TO_FAIL = 10,
+    JOINED_ROWS = 4096,
+    JOINED_BYTES = 1 << 20,
 };
 
 /* In the order of a node's rejected rows, then those that are the same for all of them. */
@@ -67,6 +69,22 @@ IngotSchema *quarantine_schema(const Graph *graph)
     return schema;
 }
 
+/* Most of a spool's batches hold a few rows, which would each cost as much as thousands. */
+static IngotError *take_joined(IngotSpool *spool, size_t *next, IngotBatch **joined)
+{
+    g_autoptr(GPtrArray) batches = batches_new();
+    for (size_t rows = 0, bytes = 0;
+         rows < JOINED_ROWS && bytes < JOINED_BYTES && *next < ingot_spool_count(spool); ++*next) {
+        IngotBatch *batch = NULL;
+        INGOT_TRY(ingot_spool_take(spool, *next, &batch));
+        g_ptr_array_add(batches, batch);
+        rows += ingot_batch_rows(batch);
+        bytes += ingot_batch_bytes(batch);
+    }
+    *joined = batches_join(batches);
+    return NULL;
+}
+
 static IngotError *write_rejected(const Build *build, const IngotNode *node,
                                   const IngotSchema *schema, IngotWriter *writer, uint64_t task)
 {
@@ -83,9 +101,9 @@ static IngotError *write_rejected(const Build *build, const IngotNode *node,
     }
     IngotSpool *spool = node_rejected(node);
     ingot_spool_sort(spool);
-    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+    for (size_t i = 0; i < ingot_spool_count(spool);) {
         g_autoptr(IngotBatch) rejected = NULL;
-        INGOT_TRY(ingot_spool_take(spool, i, &rejected));
+        INGOT_TRY(take_joined(spool, &i, &rejected));
         g_autoptr(IngotBatch) batch = ingot_batch_extend(rejected, named);
         size_t rows = ingot_batch_rows(batch);
         ingot_batch_set(batch, width + ADDED_STAGE,
