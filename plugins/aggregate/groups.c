@@ -59,7 +59,7 @@ size_t groups_bytes(const Groups *groups)
         bool keeps_values = kind == INGOT_MEDIAN || kind == INGOT_PERCENTILE;
         bytes += groups->count * 32 + (keeps_values ? groups->rows * 12 : 0);
     }
-    return bytes;
+    return bytes + groups->text_bytes / MAX(groups->rows, 1) * groups->count;
 }
 
 size_t select_true(const IngotColumn *column, uint32_t *rows)
@@ -67,6 +67,20 @@ size_t select_true(const IngotColumn *column, uint32_t *rows)
     ingot_autofree uint8_t *marks = ingot_alloc(column->rows);
     ingot_mark_true(column, marks);
     return ingot_rows_marked(marks, column->rows, true, rows);
+}
+
+static size_t kept_text_bytes(const IngotAggregate *aggregate, const IngotColumn *const *arguments)
+{
+    size_t bytes = 0;
+    bool keeps = aggregate->kind >= INGOT_MIN && aggregate->kind <= INGOT_MAX_BY;
+    for (size_t i = 0; keeps && i < aggregate->count; i++) {
+        const IngotColumn *flat =
+            arguments[i]->form == INGOT_FLAT ? arguments[i] : arguments[i]->dictionary;
+        if (flat->offsets && flat->rows > 0) {
+            bytes += flat->offsets[flat->rows] / flat->rows * arguments[i]->rows;
+        }
+    }
+    return bytes;
 }
 
 static IngotError *update(Groups *groups, size_t feed, const IngotBatch *batch, const uint32_t *ids)
@@ -88,6 +102,7 @@ static IngotError *update(Groups *groups, size_t feed, const IngotBatch *batch, 
         }
         g_autofree const IngotColumn **room = g_new(const IngotColumn *, measure->aggregate->count);
         ingot_keys_of(batch, measure->arguments, measure->aggregate->count, room);
+        groups->text_bytes += kept_text_bytes(measure->aggregate, room);
         INGOT_TRY(ingot_accumulator_update(groups->accumulators[i], room, ids,
                                            filtered ? selected : NULL, filtered ? count : total));
     }

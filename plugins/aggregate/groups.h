@@ -44,6 +44,7 @@ typedef struct {
     uint64_t *places; /* of each group's first row */
     size_t count, capacity;
     uint64_t rows;
+    uint64_t text_bytes; /* in those rows, of the arguments that extremes keep */
 } Groups;
 
 Groups *groups_new(const Layout *layout);

@@ -6,7 +6,8 @@
 /* Rows saved up: the most, and the least while memory is tight. */
 #define MOST_ROWS (INGOT_PARTITIONS * 1024)
 #define LEAST_ROWS (INGOT_PARTITIONS * 256)
-#define MOST_BYTES (16 << 20)
+/* And their bytes, of which a flush makes two more copies. */
+#define MOST_BYTES CLAMP(ingot_memory_limit() / 64, 1 << 20, 16 << 20)
 
 typedef struct {
     GPtrArray *batches;

@@ -4,8 +4,9 @@
 #include <ingot/kit/partitions.h>
 #include <ingot/kit/sort.h>
 
-/* A range of no more places than 2 to this power is never split. */
+/* A range has at first at least 2 to this power of places, and is split only if it is large. */
 #define SMALL_RANGE_BITS 14
+#define SMALL_RANGE_BYTES (2 << 20)
 
 struct IngotReorder {
     IngotPartitions *ranges;
@@ -106,7 +107,7 @@ static IngotError *emit_range(IngotWork *work, IngotSpool *spool, unsigned bits)
     if (ingot_spool_rows(spool) == 0) {
         return NULL;
     }
-    if (ingot_spool_rows(spool) <= 1 << SMALL_RANGE_BITS ||
+    if (bits <= INGOT_PARTITION_BITS || ingot_spool_bytes(spool) <= SMALL_RANGE_BYTES ||
         ingot_partition_fits(work, 2 * ingot_spool_bytes(spool))) {
         return emit_in_memory(work, spool, bits);
     }

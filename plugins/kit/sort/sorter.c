@@ -124,6 +124,25 @@ size_t ingot_sorter_plan_runs(IngotSorter *sorter)
     return sorter->runs->len;
 }
 
+/* The sort keys of those rows, flat: a dictionary would keep its whole batch in memory. */
+static IngotBatch *copy_keys(const IngotBatch *batch, IngotOrder order, const uint32_t *rows,
+                             size_t count)
+{
+    IngotBatch *keys = ingot_batch_new(ingot_batch_schema(batch), count);
+    for (size_t i = 0; i < order.count; i++) {
+        size_t column = order.keys[i].column;
+        if (column != INGOT_BY_ORIGIN) {
+            g_autoptr(IngotColumn) taken =
+                ingot_column_take(ingot_batch_coded(batch, column), rows, count);
+            ingot_batch_set(keys, column, ingot_column_flatten(taken));
+        } else if (ingot_batch_origins(batch)) {
+            ingot_batch_set_origins(keys,
+                                    ingot_column_take(ingot_batch_origins(batch), rows, count));
+        }
+    }
+    return keys;
+}
+
 IngotError *ingot_sorter_sort_run(IngotSorter *sorter, size_t run)
 {
     Run *own = &g_array_index(sorter->runs, Run, run);
@@ -138,7 +157,7 @@ IngotError *ingot_sorter_sort_run(IngotSorter *sorter, size_t run)
         INGOT_TRY(ingot_spool_add(own->blocks, 0, block));
         rows[blocks++] = rows[first];
     }
-    own->firsts = ingot_batch_take(batch, rows, blocks);
+    own->firsts = copy_keys(batch, sorter->order, rows, blocks);
     return NULL;
 }
 
@@ -165,6 +184,15 @@ size_t ingot_sorter_plan_parts(IngotSorter *sorter)
         g_array_append_val(sorter->cuts, cut);
     }
     return sorter->cuts->len;
+}
+
+IngotError *ingot_sorter_sort(IngotSorter *sorter, size_t *parts)
+{
+    for (size_t run = 0, runs = ingot_sorter_plan_runs(sorter); run < runs; run++) {
+        INGOT_TRY(ingot_sorter_sort_run(sorter, run));
+    }
+    *parts = ingot_sorter_plan_parts(sorter);
+    return NULL;
 }
 
 bool ingot_sorter_continues_group(const IngotSorter *sorter, size_t part)

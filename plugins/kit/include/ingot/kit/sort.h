@@ -45,6 +45,8 @@ IngotError *ingot_sorter_sort_run(IngotSorter *sorter, size_t run);
 /* After the last run. Each part is then read at most once, from any thread. None is empty. */
 size_t ingot_sorter_plan_parts(IngotSorter *sorter);
 IngotError *ingot_sorter_read(IngotSorter *sorter, size_t part, IngotBatch **batch);
+/* Both rounds' planning, and every run, on this thread. */
+IngotError *ingot_sorter_sort(IngotSorter *sorter, size_t *parts);
 /* True when that part may continue a group of the one before; false past the last part. */
 bool ingot_sorter_continues_group(const IngotSorter *sorter, size_t part);
 
@@ -56,5 +58,9 @@ size_t ingot_spool_stretch(const IngotSpool *spool, size_t first, size_t rows);
 /* Takes the batches from `first` to before `end` as one. */
 IngotError *ingot_spool_take_joined(IngotSpool *spool, size_t first, size_t end,
                                     IngotBatch **batch);
+
+#ifdef G_DEFINE_AUTOPTR_CLEANUP_FUNC
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotSorter, ingot_sorter_free)
+#endif
 
 #endif
