@@ -153,7 +153,8 @@ static const Fold extreme_fold = {add_extreme, combine_extremes, NULL};
 static const Fold moment_fold = {add_moment, combine_moments, finish_moments};
 static const Fold plugin_fold = {add_plugin, combine_plugin, finish_plugin};
 
-static IngotError *start_folds(void *state, Sorted *sorted, const Function *function)
+static IngotError *start_folds(void *state, G_GNUC_UNUSED const IngotWork *work, Sorted *sorted,
+                               const Function *function)
 {
     Folds *self = state;
     const IngotAggregate *aggregate = function->aggregate;

@@ -8,7 +8,8 @@ typedef struct {
     int64_t count;
 } Offsets;
 
-static IngotError *start_offsets(void *state, Sorted *sorted, const Function *function)
+static IngotError *start_offsets(void *state, G_GNUC_UNUSED const IngotWork *work, Sorted *sorted,
+                                 const Function *function)
 {
     *(Offsets *)state = (Offsets){.values = reader_new(sorted, function->inputs, 1),
                                   .head = reader_new(sorted, function->inputs, 1),

@@ -7,7 +7,8 @@ typedef struct {
     IngotSum sum;
 } Sums;
 
-static IngotError *start_sums(void *state, Sorted *sorted, const Function *function)
+static IngotError *start_sums(void *state, G_GNUC_UNUSED const IngotWork *work, Sorted *sorted,
+                              const Function *function)
 {
     size_t inputs = MIN(function->input_count, 1);
     *(Sums *)state = (Sums){.head = reader_new(sorted, function->inputs, inputs),

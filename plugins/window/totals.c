@@ -1,49 +1,19 @@
 /* Aggregates that need all their values at once, over whole partitions: percentiles and DISTINCT.
  */
 #include "window.h"
-#include <ingot/kit/keys.h>
 
 typedef struct {
     IngotColumn *results; /* by partition */
     uint32_t started;     /* partitions so far */
 } Totals;
 
-/* Narrows `rows` to those whose arguments are new in their partition. */
-static size_t keep_distinct(IngotKeyTable **seen, const Reader *reader, size_t arguments,
-                            const uint32_t *groups, uint32_t *rows, size_t count)
-{
-    size_t all = reader->end - reader->first, kept = 0;
-    g_autoptr(IngotColumn) partitions = ingot_column_new(ingot_type(INGOT_INT), all, 0);
-    for (size_t row = 0; row < all; row++) {
-        ((int64_t *)partitions->values)[row] = groups[row];
-    }
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
-    g_autofree IngotType *types = g_new(IngotType, arguments + 1);
-    for (size_t i = 0; i <= arguments; i++) {
-        const IngotColumn *column = i < arguments ? reader->columns[i] : partitions;
-        types[i] = column->type;
-        g_ptr_array_add(keys, ingot_column_take(column, rows, count));
-    }
-    if (!*seen) {
-        *seen = ingot_key_table_new(types, keys->len);
-    }
-    size_t next_id = ingot_key_table_count(*seen);
-    ingot_autofree uint32_t *ids = ingot_alloc(count * sizeof *ids);
-    ingot_key_table_add(
-        *seen, (IngotKeys){(const IngotColumn *const *)keys->pdata, keys->len, count}, ids);
-    for (size_t i = 0; i < count; i++) {
-        if (ids[i] == next_id + kept) {
-            rows[kept++] = rows[i];
-        }
-    }
-    return kept;
-}
-
-static IngotError *start_totals(void *state, Sorted *sorted, const Function *function)
+static IngotError *start_totals(void *state, const IngotWork *work, Sorted *sorted,
+                                const Function *function)
 {
     const IngotAggregate *aggregate = function->aggregate;
     g_autoptr(IngotAccumulator) accumulator = ingot_accumulator_new(aggregate);
-    g_autoptr(IngotKeyTable) seen = NULL;
+    g_autoptr(Distinct) distinct =
+        aggregate->distinct ? distinct_new(aggregate, accumulator, work) : NULL;
     g_auto(Reader) reader = reader_new(sorted, function->inputs, function->input_count);
     Extent partition = {0, 0};
     size_t partitions = 0;
@@ -61,12 +31,12 @@ static IngotError *start_totals(void *state, Sorted *sorted, const Function *fun
             rows[count] = row;
             count += !aggregate->filter || ingot_is_true(reader.columns[aggregate->count], row);
         }
-        if (aggregate->distinct) {
-            count = keep_distinct(&seen, &reader, aggregate->count, groups, rows, count);
-        }
         ingot_accumulator_grow(accumulator, partitions);
-        INGOT_TRY(ingot_accumulator_update(accumulator, reader.columns, groups, rows, count));
+        INGOT_TRY(distinct
+                      ? distinct_add(distinct, reader.columns, groups, rows, count)
+                      : ingot_accumulator_update(accumulator, reader.columns, groups, rows, count));
     }
+    INGOT_TRY(distinct ? distinct_finish(distinct) : NULL);
     return ingot_accumulator_finish(accumulator, 0, partitions, &((Totals *)state)->results);
 }
 

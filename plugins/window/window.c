@@ -65,8 +65,10 @@ static void clear_computer(void *data)
     framer_clear(&computer->framer);
 }
 
-static IngotError *start_computers(const Plan *plan, size_t pass, Sorted *sorted, GArray *computers)
+static IngotError *start_computers(const IngotWork *work, size_t pass, Sorted *sorted,
+                                   GArray *computers)
 {
+    const Plan *plan = ingot_work_plan(work);
     for (size_t i = 0; i < plan->function_count; i++) {
         const Function *function = &plan->functions[i];
         if (function->pass != pass) {
@@ -77,7 +79,7 @@ static IngotError *start_computers(const Plan *plan, size_t pass, Sorted *sorted
                              g_malloc0(family->state_size)};
         g_array_append_val(computers, computer);
         if (family->start) {
-            INGOT_TRY(family->start(computer.state, sorted, function));
+            INGOT_TRY(family->start(computer.state, work, sorted, function));
         }
     }
     return NULL;
@@ -203,7 +205,7 @@ static IngotError *compute_partitions(IngotWork *work, size_t part)
     INGOT_TRY(sorted_load(shared->sorter, part, &plan->passes[pass], &sorted));
     g_autoptr(GArray) computers = g_array_new(false, false, sizeof(Computer));
     g_array_set_clear_func(computers, clear_computer);
-    INGOT_TRY(start_computers(plan, pass, sorted, computers));
+    INGOT_TRY(start_computers(work, pass, sorted, computers));
     g_auto(Reader) reader = reader_new(sorted, NULL, 0);
     ingot_autofree Extent *extents = ingot_alloc(2 * size * sizeof *extents);
     Span span = {.partitions = extents, .peers = extents + size};

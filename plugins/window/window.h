@@ -138,7 +138,8 @@ IngotError *framer_frames(Framer *framer, const Span *span, Extent *frames);
 
 typedef struct {
     size_t state_size;
-    IngotError *(*start)(void *state, Sorted *sorted, const Function *function);
+    IngotError *(*start)(void *state, const IngotWork *work, Sorted *sorted,
+                         const Function *function);
     /* `frames` has one for each row of the span; spans come in order. */
     IngotError *(*compute)(void *state, const Function *function, const Span *span,
                            const Extent *frames, IngotColumn **result);
@@ -148,6 +149,19 @@ typedef struct {
 extern const Family ranks, offsets, sliding_sums, sliding_folds, totals;
 
 const Family *family_of(const Function *function);
+
+/* distinct.c: gives an accumulator each partition's distinct arguments, once. */
+
+typedef struct Distinct Distinct;
+
+Distinct *distinct_new(const IngotAggregate *aggregate, IngotAccumulator *accumulator,
+                       const IngotWork *work);
+void distinct_free(Distinct *distinct);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Distinct, distinct_free)
+/* As ingot_accumulator_update, with flat arguments. */
+IngotError *distinct_add(Distinct *distinct, const IngotColumn *const *arguments,
+                         const uint32_t *groups, const uint32_t *rows, size_t count);
+IngotError *distinct_finish(Distinct *distinct);
 
 /* sieve.c: drops rows that `top` others of their partition are known to beat. */
 
