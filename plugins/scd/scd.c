@@ -182,6 +182,7 @@ static IngotError *scd_start(IngotWork *work)
     shared->snapshots = g_array_new(false, false, sizeof(int64_t));
     shared->matcher = ingot_matcher_new(
         work, &(IngotMatching){plan->load, keys, versions_update, drop_beaten, plan->snapshot});
+    ingot_matcher_on_long_key(shared->matcher, long_history_update);
     shared->sort_keys = g_new0(IngotSortKey, keys + 1);
     for (size_t i = 0; i <= keys; i++) {
         shared->sort_keys[i].column = i;

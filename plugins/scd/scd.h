@@ -105,31 +105,69 @@ typedef struct {
     size_t periods, changes;
 } KeyStart;
 
-/* The histories of one partition's keys. */
+/* What one stretch of a long history needs to know of the others. */
+typedef struct {
+    IngotBatch *changes; /* the earlier ones that a version may get a value from; NULL for none */
+    Period period;       /* that of the last of them */
+    bool more;
+    int64_t next_time; /* if there are more: the next stretch's first */
+} Stretch;
+
+/* The histories of one partition's keys, or a stretch of one key's. */
 typedef struct {
     const Plan *plan;
+    const Stretch *stretch; /* NULL for whole histories */
     const IngotBatch *stored[TARGETS];
     uint32_t *stored_keys[TARGETS]; /* each row's key; INGOT_NO_ROW for one to leave alone */
     size_t key_count;
-    IngotBatch *entries; /* the logged changes, the repeats, then the load */
+    IngotBatch *entries; /* the logged changes, the repeats, the load, then a stretch's changes */
     KeyStart *starts;
     Period *periods;
     uint32_t *changes; /* the entries that change a value */
     size_t period_count, change_count;
 } Timeline;
 
-/* Works out the periods, brings the log up to date, and enters the load in the ledger. */
-IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *const *sides);
+/* Works out the periods from `stored` and the load, brings the log up to date, and enters the load
+ * in the ledger. */
+IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *load);
 void timeline_clear(Timeline *timeline);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timeline, timeline_clear)
+/* The period of the key that holds `time`, or INGOT_NO_ROW. */
+uint32_t timeline_period_at(const Timeline *timeline, uint32_t key, int64_t time);
+/* The period whose version takes the place of a stored row, or INGOT_NO_ROW. */
+uint32_t timeline_successor(const Timeline *timeline, Target target, size_t row);
+/* The latest of a key's changes whose value in `column` is not its latest, or INGOT_NO_ROW. */
+uint32_t timeline_previous(const Timeline *timeline, uint32_t key, const IngotColumn *column);
 
-/* Deletes the stored versions that no longer hold, and gives the sorter those to write. */
+/* A row for each period, as yet without surrogates and targets. */
+IngotBatch *versions_new(const Timeline *timeline);
+/* Sets an int column of `versions` to zeros, or to a copy of itself, for the caller to change. */
+int64_t *versions_edit(IngotBatch *versions, size_t column);
+/* Notes in `targets` every table that should hold each version. */
+void versions_aim(const Timeline *timeline, int64_t *targets);
+/* Deletes what a table holds in excess, and takes it from the `targets` of versions that it has. */
+void versions_compare(const Timeline *timeline, IngotWork *work, const IngotBatch *versions,
+                      Target target, int64_t *targets);
+/* Gives the sorter the versions that have a target. */
+IngotError *versions_submit(IngotWork *work, const IngotBatch *versions);
+
+/* Each deletes the stored versions that no longer hold, and gives the sorter those to write. */
 IngotError *versions_update(IngotWork *work, const IngotBatch *const *sides);
+IngotError *long_history_update(IngotWork *work, IngotSpool *const *sides);
 
-/* Gives each version the surrogate that it has had, or NULL. `matches` has the version that starts
- * when each stored row does. Sets REGISTRY in `targets` where the pairing is new. */
-IngotColumn *surrogates_recall(const Timeline *timeline, const IngotBatch *versions,
-                               uint32_t *const *matches, int64_t *targets);
+/* In a version's targets until claims are settled: it is stored with the number that it claims. */
+#define HOLDS_NUMBER (1 << TARGETS)
+
+/* Lets versions claim the `numbers` that they have had, first in the REGISTRY and then among the
+ * VERSIONS. Sets REGISTRY in `targets` where the pairing is new. */
+void surrogates_recall(const Timeline *timeline, const IngotBatch *versions, Target target,
+                       int64_t *numbers, int64_t *targets);
+/* Where versions claim the same number, the one that holds it wins, else the earlier. The others
+ * get NULL. `unclaimed` says for each whether no holder and no earlier one claims its number. */
+void surrogates_settle(const Plan *plan, IngotBatch *versions, const bool *unclaimed,
+                       int64_t *targets);
+/* `unclaimed`, for whole histories. Release it with ingot_free. */
+bool *surrogates_unclaimed(const int64_t *numbers, const int64_t *targets, size_t count);
 /* Writes the sorter's parts from `first` to before `end`, numbering versions that have no
  * surrogate. */
 IngotError *results_write(IngotWork *work, size_t first, size_t end);

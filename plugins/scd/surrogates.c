@@ -12,24 +12,6 @@ static int64_t surrogate_at(const Plan *plan, const IngotBatch *batch, size_t ro
     return ingot_column_is_null(column, row) ? 0 : ingot_column_int(column, row);
 }
 
-/* The period of the key that holds `time`, or INGOT_NO_ROW. */
-static uint32_t period_at(const Timeline *timeline, uint32_t key, int64_t time)
-{
-    size_t low = timeline->starts[key].periods;
-    for (size_t high = timeline->starts[key + 1].periods; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const Period *period = &timeline->periods[middle];
-        if (time < period->start) {
-            high = middle;
-        } else if (!period->open && time >= period->end) {
-            low = middle + 1;
-        } else {
-            return middle;
-        }
-    }
-    return INGOT_NO_ROW;
-}
-
 static bool same_version(const Plan *plan, const IngotBatch *a, size_t a_row, const IngotBatch *b,
                          size_t b_row)
 {
@@ -44,8 +26,8 @@ static bool same_version(const Plan *plan, const IngotBatch *a, size_t a_row, co
 }
 
 /* A stored version that turns out to have started earlier is still that version. */
-static void inherit(const Timeline *timeline, const IngotBatch *versions, const uint32_t *matches,
-                    int64_t *numbers, int64_t *targets)
+static void inherit(const Timeline *timeline, const IngotBatch *versions, int64_t *numbers,
+                    int64_t *targets)
 {
     const Plan *plan = timeline->plan;
     const IngotBatch *stored = timeline->stored[VERSIONS];
@@ -53,11 +35,12 @@ static void inherit(const Timeline *timeline, const IngotBatch *versions, const 
     for (size_t row = 0; row < ingot_batch_rows(stored); row++) {
         uint32_t key = timeline->stored_keys[VERSIONS][row];
         int64_t number = surrogate_at(plan, stored, row);
-        if (key == INGOT_NO_ROW || matches[row] != INGOT_NO_ROW || number <= 0) {
+        if (key == INGOT_NO_ROW || number <= 0) {
             continue;
         }
-        uint32_t heir = period_at(timeline, key, ingot_column_int(starts, row));
-        if (heir != INGOT_NO_ROW && (!numbers[heir] || (targets[heir] && number < numbers[heir])) &&
+        uint32_t heir = timeline_period_at(timeline, key, ingot_column_int(starts, row));
+        if (heir != INGOT_NO_ROW &&
+            (!numbers[heir] || (targets[heir] == 1 << REGISTRY && number < numbers[heir])) &&
             same_version(plan, versions, heir, stored, row)) {
             numbers[heir] = number;
             targets[heir] = 1 << REGISTRY;
@@ -65,58 +48,59 @@ static void inherit(const Timeline *timeline, const IngotBatch *versions, const 
     }
 }
 
-/* Where versions claim the same number, the one that is stored with it wins, else the earlier. */
-static void settle_claims(const IngotColumn *held, IngotColumn *claimed, int64_t *targets)
-{
-    size_t count = held->rows;
-    const int64_t *holdings = held->values;
-    int64_t *numbers = claimed->values;
-    g_autoptr(IngotKeyTable) taken = ingot_key_table_new(&held->type, 1);
-    ingot_autofree uint32_t *ids = ingot_alloc(count * sizeof *ids);
-    ingot_key_table_add(taken, (IngotKeys){&held, 1, count}, ids);
-    size_t next = ingot_key_table_count(taken);
-    const IngotColumn *claims = claimed;
-    ingot_key_table_add(taken, (IngotKeys){&claims, 1, count}, ids);
-    for (size_t i = 0; i < count; i++) {
-        bool first = ids[i] == next;
-        next += first;
-        if (holdings[i]) {
-            numbers[i] = holdings[i];
-        } else if (!first || !numbers[i]) {
-            ingot_column_set_null(claimed, i);
-            targets[i] = 1 << REGISTRY;
-        }
-    }
-}
-
-static void recall_from(const Timeline *timeline, Target target, const uint32_t *matches,
-                        int64_t *numbers)
+void surrogates_recall(const Timeline *timeline, const IngotBatch *versions, Target target,
+                       int64_t *numbers, int64_t *targets)
 {
     const IngotBatch *stored = timeline->stored[target];
     for (size_t row = 0; row < ingot_batch_rows(stored); row++) {
-        if (matches[row] != INGOT_NO_ROW) {
-            int64_t number = surrogate_at(timeline->plan, stored, row);
-            numbers[matches[row]] = MAX(numbers[matches[row]], number);
+        uint32_t version = timeline_successor(timeline, target, row);
+        int64_t number = surrogate_at(timeline->plan, stored, row);
+        if (version != INGOT_NO_ROW && number > 0) {
+            numbers[version] = target == VERSIONS ? number : MAX(numbers[version], number);
+            targets[version] = target == VERSIONS ? HOLDS_NUMBER : 0;
         }
+    }
+    if (target == VERSIONS) {
+        inherit(timeline, versions, numbers, targets);
     }
 }
 
-IngotColumn *surrogates_recall(const Timeline *timeline, const IngotBatch *versions,
-                               uint32_t *const *matches, int64_t *targets)
+bool *surrogates_unclaimed(const int64_t *numbers, const int64_t *targets, size_t count)
 {
-    size_t count = timeline->period_count;
-    g_autoptr(IngotColumn) held = ingot_column_new(ingot_type(INGOT_INT), count, 0);
-    IngotColumn *claimed = ingot_column_new(ingot_type(INGOT_INT), count, 0);
-    int64_t *holdings = memset(held->values, 0, count * sizeof *holdings);
-    int64_t *numbers = memset(claimed->values, 0, count * sizeof *numbers);
-    recall_from(timeline, VERSIONS, matches[VERSIONS], holdings);
-    recall_from(timeline, REGISTRY, matches[REGISTRY], numbers);
+    g_autoptr(IngotColumn) column = ingot_column_new(ingot_type(INGOT_INT), count, 0);
+    IngotKeys claims = {(const IngotColumn *[]){column}, 1, count};
+    g_autoptr(IngotKeyTable) taken = ingot_key_table_new(&column->type, 1);
+    ingot_autofree uint32_t *ids = ingot_alloc(count * sizeof *ids);
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = holdings[i] ? holdings[i] : numbers[i];
+        ((int64_t *)column->values)[i] = targets[i] == HOLDS_NUMBER ? numbers[i] : 0;
     }
-    inherit(timeline, versions, matches[VERSIONS], numbers, targets);
-    settle_claims(held, claimed, targets);
-    return claimed;
+    ingot_key_table_add(taken, claims, ids);
+    size_t next = ingot_key_table_count(taken);
+    memcpy(column->values, numbers, count * sizeof *numbers);
+    ingot_key_table_add(taken, claims, ids);
+    bool *unclaimed = ingot_alloc(count * sizeof *unclaimed);
+    for (size_t i = 0; i < count; i++) {
+        unclaimed[i] = ids[i] == next;
+        next += unclaimed[i];
+    }
+    return unclaimed;
+}
+
+void surrogates_settle(const Plan *plan, IngotBatch *versions, const bool *unclaimed,
+                       int64_t *targets)
+{
+    IngotBuilder *settled = ingot_builder_new(ingot_type(INGOT_INT));
+    for (size_t i = 0; i < ingot_batch_rows(versions); i++) {
+        int64_t number = surrogate_at(plan, versions, i);
+        if (targets[i] == HOLDS_NUMBER || (number && unclaimed[i])) {
+            ingot_builder_int(settled, number);
+            targets[i] &= ~HOLDS_NUMBER;
+        } else {
+            ingot_builder_null(settled);
+            targets[i] = 1 << REGISTRY;
+        }
+    }
+    ingot_batch_set(versions, plan->key.count + 1, ingot_builder_finish(settled));
 }
 
 /* A state of one row with one number. */

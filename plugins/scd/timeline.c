@@ -74,7 +74,7 @@ static Standing apply_entry(Walk *walk, uint32_t key, uint32_t entry)
 }
 
 /* Closes the key's period at the first snapshot after `entry`, if that is before its next entry. */
-static void apply_absence(Walk *walk, uint32_t key, uint32_t entry, const uint32_t *next)
+static void apply_absence(Walk *walk, uint32_t key, uint32_t entry, const int64_t *next_time)
 {
     Period *period = open_period(walk->timeline, key);
     const int64_t *times = (const int64_t *)walk->snapshots->data;
@@ -88,8 +88,7 @@ static void apply_absence(Walk *walk, uint32_t key, uint32_t entry, const uint32
             high = middle;
         }
     }
-    if (period && low < walk->snapshots->len &&
-        (!next || times[low] < ingot_column_int(walk->times, *next))) {
+    if (period && low < walk->snapshots->len && (!next_time || times[low] < *next_time)) {
         close_period(period, times[low]);
         walk->absent[walk->absent_count++] = entry;
         ingot_builder_int(walk->absence_times, times[low]);
@@ -110,6 +109,8 @@ static bool is_logged_already(const Walk *walk, uint32_t entry, uint32_t logged)
 /* `entries` are all of one key's, in order. */
 static void walk_key(Walk *walk, uint32_t key, const uint32_t *entries, size_t count)
 {
+    const Stretch *stretch = walk->timeline->stretch;
+    const int64_t *beyond = stretch && stretch->more ? &stretch->next_time : NULL;
     for (size_t first = 0, end; first < count; first = end) {
         int64_t time = ingot_column_int(walk->times, entries[first]);
         uint32_t winner = entries[first];
@@ -121,7 +122,8 @@ static void walk_key(Walk *walk, uint32_t key, const uint32_t *entries, size_t c
         }
         walk->standings[winner] = apply_entry(walk, key, winner);
         if (walk->snapshots->len > 0) {
-            apply_absence(walk, key, winner, end < count ? &entries[end] : NULL);
+            int64_t next_time = end < count ? ingot_column_int(walk->times, entries[end]) : 0;
+            apply_absence(walk, key, winner, end < count ? &next_time : beyond);
         }
     }
 }
@@ -146,6 +148,17 @@ static uint32_t *sort_entries(const Timeline *timeline, const IngotColumn *keys)
     return rows;
 }
 
+/* Takes up the history where the stretch before left it. */
+static void resume(Timeline *timeline)
+{
+    size_t end = ingot_batch_rows(timeline->entries);
+    for (size_t entry = end - ingot_batch_rows(timeline->stretch->changes); entry < end; entry++) {
+        timeline->changes[timeline->change_count++] = entry;
+    }
+    timeline->periods[timeline->period_count++] = timeline->stretch->period;
+    timeline->periods[0].entry = end - 1;
+}
+
 static void walk_keys(Walk *walk, const IngotColumn *keys)
 {
     Timeline *timeline = walk->timeline;
@@ -154,6 +167,9 @@ static void walk_keys(Walk *walk, const IngotColumn *keys)
     size_t first = 0;
     for (uint32_t key = 0; key <= timeline->key_count; key++) {
         timeline->starts[key] = (KeyStart){timeline->period_count, timeline->change_count};
+        if (key == 0 && timeline->stretch && timeline->stretch->changes) {
+            resume(timeline);
+        }
         size_t end = first;
         while (end < keys->rows && key_of[sorted[end]] == key) {
             end++;
@@ -170,26 +186,31 @@ static IngotColumn *gather_entries(Timeline *timeline, const IngotBatch *load)
     const IngotBatch *batches[TARGETS + 1] = {load};
     uint32_t *keys[TARGETS + 1];
     size_t count = 1;
-    for (Target target = 0; target < REGISTRY && timeline->stored[target]; target++) {
-        batches[count++] = timeline->stored[target];
+    for (Target target = 0; target < TARGETS; target++) {
+        batches[count] = timeline->stored[target];
+        count += batches[count] != NULL;
     }
-    /* A snapshot speaks of every key. */
-    timeline->key_count =
-        ingot_number_keys(batches, plan->snapshot ? 2 + REPEATS : 1, count, plan->key.count, keys);
-    memcpy(timeline->stored_keys, keys + 1, (count - 1) * sizeof *keys);
+    /* A snapshot speaks of every key, and a stretch may hold none of its key's load. */
+    size_t numbered = plan->snapshot || timeline->stretch ? 2 + REPEATS : 1;
+    timeline->key_count = ingot_number_keys(batches, numbered, count, plan->key.count, keys);
+    for (Target target = TARGETS; target-- > 0;) {
+        timeline->stored_keys[target] = timeline->stored[target] ? keys[--count] : NULL;
+    }
     ingot_autofree uint32_t *loaded_keys = keys[0];
     g_autoptr(IngotBatch) changes = ingot_batch_extend(timeline->stored[CHANGES], plan->entry);
     g_autoptr(IngotBatch) repeats = ingot_batch_extend(timeline->stored[REPEATS], plan->entry);
     g_autoptr(IngotBatch) loaded = ingot_batch_extend(load, plan->entry);
-    const IngotBatch *parts[] = {changes, repeats, loaded};
-    const uint32_t *part_keys[] = {keys[1 + CHANGES], keys[1 + REPEATS], loaded_keys};
-    timeline->entries = ingot_batch_concat(parts, G_N_ELEMENTS(parts));
+    const IngotBatch *earlier = timeline->stretch ? timeline->stretch->changes : NULL;
+    const IngotBatch *parts[] = {changes, repeats, loaded, earlier};
+    const uint32_t *part_keys[] = {keys[1 + CHANGES], keys[1 + REPEATS], loaded_keys, NULL};
+    size_t part_count = G_N_ELEMENTS(parts) - !earlier;
+    timeline->entries = ingot_batch_concat(parts, part_count);
     IngotColumn *column =
         ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(timeline->entries), 0);
     int64_t *key = column->values;
-    for (size_t part = 0; part < G_N_ELEMENTS(parts); part++) {
+    for (size_t part = 0; part < part_count; part++) {
         for (size_t row = 0; row < ingot_batch_rows(parts[part]); row++) {
-            *key++ = part_keys[part][row];
+            *key++ = part_keys[part] ? part_keys[part][row] : INGOT_NO_ROW;
         }
     }
     return column;
@@ -256,14 +277,11 @@ static void account_load(const Walk *walk, IngotWork *work, const IngotBatch *lo
     ingot_account(work, INGOT_SUPERSEDED, input, rows, count);
 }
 
-IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *const *sides)
+IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch *load)
 {
     const Shared *shared = ingot_work_shared(work);
-    const Plan *plan = timeline->plan = ingot_work_plan(work);
-    for (Target target = 0; target < TARGETS; target++) {
-        timeline->stored[target] = shared->writers[target] ? sides[shared->sides[target]] : NULL;
-    }
-    g_autoptr(IngotColumn) keys = gather_entries(timeline, sides[0]);
+    const Plan *plan = timeline->plan;
+    g_autoptr(IngotColumn) keys = gather_entries(timeline, load);
     size_t count = keys->rows;
     timeline->starts = ingot_alloc((timeline->key_count + 1) * sizeof(KeyStart));
     timeline->periods = ingot_alloc(count * sizeof(Period));
@@ -275,13 +293,14 @@ IngotError *timeline_build(Timeline *timeline, IngotWork *work, const IngotBatch
                  .snapshots = shared->snapshots,
                  .times = times,
                  .deleted = ingot_batch_coded(timeline->entries, plan->deleted),
-                 .first_loaded = count - ingot_batch_rows(sides[0]),
+                 .first_loaded = ingot_batch_rows(timeline->stored[CHANGES]) +
+                                 ingot_batch_rows(timeline->stored[REPEATS]),
                  .standings = standings,
                  .absence_times = ingot_builder_new(times->type),
                  .absent = rows};
     walk_keys(&walk, keys);
     INGOT_TRY(log_absences(&walk, work));
-    account_load(&walk, work, sides[0], rows);
+    account_load(&walk, work, load, rows);
     INGOT_TRY(update_log(&walk, work, CHANGES, rows));
     return update_log(&walk, work, REPEATS, rows);
 }
@@ -295,4 +314,51 @@ void timeline_clear(Timeline *timeline)
     ingot_free(timeline->starts);
     ingot_free(timeline->periods);
     ingot_free(timeline->changes);
+}
+
+uint32_t timeline_period_at(const Timeline *timeline, uint32_t key, int64_t time)
+{
+    size_t low = timeline->starts[key].periods;
+    for (size_t high = timeline->starts[key + 1].periods; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const Period *period = &timeline->periods[middle];
+        if (time < period->start) {
+            high = middle;
+        } else if (!period->open && time >= period->end) {
+            low = middle + 1;
+        } else {
+            return middle;
+        }
+    }
+    return INGOT_NO_ROW;
+}
+
+uint32_t timeline_successor(const Timeline *timeline, Target target, size_t row)
+{
+    uint32_t key = timeline->stored_keys[target][row];
+    const IngotColumn *starts =
+        ingot_batch_coded(timeline->stored[target], timeline->plan->key.count);
+    if (key == INGOT_NO_ROW || ingot_column_is_null(starts, row)) {
+        return INGOT_NO_ROW;
+    }
+    if (target == CURRENT) {
+        size_t end = timeline->starts[key + 1].periods;
+        bool open = end > timeline->starts[key].periods && timeline->periods[end - 1].open;
+        return open ? end - 1 : INGOT_NO_ROW;
+    }
+    int64_t start = ingot_column_int(starts, row);
+    uint32_t period = timeline_period_at(timeline, key, start);
+    return period != INGOT_NO_ROW && timeline->periods[period].start == start ? period
+                                                                              : INGOT_NO_ROW;
+}
+
+uint32_t timeline_previous(const Timeline *timeline, uint32_t key, const IngotColumn *column)
+{
+    size_t latest = timeline->starts[key + 1].changes - 1;
+    for (size_t i = latest; i-- > timeline->starts[key].changes;) {
+        if (ingot_column_compare(column, timeline->changes[i], column, timeline->changes[latest])) {
+            return timeline->changes[i];
+        }
+    }
+    return INGOT_NO_ROW;
 }

@@ -1,18 +1,6 @@
 /* Turns periods into rows, and compares them with the stored ones. */
 #include "scd.h"
 
-/* The latest of a key's entries whose value is not its latest. */
-static uint32_t previous_entry(const Timeline *timeline, uint32_t key, const IngotColumn *column)
-{
-    size_t latest = timeline->starts[key + 1].changes - 1;
-    for (size_t i = latest; i-- > timeline->starts[key].changes;) {
-        if (ingot_column_compare(column, timeline->changes[i], column, timeline->changes[latest])) {
-            return timeline->changes[i];
-        }
-    }
-    return INGOT_NO_ROW;
-}
-
 static IngotColumn *take_values(const Timeline *timeline, Source source, const IngotColumn *column)
 {
     ingot_autofree uint32_t *rows = ingot_alloc(timeline->period_count * sizeof *rows);
@@ -24,7 +12,7 @@ static IngotColumn *take_values(const Timeline *timeline, Source source, const I
         } else if (i > start->periods) {
             rows[i] = rows[i - 1];
         } else if (source == FROM_PREVIOUS) {
-            rows[i] = previous_entry(timeline, period->key, column);
+            rows[i] = timeline_previous(timeline, period->key, column);
         } else {
             rows[i] =
                 timeline->changes[source == FROM_FIRST ? start->changes : start[1].changes - 1];
@@ -49,8 +37,7 @@ static IngotColumn *period_column(const Timeline *timeline, Source source, Ingot
     return ingot_builder_finish(builder);
 }
 
-/* A row for each period, as yet without surrogates and targets. */
-static IngotBatch *versions_new(const Timeline *timeline)
+IngotBatch *versions_new(const Timeline *timeline)
 {
     const Plan *plan = timeline->plan;
     IngotBatch *batch = ingot_batch_new(plan->result, timeline->period_count);
@@ -71,24 +58,16 @@ static IngotBatch *versions_new(const Timeline *timeline)
     return batch;
 }
 
-/* For each stored row, the version that takes its place, or INGOT_NO_ROW. */
-static void match_stored(const Timeline *timeline, const IngotBatch *versions, uint32_t **matches)
+int64_t *versions_edit(IngotBatch *versions, size_t column)
 {
-    const IngotBatch *batches[] = {versions, timeline->stored[VERSIONS],
-                                   timeline->stored[REGISTRY]};
-    uint32_t *ids[G_N_ELEMENTS(batches)] = {0};
-    ingot_number_keys(batches, 1, batches[2] ? 3 : 2, timeline->plan->key.count + 1, ids);
-    ingot_free(ids[0]);
-    matches[VERSIONS] = ids[1];
-    matches[REGISTRY] = ids[2];
-    size_t count = timeline->stored[CURRENT] ? ingot_batch_rows(timeline->stored[CURRENT]) : 0;
-    matches[CURRENT] = ingot_alloc(count * sizeof(uint32_t));
-    for (size_t row = 0; row < count; row++) {
-        uint32_t key = timeline->stored_keys[CURRENT][row];
-        size_t end = key == INGOT_NO_ROW ? 0 : timeline->starts[key + 1].periods;
-        bool open = end && timeline->periods[end - 1].key == key && timeline->periods[end - 1].open;
-        matches[CURRENT][row] = open ? end - 1 : INGOT_NO_ROW;
+    const IngotColumn *before = ingot_batch_coded(versions, column);
+    IngotColumn *copy = ingot_column_new(before->type, before->rows, 0);
+    int64_t *values = copy->values;
+    for (size_t row = 0; row < before->rows; row++) {
+        values[row] = ingot_column_is_null(before, row) ? 0 : ingot_column_int(before, row);
     }
+    ingot_batch_set(versions, column, copy);
+    return values;
 }
 
 static bool is_stored_as(const Timeline *timeline, const IngotBatch *versions, size_t version,
@@ -101,13 +80,18 @@ static bool is_stored_as(const Timeline *timeline, const IngotBatch *versions, s
                                ingot_schema_count(plan->version));
 }
 
-/* Deletes what a table holds in excess, and notes in `targets` the versions that it lacks. */
-static void compare_table(const Timeline *timeline, const IngotBatch *versions, Target target,
-                          const uint32_t *matches, IngotWriter *writer, int64_t *targets)
+void versions_aim(const Timeline *timeline, int64_t *targets)
 {
     for (size_t i = 0; i < timeline->period_count; i++) {
-        targets[i] |= (target == VERSIONS || timeline->periods[i].open) << target;
+        bool current = timeline->plan->history && timeline->periods[i].open;
+        targets[i] |= 1 << VERSIONS | current << CURRENT;
     }
+}
+
+void versions_compare(const Timeline *timeline, IngotWork *work, const IngotBatch *versions,
+                      Target target, int64_t *targets)
+{
+    IngotWriter *writer = ((Shared *)ingot_work_shared(work))->writers[target];
     const IngotBatch *stored = timeline->stored[target];
     const IngotColumn *starts = ingot_batch_coded(stored, timeline->plan->key.count);
     size_t count = ingot_batch_rows(stored);
@@ -120,10 +104,11 @@ static void compare_table(const Timeline *timeline, const IngotBatch *versions, 
             ingot_column_is_null(starts, row)) {
             continue; /* another key's, or the unknown row */
         }
-        if (matches[row] == INGOT_NO_ROW || !(targets[matches[row]] >> target & 1)) {
+        uint32_t version = timeline_successor(timeline, target, row);
+        if (version == INGOT_NO_ROW || !(targets[version] >> target & 1)) {
             gone[gone_count++] = row;
-        } else if (is_stored_as(timeline, versions, matches[row], stored, row)) {
-            targets[matches[row]] &= ~(1 << target);
+        } else if (is_stored_as(timeline, versions, version, stored, row)) {
+            targets[version] &= ~(1 << target);
         } else {
             replaced[replaced_count++] = row;
         }
@@ -132,36 +117,45 @@ static void compare_table(const Timeline *timeline, const IngotBatch *versions, 
     ingot_delete_matched(writer, stored, replaced, replaced_count, true);
 }
 
-IngotError *versions_update(IngotWork *work, const IngotBatch *const *sides)
+IngotError *versions_submit(IngotWork *work, const IngotBatch *versions)
 {
     const Plan *plan = ingot_work_plan(work);
-    Shared *shared = ingot_work_shared(work);
-    g_auto(Timeline) timeline = {0};
-    INGOT_TRY(timeline_build(&timeline, work, sides));
-    size_t count = timeline.period_count;
-    g_autoptr(IngotBatch) versions = versions_new(&timeline);
-    IngotColumn *target_column = ingot_column_new(ingot_type(INGOT_INT), count, 0);
-    int64_t *targets = memset(target_column->values, 0, count * sizeof *targets);
-    uint32_t *matches[TARGETS] = {0};
-    match_stored(&timeline, versions, matches);
-    if (plan->numbered) {
-        ingot_batch_set(versions, plan->key.count + 1,
-                        surrogates_recall(&timeline, versions, matches, targets));
-    }
-    for (Target target = VERSIONS; target < TARGETS; target++) {
-        if (target != REGISTRY && shared->writers[target]) {
-            compare_table(&timeline, versions, target, matches[target], shared->writers[target],
-                          targets);
-        }
-        ingot_free(matches[target]);
-    }
-    ingot_batch_set(versions, ingot_schema_count(plan->version), target_column);
-    ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);
+    const Shared *shared = ingot_work_shared(work);
+    const int64_t *targets =
+        ingot_batch_column(versions, ingot_schema_count(plan->version))->values;
+    ingot_autofree uint32_t *rows = ingot_alloc(ingot_batch_rows(versions) * sizeof *rows);
     size_t wanted = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < ingot_batch_rows(versions); i++) {
         rows[wanted] = i;
         wanted += targets[i] != 0;
     }
     g_autoptr(IngotBatch) results = ingot_batch_take(versions, rows, wanted);
-    return wanted ? ingot_sorter_add(shared->sorter, 0, results) : NULL;
+    return ingot_sorter_add(shared->sorter, 0, results);
+}
+
+IngotError *versions_update(IngotWork *work, const IngotBatch *const *sides)
+{
+    const Plan *plan = ingot_work_plan(work);
+    const Shared *shared = ingot_work_shared(work);
+    g_auto(Timeline) timeline = {.plan = plan};
+    for (Target target = 0; target < TARGETS; target++) {
+        timeline.stored[target] = shared->writers[target] ? sides[shared->sides[target]] : NULL;
+    }
+    INGOT_TRY(timeline_build(&timeline, work, sides[0]));
+    g_autoptr(IngotBatch) versions = versions_new(&timeline);
+    int64_t *targets = versions_edit(versions, ingot_schema_count(plan->version));
+    if (plan->numbered) {
+        int64_t *numbers = versions_edit(versions, plan->key.count + 1);
+        surrogates_recall(&timeline, versions, REGISTRY, numbers, targets);
+        surrogates_recall(&timeline, versions, VERSIONS, numbers, targets);
+        ingot_autofree bool *unclaimed =
+            surrogates_unclaimed(numbers, targets, timeline.period_count);
+        surrogates_settle(plan, versions, unclaimed, targets);
+    }
+    versions_aim(&timeline, targets);
+    versions_compare(&timeline, work, versions, VERSIONS, targets);
+    if (plan->history) {
+        versions_compare(&timeline, work, versions, CURRENT, targets);
+    }
+    return versions_submit(work, versions);
 }

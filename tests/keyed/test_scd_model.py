@@ -5,11 +5,13 @@ partly loaded twice, must give what a plain model makes of them. SWEEP_EFFORT se
 import os
 import random
 from collections import defaultdict, namedtuple
+from datetime import date, timedelta
 from pathlib import Path
 
 from support import ROUNDS, expect, ingot, query, write_csv
 
 Change = namedtuple("Change", "id day seq op t0 t1 t2 t3 t6")
+FIRST_DAY = date(2024, 1, 1)
 COLUMNS = "id, t0, t1, t2, t3, previous_t3, t6, current_t6, valid_from, valid_to, is_current"
 PIPELINE = """
 pipeline: model
@@ -54,13 +56,13 @@ def model(changes, snapshot):
         yield from versions_of(key, sorted(timeline.items(), key=lambda item: item[0]))
 
 
-def random_changes(rng, count, keys):
+def random_changes(rng, count, keys, days):
     def value():
         return rng.choice(["a"] * 9 + ["b", None])
 
     for seq in range(count):
         key = 0 if keys > 100 and seq % 2 else rng.randrange(keys)
-        day = f"2024-01-{rng.randint(1, 9):02}"
+        day = str(FIRST_DAY + timedelta(rng.randrange(days)))
         yield Change(key, day, seq, rng.choice("UUUUUUD"), *(value() for _ in range(5)))
 
 
@@ -80,16 +82,16 @@ class Surrogates:
         self.held = held
 
 
-def play(seed, snapshot, type_4, count=400, keys=40):
+def play(seed, snapshot, type_4, count=400, keys=40, days=9):
     rng = random.Random(seed)
     name = f"case{seed}"
     lake = f"{name}.lake"
     options = "snapshot: true," * snapshot + " history: gold.all_versions," * type_4
     Path("p.yaml").write_text(PIPELINE.replace("FOLDER", name).replace("OPTIONS", options))
-    changes = list(random_changes(rng, count, keys))
+    changes = list(random_changes(rng, count, keys, days))
     rng.shuffle(changes)
     if rng.random() < 0.5:  # mostly in order of time, as in life
-        changes.sort(key=lambda change: int(change.day[-2:]) + rng.random() * 4)
+        changes.sort(key=lambda c: date.fromisoformat(c.day).toordinal() + rng.random() * days / 2)
     cuts = [0, *sorted(rng.sample(range(1, count), 3)), count]
     surrogates = Surrogates()
 
@@ -117,3 +119,12 @@ for turn in range(ROUNDS):
     play(turn * 3 + 1, snapshot=True, type_4=turn % 2 == 1)
 if "INGOT_MEMORY" in os.environ:  # more than a partition may hold, half of it under one key
     play(2, snapshot=False, type_4=False, count=20_000, keys=3_000)
+    for turn in range(ROUNDS):  # and keys whose histories are too long for memory
+        play(
+            -1 - turn,
+            snapshot=turn % 2 == 0,
+            type_4=turn % 4 < 2,
+            count=9000,
+            keys=1 + turn % 2,
+            days=9000,
+        )

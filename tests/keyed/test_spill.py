@@ -1,9 +1,11 @@
 """dedupe, merge and scd spill to a private file that has no name, so a kill leaves none behind.
+One huge key, partition or set of long values takes little memory.
 
 The model tests hold their results when they spill."""
 # modes: spill
 
 import os
+import re
 import resource
 import stat
 import subprocess
@@ -51,7 +53,7 @@ for stages in (
             run.kill()
     assert path.parent == Path("lake").resolve(), path
     assert stat.S_IMODE(status.st_mode) == 0o600 and status.st_nlink == 0, status
-    assert os.listdir("lake") == ["log"]
+    assert not [*Path("lake").rglob("*spill*")]
 
 full = subprocess.run(RUN, preexec_fn=limit_file_size, capture_output=True, text=True)
 assert full.returncode == 1 and "cannot write the spill file in lake" in full.stderr, full
@@ -61,3 +63,36 @@ subprocess.run([*RUN, "--set", "rows=30000"], check=True)
 hot = query("SELECT day, n FROM silver.keyed WHERE k = 0 ORDER BY day")
 assert hot == [("0", "29994"), ("1", "29998"), ("2", "29996")], hot
 assert query("SELECT count(*) FROM silver.keyed") == [("15003",)]
+
+
+def assert_within(megabytes, select, sink, check):
+    """`bench` tells the peak of the counted memory, which a sanitizer does not change."""
+    Path("p.yaml").write_text(
+        f"tables:\n  x.t:\n    stages:\n      - sql: {select}\n      - {sink}\n"
+        f"checks:\n  right: (SELECT {check} FROM x.t)\n"
+    )
+    done = subprocess.run(["ingot", "bench", "p.yaml"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert int(re.search(r"(\d+) MB", done.stderr)[1]) <= megabytes, (select, done.stderr)
+
+
+# Held in memory, each takes more than twice as much.
+assert_within(
+    16,
+    "SELECT 0 AS k, id * 7919 % 300000 AS day, id AS n FROM range(300000)",
+    "scd: {key: k, time: day, surrogate: sk}",
+    "count(*) = 300000 AND count_if(sk = day + 1 AND valid_to = day + 1) = 299999",
+)
+assert_within(
+    8,
+    "SELECT DISTINCT count(DISTINCT least(id % 350000, 300000)) OVER () AS n FROM range(400000)",
+    "overwrite",
+    "n = 300001",
+)
+assert_within(
+    24,
+    "SELECT count(s) AS n FROM"
+    " (SELECT max(lpad(cast(id AS string), 2000)) AS s FROM range(20000) GROUP BY id)",
+    "overwrite",
+    "n = 20000",
+)

@@ -22,6 +22,7 @@ typedef struct {
 
 struct IngotMatcher {
     IngotMatching matching;
+    IngotMatchLong match_long;
     Side sides[INGOT_MATCH_SIDES];
     size_t count;
     Level top;
@@ -66,6 +67,11 @@ void ingot_matcher_free(IngotMatcher *matcher)
     level_clear(&matcher->top);
     ingot_key_filter_free(matcher->filter);
     g_free(matcher);
+}
+
+void ingot_matcher_on_long_key(IngotMatcher *matcher, IngotMatchLong match)
+{
+    matcher->match_long = match;
 }
 
 IngotError *ingot_matcher_add(IngotMatcher *matcher, IngotWork *work, const IngotBatch *batch)
@@ -275,7 +281,42 @@ static IngotError *split_side(IngotMatcher *matcher, IngotWork *work, size_t sid
     return ingot_partitions_finish(into);
 }
 
-/* `before` is the number of rows that these were split from. */
+/* Sends the rows that have `*key`, by default the first one's, to the first partition, and the
+ * others to the last. */
+static IngotError *split_by_key(size_t keys, IngotSpool *spool, IngotBatch **key,
+                                IngotPartitions *into)
+{
+    for (size_t i = 0; i < ingot_spool_count(spool); i++) {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(ingot_spool_take(spool, i, &batch));
+        *key = *key ? *key : ingot_batch_slice(batch, 0, 1);
+        ingot_autofree uint64_t *ends = ingot_alloc(ingot_batch_rows(batch) * sizeof *ends);
+        for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
+            ends[row] = ingot_rows_compare(batch, row, *key, 0, 0, keys) ? UINT64_MAX : 0;
+        }
+        INGOT_TRY(ingot_partitions_add(into, 0, 0, batch, ends));
+    }
+    return ingot_partitions_finish(into);
+}
+
+/* Hands over one key of a partition, and leaves the other keys' rows in `split`'s last. */
+static IngotError *match_first_key(IngotMatcher *matcher, IngotWork *work, const Level *level,
+                                   size_t partition, Level *split)
+{
+    g_autoptr(IngotBatch) key = NULL;
+    IngotSpool *sides[INGOT_MATCH_SIDES];
+    for (size_t i = 0; i < matcher->count; i++) {
+        split->sides[i] = ingot_partitions_new(1, 0);
+        INGOT_TRY(split_by_key(matcher->matching.keys,
+                               ingot_partitions_spool(level->sides[i], partition), &key,
+                               split->sides[i]));
+        sides[i] = ingot_partitions_spool(split->sides[i], 0);
+    }
+    bool wanted = ingot_spool_rows(sides[0]) > 0 || matcher->matching.every_key;
+    return wanted ? matcher->match_long(work, sides) : NULL;
+}
+
+/* `before` is the number of rows that these were split from, if they were. */
 static IngotError *match_range(IngotMatcher *matcher, IngotWork *work, const Level *level,
                                size_t first, size_t span, uint64_t before)
 {
@@ -284,13 +325,22 @@ static IngotError *match_range(IngotMatcher *matcher, IngotWork *work, const Lev
     if (rows == 0 || ingot_work_cancelled(work)) {
         return NULL;
     }
-    if (ingot_partition_fits(work, bytes * WORKING_SIZE) ||
-        (span == 1 && (rows == before || level->depth == INGOT_PARTITION_DEPTH))) {
+    if (ingot_partition_fits(work, bytes * WORKING_SIZE)) {
         return match_loaded(matcher, work, level, first, span);
     }
     if (span > 1) {
         INGOT_TRY(match_range(matcher, work, level, first, span / 2, before));
         return match_range(matcher, work, level, first + span / 2, span / 2, before);
+    }
+    bool deepest = level->depth == INGOT_PARTITION_DEPTH;
+    /* Rows that nearly all stayed together through a split share a key. */
+    if (matcher->match_long && (deepest || rows > before / 8 * 7)) {
+        g_auto(Level) split = {.depth = level->depth};
+        INGOT_TRY(match_first_key(matcher, work, level, first, &split));
+        return match_range(matcher, work, &split, INGOT_PARTITIONS - 1, 1, UINT64_MAX);
+    }
+    if (deepest || rows == before) {
+        return match_loaded(matcher, work, level, first, 1);
     }
     g_auto(Level) deeper = {.depth = level->depth + 1};
     for (size_t i = 0; i < matcher->count; i++) {
@@ -304,7 +354,8 @@ static IngotError *match_range(IngotMatcher *matcher, IngotWork *work, const Lev
 IngotError *ingot_matcher_produce(IngotMatcher *matcher, IngotWork *work, size_t task)
 {
     if (matcher->phase == MATCHING) {
-        return match_range(matcher, work, &matcher->top, task * matcher->span, matcher->span, 0);
+        return match_range(matcher, work, &matcher->top, task * matcher->span, matcher->span,
+                           UINT64_MAX);
     }
     Scanning scanning = {matcher, work, 1};
     while (task >= matcher->sides[scanning.side].parts) {

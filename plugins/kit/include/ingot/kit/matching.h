@@ -26,7 +26,7 @@ typedef struct {
      * rows of some keys, in their order, and maybe stored rows of keys that the load lacks. */
     IngotError *(*match)(IngotWork *work, const IngotBatch *const *sides);
     /* Optional. Drops rows of the load that can make no difference, where there are too many for
-     * memory. Without it, one key's rows are always loaded together. */
+     * memory. */
     IngotError *(*shrink)(IngotWork *work, const IngotBatch *batch, IngotBatch **rest);
     bool every_key; /* the stored rows of all keys are wanted */
 } IngotMatching;
@@ -35,6 +35,10 @@ typedef struct IngotMatcher IngotMatcher;
 
 IngotMatcher *ingot_matcher_new(IngotWork *work, const IngotMatching *matching);
 void ingot_matcher_free(IngotMatcher *matcher);
+/* Gets a spool for each side, with the rows of one key that are too many for memory. */
+typedef IngotError *(*IngotMatchLong)(IngotWork *work, IngotSpool *const *sides);
+/* Without this, `match` gets all of a key's rows at once, however many they are. */
+void ingot_matcher_on_long_key(IngotMatcher *matcher, IngotMatchLong match);
 /* Rows of the load, from any worker. */
 IngotError *ingot_matcher_add(IngotMatcher *matcher, IngotWork *work, const IngotBatch *batch);
 /* Adds a side: the table's rows, with origins, as the columns that `schema` names and then their
