@@ -256,7 +256,7 @@ static void plan_flow(IngotBind *bind, Plan *plan)
     if (!plan->keeps[RIGHT] &&
         (plan->type >= JOIN_SEMI || plan->once[LEFT] || right_keys_are_unique(bind, condition))) {
         ingot_bind_flags(bind, INGOT_BALANCED, 0);
-    } else if (condition->keys->len > 0 || condition->bound_count > 1) {
+    } else if (condition->keys->len > 0 || condition->bound_count > 1 || plan->branches) {
         ingot_bind_set_estimate(bind, MAX(left, right));
     } else {
         ingot_bind_set_estimate(bind, MIN(left, INT32_MAX) * MIN(right, INT32_MAX));
@@ -289,6 +289,9 @@ IngotError *join_bind(IngotBind *bind, void *state)
     }
     if (ingot_option(bind, "mark_in")) {
         return become_in(bind, plan->condition);
+    }
+    if (ingot_option(bind, "on")) {
+        INGOT_TRY(branches_bind(bind, plan, ingot_option(bind, "on")));
     }
     INGOT_TRY(bind_columns(bind, plan));
     plan_flow(bind, plan);

@@ -191,18 +191,6 @@ static IngotError *add_comparison(const Splitter *splitter, const IngotSyntax *c
     return NULL;
 }
 
-static const IngotSyntax *half_of_between(IngotBind *bind, const IngotSyntax *between, size_t limit)
-{
-    IngotSyntax *half = ingot_bind_alloc(bind, sizeof *half);
-    *half = *between;
-    half->kind = limit == 1 ? INGOT_SYNTAX_GREATER_EQUAL : INGOT_SYNTAX_LESS_EQUAL;
-    half->count = 2;
-    half->items = ingot_bind_alloc(bind, 2 * sizeof *half->items);
-    half->items[0] = between->items[0];
-    half->items[1] = between->items[limit];
-    return half;
-}
-
 static IngotError *split(const Splitter *splitter, const IngotSyntax *syntax)
 {
     if (syntax->kind == INGOT_SYNTAX_AND) {
@@ -218,8 +206,8 @@ static IngotError *split(const Splitter *splitter, const IngotSyntax *syntax)
     }
     if (syntax->kind == INGOT_SYNTAX_BETWEEN) {
         IngotBind *bind = splitter->scopes[LEFT].bind;
-        INGOT_TRY(split(splitter, half_of_between(bind, syntax, 1)));
-        return split(splitter, half_of_between(bind, syntax, 2));
+        INGOT_TRY(split(splitter, compare_item(bind, syntax, INGOT_SYNTAX_GREATER_EQUAL, 1)));
+        return split(splitter, compare_item(bind, syntax, INGOT_SYNTAX_LESS_EQUAL, 2));
     }
     bool equality = syntax->kind == INGOT_SYNTAX_EQUAL || syntax->kind == INGOT_SYNTAX_SAME;
     return equality ? add_equality(splitter, syntax) : add_comparison(splitter, syntax);
@@ -264,7 +252,8 @@ static IngotError *choose_bounds(const Splitter *splitter)
     return NULL;
 }
 
-IngotError *condition_add(Condition *condition, IngotBind *bind, const IngotValue *text)
+IngotError *condition_add_syntax(Condition *condition, IngotBind *bind, const IngotValue *text,
+                                 const IngotSyntax *syntax)
 {
     const IngotSchema *left = ingot_bind_input(bind, LEFT), *pair = condition->pair_schema;
     const char **qualifiers = ingot_bind_alloc(bind, ingot_schema_count(pair) * sizeof *qualifiers);
@@ -278,10 +267,15 @@ IngotError *condition_add(Condition *condition, IngotBind *bind, const IngotValu
          {bind, ingot_bind_input(bind, RIGHT), qualifiers + ingot_schema_count(left), text},
          {bind, pair, qualifiers, text}},
         comparisons};
-    const IngotSyntax *syntax;
-    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_EXPRESSION, &syntax));
     INGOT_TRY(split(&splitter, syntax));
     return choose_bounds(&splitter);
+}
+
+IngotError *condition_add(Condition *condition, IngotBind *bind, const IngotValue *text)
+{
+    const IngotSyntax *syntax;
+    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_EXPRESSION, &syntax));
+    return condition_add_syntax(condition, bind, text, syntax);
 }
 
 IngotError *condition_narrow(const GPtrArray *conditions, const IngotBatch *batch, uint32_t *rows,

@@ -90,8 +90,7 @@ static void settle_words(const Plan *plan, const Bound *bound, Side side, bool r
     }
 }
 
-/* Leaves out rows with a NULL key, which is enough to keep the probe side's from matching. */
-static size_t keep_keyed(const Condition *condition, const Operands *operands, uint32_t *rows)
+size_t keep_keyed(const Condition *condition, const Operands *operands, uint32_t *rows)
 {
     size_t count = operands->count;
     memcpy(rows, operands->rows, count * sizeof *rows);
@@ -144,6 +143,7 @@ static void list_members(Index *index, const uint32_t *groups, const uint32_t *o
     index->unique = true;
     for (size_t group = 0; group < group_count; group++) {
         index->unique &= index->starts[group + 2] == 1;
+        index->largest_group = MAX(index->largest_group, index->starts[group + 2]);
         index->starts[group + 2] += index->starts[group + 1];
     }
     index->members = ingot_alloc(index->starts[group_count + 1] * sizeof *index->members);

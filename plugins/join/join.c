@@ -3,10 +3,12 @@
 
 /* Text in one column must fit 32-bit offsets. */
 #define MAX_INDEX_BYTES (UINT64_C(1) << 31)
+/* Trying this many rows for each of the other side's costs less than joining branch by branch. */
+#define FEW_CANDIDATES 32
 
 typedef struct {
     IngotSpool *spools[2];
-    Index *index; /* NULL when the join spills */
+    Index *index; /* NULL when the join goes by partitions */
     Spill *spill;
 } Shared;
 
@@ -49,6 +51,17 @@ static IngotColumn *encode_text(const IngotColumn *text)
     return coded;
 }
 
+static IngotError *spool_again(IngotSpool **spool, const IngotBatch *rows, size_t step)
+{
+    ingot_spool_free(*spool);
+    *spool = ingot_spool_new();
+    for (size_t first = 0, all = ingot_batch_rows(rows); first < all; first += step) {
+        g_autoptr(IngotBatch) batch = ingot_batch_slice(rows, first, MIN(step, all - first));
+        INGOT_TRY(ingot_spool_add(*spool, 0, batch));
+    }
+    return NULL;
+}
+
 static IngotError *build_index(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
@@ -61,7 +74,12 @@ static IngotError *build_index(IngotWork *work)
     } else {
         INGOT_TRY(ingot_spool_take_joined(spool, 0, ingot_spool_count(spool), &rows));
     }
+    g_autoptr(IngotBatch) spare = plan->branches ? ingot_batch_ref(rows) : NULL;
     INGOT_TRY(index_new(plan, rows, &shared->index));
+    if (spare && shared->index->largest_group > FEW_CANDIDATES) {
+        g_clear_pointer(&shared->index, index_free);
+        return spool_again(&shared->spools[plan->build], spare, ingot_work_batch_rows(work));
+    }
     upkeep_narrow(work, shared->index);
     for (size_t i = 0; i < plan->output_count; i++) {
         Output output = plan->outputs[i];
@@ -159,7 +177,8 @@ INGOT_PLUGIN(
             "Equalities in `on` (`=`, or `<=>` where NULL matches NULL) are looked up by hash, and "
             "up to two inequalities by order, so amount bands and validity periods cost no more "
             "than their matches. That includes `BETWEEN` and open ends written as "
-            "`(valid_to IS NULL OR day < valid_to)`. Any other condition is tested on each pair "
+            "`(valid_to IS NULL OR day < valid_to)`. An `OR` of up to 64 equalities is joined once "
+            "for each. Any other condition is tested on each pair "
             "that those leave. Both sides spill to disk when they outgrow `--memory`.",
         .example = "- join:\n"
                    "    table: silver.accounts\n"

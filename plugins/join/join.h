@@ -67,6 +67,8 @@ typedef struct {
     bool keeps[2]; /* that side's rows are output without a match too */
     bool once[2];  /* that side's rows may match once at most */
     Condition *condition;
+    Condition **branches; /* between them they find the same pairs, each by a key of its own */
+    size_t branch_count;
     Output *outputs;
     size_t output_count, left_count;
     /* For spilling: each side's columns and its row numbers, and the output with both numbers. */
@@ -81,6 +83,9 @@ extern const IngotOption join_options[];
 Condition *condition_new(IngotBind *bind);
 /* Adds a condition over both sides, all of which must hold. */
 IngotError *condition_add(Condition *condition, IngotBind *bind, const IngotValue *text);
+/* `syntax` is from `text`. */
+IngotError *condition_add_syntax(Condition *condition, IngotBind *bind, const IngotValue *text,
+                                 const IngotSyntax *syntax);
 /* Narrows `rows`, which rise, to those where all `conditions` are true. */
 IngotError *condition_narrow(const GPtrArray *conditions, const IngotBatch *batch, uint32_t *rows,
                              size_t *count);
@@ -97,6 +102,14 @@ IngotError *operands_evaluate(const Condition *condition, Side side, const Ingot
                               Operands *operands);
 void operands_clear(Operands *operands);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operands, operands_clear)
+
+/* branches.c */
+
+/* The comparison of a BETWEEN's or an IN's first item with another. */
+const IngotSyntax *compare_item(IngotBind *bind, const IngotSyntax *syntax, IngotSyntaxKind kind,
+                                size_t item);
+/* After `text` was added to the plan's condition. Most conditions have no branches. */
+IngotError *branches_bind(IngotBind *bind, Plan *plan, const IngotValue *text);
 
 /* bind.c */
 
@@ -119,14 +132,17 @@ typedef struct {
     size_t count;
     Operands operands;
     IngotKeyTable *groups;
-    uint32_t *starts;                /* by group, into `members` and `entries` */
-    uint32_t *members;               /* rows */
-    Entry *entries;                  /* with bounds */
-    bool unique;                     /* each group has one row */
+    uint32_t *starts;  /* by group, into `members` and `entries` */
+    uint32_t *members; /* rows */
+    Entry *entries;    /* with bounds */
+    bool unique;       /* each group has one row */
+    size_t largest_group;
     IngotColumn *ranked[MAX_BOUNDS]; /* in order, the values of a bound whose words are ranks */
     _Atomic uint8_t *matched;        /* by row, where anything depends on it */
 } Index;
 
+/* Lists the rows that pass the filters, and have no NULL in a key that it keeps from matching. */
+size_t keep_keyed(const Condition *condition, const Operands *operands, uint32_t *rows);
 /* `rows` is consumed. */
 IngotError *index_new(const Plan *plan, IngotBatch *rows, Index **built);
 void index_free(Index *index);
@@ -156,6 +172,9 @@ typedef struct {
 /* `matched` has a byte for each row, and lasts over all the indexes that the batch meets. After the
  * `last` of them, a row that is still unmatched is so for good. */
 IngotError *probe_batch(const Joiner *joiner, const IngotBatch *batch, uint8_t *matched, bool last);
+
+/* The error for a row of that side, where no key names it. */
+IngotError *matched_twice_unnamed(Side side);
 
 /* Rows of one side. NULL `rows` means the whole batch, and a NULL `batch` no row at all. */
 typedef struct {

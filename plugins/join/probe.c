@@ -60,12 +60,18 @@ static inline IngotError *pad_before(Probe *probe, size_t end)
     return NULL;
 }
 
+IngotError *matched_twice_unnamed(Side side)
+{
+    return ingot_error("a row matches more than one row on the %s",
+                       side == LEFT ? "right" : "left");
+}
+
 static IngotError *matched_twice(const Probe *probe, size_t row, Side side)
 {
     const char *other = side == LEFT ? "right" : "left";
     IngotKeys keys = probe->operands->keys;
     if (keys.count == 0) {
-        return ingot_error("a row matches more than one row on the %s", other);
+        return matched_twice_unnamed(side);
     }
     ingot_autofree char *key = ingot_keys_describe(keys, row);
     const char *names = probe->plan->condition->key_names->str;

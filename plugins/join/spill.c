@@ -1,15 +1,20 @@
 /* A join whose build side outgrows memory. Both sides' rows are numbered and split by key. Each
  * partition is joined alone, its build rows a piece at a time if one key has too many, and the
- * results are sorted by those numbers. */
+ * results are sorted by those numbers.
+ *
+ * A condition with branches takes this way too, split and joined once for each. Only after the last
+ * is it known which rows have no match. */
 #include "join.h"
 #include <ingot/kit/partitions.h>
 
-enum {
+typedef enum {
     ROUND_SPLIT,
     ROUND_JOIN,
+    ROUND_UNMATCHED,
     ROUND_SORT,
-    ROUND_EMIT
-};
+    ROUND_EMIT,
+    ROUND_NONE
+} Round;
 
 /* A partition of more pieces than this is split again, as each piece reads all its probe rows. */
 #define MAX_PIECES 4
@@ -19,6 +24,7 @@ typedef struct {
     Side side;
     size_t first, end;
     int64_t first_number;
+    IngotSpool *numbered; /* its rows, for further branches */
 } Stretch;
 
 struct Spill {
@@ -27,6 +33,10 @@ struct Spill {
     size_t piece_rows;
     IngotPartitions *partitions[2];
     IngotSorter *sorter;
+    Round round;
+    size_t branch;
+    Plan plan;                   /* with that branch as its condition */
+    _Atomic uint8_t *matched[2]; /* with branches: by side and row number */
 };
 
 Spill *spill_new(IngotWork *work, IngotSpool *const *spools)
@@ -34,17 +44,21 @@ Spill *spill_new(IngotWork *work, IngotSpool *const *spools)
     const Plan *plan = ingot_work_plan(work);
     size_t workers = ingot_work_workers(work);
     Spill *spill = g_new(Spill, 1);
-    *spill = (Spill){spools,
-                     g_array_new(false, false, sizeof(Stretch)),
-                     ingot_rows_per_task(spools[plan->build], workers, 2, INDEX_BYTES_PER_ROW),
-                     {ingot_partitions_new(workers, 0), ingot_partitions_new(workers, 0)},
-                     ingot_sorter_new((IngotOrder){plan->output_order, 2}, 0, workers)};
+    *spill = (Spill){.spools = spools,
+                     .stretches = g_array_new(false, false, sizeof(Stretch)),
+                     .piece_rows =
+                         ingot_rows_per_task(spools[plan->build], workers, 2, INDEX_BYTES_PER_ROW),
+                     .sorter = ingot_sorter_new((IngotOrder){plan->output_order, 2}, 0, workers),
+                     .plan = *plan};
     for (Side side = LEFT; side <= RIGHT; side++) {
         Stretch stretch = {.side = side};
         size_t rows = ingot_rows_per_task(spools[side], workers, 4, 32);
         ingot_spool_sort(spools[side]);
+        spill->matched[side] =
+            plan->branches ? ingot_alloc_zeroed(ingot_spool_rows(spools[side])) : NULL;
         while (stretch.first < ingot_spool_count(spools[side])) {
             stretch.end = ingot_spool_stretch(spools[side], stretch.first, rows);
+            stretch.numbered = ingot_spool_new();
             g_array_append_val(spill->stretches, stretch);
             while (stretch.first < stretch.end) {
                 stretch.first_number += ingot_spool_batch_rows(spools[side], stretch.first++);
@@ -57,57 +71,119 @@ Spill *spill_new(IngotWork *work, IngotSpool *const *spools)
 void spill_free(Spill *spill)
 {
     if (spill) {
+        for (size_t i = 0; i < spill->stretches->len; i++) {
+            ingot_spool_free(g_array_index(spill->stretches, Stretch, i).numbered);
+        }
         g_array_unref(spill->stretches);
-        ingot_partitions_free(spill->partitions[LEFT]);
-        ingot_partitions_free(spill->partitions[RIGHT]);
+        for (Side side = LEFT; side <= RIGHT; side++) {
+            ingot_partitions_free(spill->partitions[side]);
+            ingot_free((void *)spill->matched[side]);
+        }
         ingot_sorter_free(spill->sorter);
         g_free(spill);
     }
 }
 
-static IngotError *scatter(IngotWork *work, Side side, const IngotBatch *batch,
+static IngotError *scatter(const Spill *spill, IngotWork *work, Side side, const IngotBatch *batch,
                            IngotPartitions *partitions, size_t worker)
 {
-    const Plan *plan = ingot_work_plan(work);
+    const Plan *plan = &spill->plan;
+    size_t count = ingot_batch_rows(batch);
     g_auto(Operands) operands = {0};
     INGOT_TRY(operands_evaluate(plan->condition, side, batch, &operands));
-    ingot_autofree uint64_t *hashes = ingot_alloc(ingot_batch_rows(batch) * sizeof *hashes);
+    ingot_autofree uint64_t *hashes = ingot_alloc(count * sizeof *hashes);
     ingot_keys_hash(operands.keys, hashes);
-    return ingot_partitions_add(partitions, worker, ingot_work_sequence(work), batch, hashes);
+    g_autoptr(IngotBatch) able = NULL; /* to match by this branch */
+    if (plan->branches) {
+        ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);
+        count = keep_keyed(plan->condition, &operands, rows);
+        for (size_t i = 0; i < count; i++) {
+            hashes[i] = hashes[rows[i]];
+        }
+        able = ingot_batch_take(batch, rows, count);
+    }
+    return count ? ingot_partitions_add(partitions, worker, ingot_work_sequence(work),
+                                        able ? able : batch, hashes)
+                 : NULL;
+}
+
+static IngotError *number_stretch(const Spill *spill, Stretch stretch, IngotBatch **batch)
+{
+    const IngotSchema *schema = spill->plan.numbered[stretch.side];
+    g_autoptr(IngotBatch) rows = NULL;
+    INGOT_TRY(
+        ingot_spool_take_joined(spill->spools[stretch.side], stretch.first, stretch.end, &rows));
+    *batch = ingot_batch_extend(rows, schema);
+    IngotColumn *numbers = ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(rows), 0);
+    for (size_t row = 0; row < numbers->rows; row++) {
+        ((int64_t *)numbers->values)[row] = stretch.first_number + (int64_t)row;
+    }
+    ingot_batch_set(*batch, ingot_schema_count(schema) - 1, numbers);
+    return spill->plan.branches ? ingot_spool_add(stretch.numbered, 0, *batch) : NULL;
 }
 
 static IngotError *split_stretch(Spill *spill, IngotWork *work, Stretch stretch)
 {
-    const Plan *plan = ingot_work_plan(work);
-    const IngotSchema *schema = plan->numbered[stretch.side];
-    g_autoptr(IngotBatch) rows = NULL;
-    INGOT_TRY(
-        ingot_spool_take_joined(spill->spools[stretch.side], stretch.first, stretch.end, &rows));
-    g_autoptr(IngotBatch) batch = ingot_batch_extend(rows, schema);
-    IngotColumn *numbers = ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(batch), 0);
-    for (size_t row = 0; row < numbers->rows; row++) {
-        ((int64_t *)numbers->values)[row] = stretch.first_number + (int64_t)row;
-    }
-    ingot_batch_set(batch, ingot_schema_count(schema) - 1, numbers);
-    return scatter(work, stretch.side, batch, spill->partitions[stretch.side],
+    g_autoptr(IngotBatch) batch = NULL;
+    INGOT_TRY(spill->branch == 0 ? number_stretch(spill, stretch, &batch)
+                                 : ingot_spool_get(stretch.numbered, 0, &batch));
+    return scatter(spill, work, stretch.side, batch, spill->partitions[stretch.side],
                    ingot_work_worker(work));
+}
+
+/* Adds one branch's matches, a byte for each of the batch's first rows, to those of the others. */
+static IngotError *note_matches(const Spill *spill, Side side, const IngotBatch *batch,
+                                const uint8_t *matched, size_t count)
+{
+    const IngotColumn *numbers =
+        ingot_batch_coded(batch, ingot_schema_count(ingot_batch_schema(batch)) - 1);
+    for (size_t row = 0; matched && row < count; row++) {
+        if (matched[row] &&
+            atomic_exchange(&spill->matched[side][ingot_column_int(numbers, row)], true) &&
+            spill->plan.once[side]) {
+            return matched_twice_unnamed(side);
+        }
+    }
+    return NULL;
 }
 
 /* `rows` is consumed. */
 static IngotError *join_piece(Spill *spill, IngotWork *work, IngotBatch *rows, IngotSpool *probes,
                               uint8_t *matched, bool last)
 {
-    const Plan *plan = ingot_work_plan(work);
+    const Plan *plan = &spill->plan;
     g_autoptr(Index) index = NULL;
     INGOT_TRY(index_new(plan, rows, &index));
     Joiner joiner = {work, plan, index, spill->sorter};
     for (size_t i = 0; i < ingot_spool_count(probes) && !ingot_work_cancelled(work); i++) {
         g_autoptr(IngotBatch) batch = NULL;
         INGOT_TRY(last ? ingot_spool_take(probes, i, &batch) : ingot_spool_get(probes, i, &batch));
-        INGOT_TRY(probe_batch(&joiner, batch, matched, last));
+        INGOT_TRY(probe_batch(&joiner, batch, matched, last && !plan->branches));
+        if (last && plan->branches) {
+            INGOT_TRY(note_matches(spill, plan->probe, batch, matched, ingot_batch_rows(batch)));
+        }
         matched += ingot_batch_rows(batch);
     }
-    return output_unmatched_build(&joiner);
+    return plan->branches ? note_matches(spill, plan->build, index->rows,
+                                         (const uint8_t *)index->matched, index->count)
+                          : output_unmatched_build(&joiner);
+}
+
+/* After the last branch. Probe rows meet an empty index, which adds no match to those they have. */
+static IngotError *settle_stretch(Spill *spill, IngotWork *work, Stretch stretch)
+{
+    const Plan *plan = &spill->plan;
+    g_autoptr(IngotBatch) batch = NULL;
+    INGOT_TRY(ingot_spool_take(stretch.numbered, 0, &batch));
+    _Atomic uint8_t *matched = spill->matched[stretch.side] + stretch.first_number;
+    if (stretch.side == plan->build) {
+        Index rows = {.rows = batch, .count = ingot_batch_rows(batch), .matched = matched};
+        return output_unmatched_build(&(Joiner){work, plan, &rows, spill->sorter});
+    }
+    g_autoptr(Index) empty = NULL;
+    INGOT_TRY(index_new(plan, ingot_batch_new(plan->numbered[plan->build], 0), &empty));
+    return probe_batch(&(Joiner){work, plan, empty, spill->sorter}, batch, (uint8_t *)matched,
+                       true);
 }
 
 static IngotError *join_pieces(Spill *spill, IngotWork *work, IngotSpool *const *spools)
@@ -129,13 +205,13 @@ static IngotError *join_pieces(Spill *spill, IngotWork *work, IngotSpool *const 
     return NULL;
 }
 
-static IngotError *split_again(IngotWork *work, Side side, IngotSpool *spool,
+static IngotError *split_again(const Spill *spill, IngotWork *work, Side side, IngotSpool *spool,
                                IngotPartitions *partitions)
 {
     for (size_t i = 0; i < ingot_spool_count(spool); i++) {
         g_autoptr(IngotBatch) batch = NULL;
         INGOT_TRY(ingot_spool_take(spool, i, &batch));
-        INGOT_TRY(scatter(work, side, batch, partitions, 0));
+        INGOT_TRY(scatter(spill, work, side, batch, partitions, 0));
     }
     return ingot_partitions_finish(partitions);
 }
@@ -154,8 +230,8 @@ static IngotError *join_partition(Spill *spill, IngotWork *work, IngotPartitions
     }
     g_autoptr(IngotPartitions) left = ingot_partitions_new(1, depth + 1);
     g_autoptr(IngotPartitions) right = ingot_partitions_new(1, depth + 1);
-    INGOT_TRY(split_again(work, LEFT, spools[LEFT], left));
-    INGOT_TRY(split_again(work, RIGHT, spools[RIGHT], right));
+    INGOT_TRY(split_again(spill, work, LEFT, spools[LEFT], left));
+    INGOT_TRY(split_again(spill, work, RIGHT, spools[RIGHT], right));
     for (size_t i = 0; i < INGOT_PARTITIONS; i++) {
         INGOT_TRY(
             join_partition(spill, work, (IngotPartitions *[]){left, right}, i, depth + 1, rows));
@@ -163,10 +239,39 @@ static IngotError *join_partition(Spill *spill, IngotWork *work, IngotPartitions
     return NULL;
 }
 
+static void next_round(Spill *spill)
+{
+    if (spill->round != ROUND_JOIN) {
+        spill->round++;
+    } else if (++spill->branch < spill->plan.branch_count) {
+        spill->round = ROUND_SPLIT;
+    } else {
+        spill->round = spill->plan.branches ? ROUND_UNMATCHED : ROUND_SORT;
+    }
+}
+
+static void start_split(Spill *spill, size_t workers)
+{
+    for (Side side = LEFT; side <= RIGHT; side++) {
+        ingot_partitions_free(spill->partitions[side]);
+        spill->partitions[side] = ingot_partitions_new(workers, 0);
+    }
+    if (spill->plan.branches) {
+        spill->plan.condition = spill->plan.branches[spill->branch];
+    }
+}
+
 IngotError *spill_advance(Spill *spill, IngotWork *work, size_t *tasks)
 {
-    switch (ingot_work_round(work)) {
+    if (ingot_work_round(work) > 0) {
+        next_round(spill);
+    }
+    switch (spill->round) {
     case ROUND_SPLIT:
+        start_split(spill, ingot_work_workers(work));
+        *tasks = spill->stretches->len;
+        break;
+    case ROUND_UNMATCHED:
         *tasks = spill->stretches->len;
         break;
     case ROUND_JOIN:
@@ -196,12 +301,14 @@ static IngotError *emit_part(Spill *spill, IngotWork *work, size_t part)
 IngotError *spill_produce(Spill *spill, IngotWork *work, size_t task)
 {
     const Plan *plan = ingot_work_plan(work);
-    switch (ingot_work_round(work)) {
+    switch (spill->round) {
     case ROUND_SPLIT:
         return split_stretch(spill, work, g_array_index(spill->stretches, Stretch, task));
     case ROUND_JOIN:
         return join_partition(spill, work, spill->partitions, task, 0,
                               ingot_spool_rows(spill->spools[plan->build]));
+    case ROUND_UNMATCHED:
+        return settle_stretch(spill, work, g_array_index(spill->stretches, Stretch, task));
     case ROUND_SORT:
         return ingot_sorter_sort_run(spill->sorter, task);
     default:

@@ -67,6 +67,18 @@ $ "$HERE/try" 'read: base.payments' 'join: {table: base.accounts, using: [accoun
 ...join: account = "A" matches more than one row on the left. Hint: ...
 [1]
 
+# Two branches of an OR may find one pair, but not two.
+$ for step in 0 1; do
+>   "$HERE/try" 'read: base.payments' "join: {query: SELECT id AS n FROM range(50), on: id = n OR id + $step = n, cardinality: many_to_one}" 'select: [id, n]'
+> done
+id,n
+1,1
+2,2
+3,3
+4,4
+...join: a row matches more than one row on the right
+[1]
+
 $ "$HERE/try" 'read: base.payments' 'join: {table: base.accounts, using: [account]}'
 ...p.yaml:7:...: join: there would be two columns "id". Hint: list the right columns to keep in "columns", ...
 [2]

@@ -59,6 +59,22 @@ CONJUNCTS = [
 ]
 
 
+def either():
+    """Mostly equalities, each perhaps with a further condition."""
+    if random.random() < 0.15:
+        return (
+            "left.k IN (right.n, right.k)",
+            lambda a, b: a["k"] is not None and a["k"] in (b["n"], b["k"]),
+        )
+    ways = [[comparison(["=", "=", "<=>"])] for _ in range(random.randint(1, 3))]
+    ways.insert(random.randint(0, 1), [random.choice(CONJUNCTS)()])
+    random.choice(ways).append(random.choice(CONJUNCTS)())
+    return (
+        f"({' OR '.join(' AND '.join(text for text, _ in way) for way in ways)})",
+        lambda a, b: any(all(test(a, b) for _, test in way) for way in ways),
+    )
+
+
 def pairs(kind, build, holds):
     """In the order of the probing side, then of the indexed one, whose unmatched rows are last."""
     sides = {"left": left, "right": right}
@@ -85,6 +101,8 @@ def sql_in(value, values):
 
 def random_case(kind):
     conjuncts = [random.choice(CONJUNCTS)() for _ in range(random.randint(1, 4))]
+    if random.random() < 0.4:
+        conjuncts = [either(), *conjuncts[2:]]
     build = random.choice(["left", "right"])
     join = {"table": "base.b", "type": kind, "on": " AND ".join(text for text, _ in conjuncts)}
 
