@@ -1,29 +1,11 @@
-#include "flow/money.h"
+/* The sums, and what each stage adds to them. */
+#include "flow/taps.h"
 
 #include "batch/internal.h"
-#include "flow/witness.h"
 
 #include <pthread.h>
 
-/* Sums are kept at one scale, as each stage may have its own. */
-enum {
-    SCALE = 10,
-    MOST_GROUPS = 10000, /* each is a line of the run's record */
-};
-
-/* Where the amount and its groups are in the rows of one input. */
-typedef struct {
-    size_t amount; /* INGOT_NO_COLUMN: this input is not followed */
-    size_t *by;    /* INGOT_NO_COLUMN where a later stage makes it */
-    bool is_read;  /* the amount is counted as read here */
-} Tap;
-
-typedef struct MoneyTaps {
-    size_t by_count;
-    Tap output;
-    Tap *inputs;
-    bool regroups;
-} MoneyTaps;
+#define MOST_GROUPS 10000 /* each is a line of the run's record */
 
 typedef struct {
     IngotWide accounts[MONEY_ACCOUNTS];
@@ -56,172 +38,6 @@ void money_free(Money *money)
         pthread_mutex_destroy(&money->lock);
         g_free(money);
     }
-}
-
-static bool is_exact_number(IngotType type)
-{
-    return type.id == INGOT_INT || (type.id == INGOT_DECIMAL && type.scale <= SCALE);
-}
-
-/* The one column of that input from which an output column is made. Among several, or where the
- * stage names none, it is the one of the same name. */
-static size_t made_from(const IngotNode *node, size_t output, size_t port, bool numbers_only)
-{
-    if (output == INGOT_NO_COLUMN) {
-        return INGOT_NO_COLUMN;
-    }
-    const IngotSchema *input = node_input(node, port)->output;
-    const GArray *sources = g_array_index(node->columns, OutputColumn, output).sources;
-    size_t namesake = ingot_schema_find(input, ingot_schema_name(node->output, output));
-    if (sources->len == 0 && namesake != INGOT_NO_COLUMN) {
-        bool fits = !numbers_only || is_exact_number(ingot_schema_type(input, namesake));
-        return fits ? namesake : INGOT_NO_COLUMN;
-    }
-    size_t found = INGOT_NO_COLUMN;
-    bool several = false;
-    for (size_t i = 0; i < sources->len; i++) {
-        InputColumn source = g_array_index(sources, InputColumn, i);
-        if (source.port != port ||
-            (numbers_only && !is_exact_number(ingot_schema_type(input, source.column)))) {
-            continue;
-        }
-        if (source.column == namesake) {
-            return namesake;
-        }
-        several |= found != INGOT_NO_COLUMN && found != source.column;
-        found = source.column;
-    }
-    return several ? INGOT_NO_COLUMN : found;
-}
-
-/* A key made from another type, as a day is from a time, would have far more groups before. */
-static size_t key_before(const IngotNode *node, size_t key, size_t port)
-{
-    size_t column = made_from(node, key, port, false);
-    if (column == INGOT_NO_COLUMN || node->flags & (INGOT_SINK | INGOT_UNITES)) {
-        return column;
-    }
-    IngotType before = ingot_schema_type(node_input(node, port)->output, column);
-    return before.id == ingot_schema_type(node->output, key).id ? column : INGOT_NO_COLUMN;
-}
-
-static void follow(IngotNode *node, size_t amount, const size_t *by, size_t by_count);
-
-static void tap_input(IngotNode *node, size_t port)
-{
-    MoneyTaps *taps = node->money;
-    Tap *tap = &taps->inputs[port];
-    tap->amount = made_from(node, taps->output.amount, port, true);
-    bool is_typed = tap->amount != INGOT_NO_COLUMN;
-    tap->amount = is_typed ? tap->amount : made_from(node, taps->output.amount, port, false);
-    if (tap->amount == INGOT_NO_COLUMN) {
-        return;
-    }
-    ingot_bind_need(&node->bind, port, tap->amount);
-    tap->by = g_new(size_t, taps->by_count + 1);
-    for (size_t i = 0; i < taps->by_count; i++) {
-        size_t key = taps->output.by[i];
-        tap->by[i] = key_before(node, key, port);
-        if (tap->by[i] != INGOT_NO_COLUMN) {
-            ingot_bind_need(&node->bind, port, tap->by[i]);
-        }
-        taps->regroups |= is_typed && key != INGOT_NO_COLUMN && !(node->flags & INGOT_SINK) &&
-                          !g_array_index(node->columns, OutputColumn, key).passed;
-        taps->regroups |= is_typed && key != INGOT_NO_COLUMN && tap->by[i] == INGOT_NO_COLUMN;
-    }
-    IngotNode *input = node_input(node, port);
-    if (is_typed && input->consumers_bound == 1) {
-        follow(input, tap->amount, tap->by, taps->by_count);
-    }
-    tap->is_read = is_typed && !input->money;
-}
-
-/* Leaves `node->money` NULL where the amount starts: at a source, or where it is computed. */
-static void follow(IngotNode *node, size_t amount, const size_t *by, size_t by_count)
-{
-    size_t ports = node->flags & INGOT_UNITES ? node->inputs->len : MIN(node->inputs->len, 1);
-    MoneyTaps *taps = node->money = g_new0(MoneyTaps, 1);
-    *taps = (MoneyTaps){by_count,
-                        {amount, g_memdup2(by, (by_count + 1) * sizeof *by), false},
-                        g_new0(Tap, node->inputs->len + 1),
-                        false};
-    bool followed = false;
-    for (size_t port = 0; port < node->inputs->len; port++) {
-        taps->inputs[port].amount = INGOT_NO_COLUMN;
-        if (port < ports && node_input(node, port)) {
-            tap_input(node, port);
-            followed |= taps->inputs[port].amount != INGOT_NO_COLUMN;
-        }
-    }
-    if (!followed) {
-        money_unfollow(node);
-        return;
-    }
-    /* Text becomes an amount here, so what is emitted is what was read. */
-    const IngotNode *first = node_input(node, 0);
-    size_t source = taps->inputs[0].amount;
-    taps->output.is_read = first && source != INGOT_NO_COLUMN &&
-                           !is_exact_number(ingot_schema_type(first->output, source));
-}
-
-/* The ledger starts after a join that takes the amount from its right, so that join must see for
- * itself that it repeats none. It can only if it gets all its rows, and not their changes. */
-static void guard_starts(IngotNode *node, size_t amount)
-{
-    bool *once = node_tracing(node)->pairs_once;
-    if (!node->money && once && made_from(node, amount, 1, true) != INGOT_NO_COLUMN) {
-        *once = true;
-        node->flags &= ~INGOT_ROW_BY_ROW;
-        node->upkeep = (IngotUpkeep){0};
-    }
-    for (size_t port = 0; node->money && port < node->inputs->len; port++) {
-        if (node->money->inputs[port].amount != INGOT_NO_COLUMN) {
-            guard_starts(node_input(node, port), node->money->inputs[port].amount);
-        }
-    }
-}
-
-static void count_consumers(IngotNode *node)
-{
-    for (size_t port = 0; port < node->inputs->len; port++) {
-        if (node_input(node, port) && node_input(node, port)->consumers_bound++ == 0) {
-            count_consumers(node_input(node, port));
-        }
-    }
-}
-
-IngotError *money_follow(Graph *graph, size_t amount, const size_t *by, size_t by_count)
-{
-    IngotNode *sink = graph->last;
-    IngotType type = ingot_schema_type(sink->output, amount);
-    if (!is_exact_number(type)) {
-        IngotError *error =
-            ingot_error("cannot conserve \"%s\": it is %s", ingot_schema_name(sink->output, amount),
-                        ingot_type_name(type));
-        return ingot_error_hint(error, "cast it to a decimal of up to %d places", SCALE);
-    }
-    g_autofree size_t *keys = g_new0(size_t, by_count + 1);
-    for (size_t i = 0; i < by_count; i++) {
-        keys[i] = by[i];
-    }
-    count_consumers(sink);
-    follow(sink, amount, keys, by_count);
-    guard_starts(sink, amount);
-    return NULL;
-}
-
-void money_unfollow(IngotNode *node)
-{
-    MoneyTaps *taps = g_steal_pointer(&node->money);
-    if (!taps) {
-        return;
-    }
-    for (size_t port = 0; port < node->inputs->len; port++) {
-        g_free(taps->inputs[port].by);
-    }
-    g_free(taps->inputs);
-    g_free(taps->output.by);
-    g_free(taps);
 }
 
 /* Some rows of one batch, with their amount and group columns. */
@@ -360,6 +176,44 @@ static const IngotColumn *column_in(const IngotBatch *batch, const IngotSchema *
     return column == INGOT_NO_COLUMN ? NULL : ingot_batch_coded(batch, column);
 }
 
+/* `*column` is replaced. */
+static IngotError *convert(const Conversion *step, IngotColumn **column)
+{
+    for (; step; step = step->next) {
+        g_autoptr(IngotBatch) input =
+            ingot_batch_new(node_input(step->node, 0)->output, (*column)->rows);
+        ingot_batch_set(input, step->input, g_steal_pointer(column));
+        INGOT_TRY(step->compute(step->node->plan, step->output, input, column));
+    }
+    return NULL;
+}
+
+/* Text that is no number counts as nothing. A conversion that fails on it is tried on halves. */
+static void post_texts(const Entry *entry, const Conversion *conversion, const uint32_t *rows,
+                       size_t count)
+{
+    g_autoptr(IngotColumn) amount = ingot_column_take(entry->amount, rows, count);
+    g_autoptr(IngotError) error = convert(conversion, &amount);
+    if (error) {
+        if (count > 1) {
+            post_texts(entry, conversion, rows, count / 2);
+            post_texts(entry, conversion, rows + count / 2, count - count / 2);
+        }
+        return;
+    }
+    g_autoptr(GPtrArray) by = g_ptr_array_new();
+    for (size_t i = 0; i < entry->by_count; i++) {
+        g_ptr_array_add(by, entry->by[i] ? ingot_column_take(entry->by[i], rows, count) : NULL);
+    }
+    g_ptr_array_set_free_func(by, (GDestroyNotify)ingot_column_unref);
+    Entry numbers = *entry;
+    numbers.amount = amount;
+    numbers.by = (const IngotColumn **)by->pdata;
+    numbers.rows = NULL;
+    numbers.count = count;
+    post_numbers(&numbers);
+}
+
 static void enter(const IngotNode *node, const Tap *tap, const IngotSchema *schema,
                   const IngotBatch *batch, Entry entry)
 {
@@ -372,30 +226,72 @@ static void enter(const IngotNode *node, const Tap *tap, const IngotSchema *sche
     entry.by = by;
     entry.by_count = node->money->by_count;
     entry.count = entry.rows ? entry.count : ingot_batch_rows(batch);
-    if (entry.amount && is_exact_number(entry.amount->type)) {
+    if (!entry.amount || entry.count == 0) {
+        return;
+    }
+    if (tap->conversion) {
+        ingot_autofree uint32_t *rows = ingot_alloc(entry.count * sizeof *rows);
+        for (size_t i = 0; i < entry.count; i++) {
+            rows[i] = entry.rows ? entry.rows[i] : (uint32_t)i;
+        }
+        post_texts(&entry, tap->conversion, rows, entry.count);
+    } else if (is_exact_number(entry.amount->type)) {
         post_numbers(&entry);
     }
 }
 
+/* While the amount is text, only what a stage drops need be added up: the rest counts as read once
+ * it is a number. If the stage may repeat rows, what it emits is weighed against what it got. */
+static bool weighs_text(const IngotNode *node)
+{
+    return node->money->output.conversion && !node->money->from_second &&
+           !(node->flags & (INGOT_BALANCED | INGOT_UNITES));
+}
+
 void money_enter(const IngotNode *node, size_t port, const IngotBatch *batch)
 {
-    const Tap *tap = &node->money->inputs[port];
-    if (tap->amount != INGOT_NO_COLUMN && (tap->is_read || node->money->regroups)) {
-        enter(
-            node, tap, node_input(node, port)->output, batch,
-            (Entry){.signs = {
-                        [MONEY_READ] = tap->is_read, [MONEY_REGROUPED] = -node->money->regroups}});
+    const MoneyTaps *taps = node->money;
+    const Tap *tap = &taps->inputs[port];
+    bool weighs = weighs_text(node);
+    Entry entry = {.signs = {[MONEY_READ] = tap->is_read || weighs,
+                             [MONEY_REGROUPED] = -(taps->regroups || weighs)}};
+    if (taps->from_second) {
+        entry.signs[MONEY_READ] = tap->is_read || tap->conversion;
+        entry.signs[MONEY_REGROUPED] = 0;
+        entry.signs[MONEY_FILTERED] = 1;
     }
+    if (tap->amount != INGOT_NO_COLUMN &&
+        (tap->is_read || weighs || taps->regroups || taps->from_second)) {
+        enter(node, tap, node_input(node, port)->output, batch, entry);
+    }
+}
+
+/* Takes back what money_enter filtered, under the groups that the rows had then. */
+static void leave_paired(const IngotNode *node, const IngotBatch *batch)
+{
+    const MoneyTaps *taps = node->money;
+    Tap tap = taps->output;
+    g_autofree size_t *by = tap.by = g_new(size_t, taps->by_count + 1);
+    for (size_t i = 0; i < taps->by_count; i++) {
+        by[i] = taps->inputs[1].by[i] == INGOT_NO_COLUMN ? INGOT_NO_COLUMN : taps->output.by[i];
+    }
+    enter(node, &tap, node->output, batch,
+          (Entry){.signs = {[MONEY_READ] = tap.conversion ? -1 : 0,
+                            [MONEY_REGROUPED] = -taps->regroups,
+                            [MONEY_FILTERED] = -1}});
 }
 
 void money_leave(const IngotNode *node, const IngotBatch *batch)
 {
     const MoneyTaps *taps = node->money;
-    if (taps->output.is_read || taps->regroups) {
-        enter(
-            node, &taps->output, node->output, batch,
-            (Entry){.signs = {
-                        [MONEY_READ] = taps->output.is_read, [MONEY_REGROUPED] = taps->regroups}});
+    bool weighs = weighs_text(node);
+    if (taps->from_second) {
+        leave_paired(node, batch);
+    }
+    if (taps->output.is_read || taps->regroups || weighs) {
+        enter(node, &taps->output, node->output, batch,
+              (Entry){.signs = {[MONEY_READ] = taps->output.is_read - weighs,
+                                [MONEY_REGROUPED] = taps->regroups || weighs}});
     }
 }
 
@@ -403,10 +299,11 @@ void money_account(const IngotNode *node, MoneyAccount account, const IngotBatch
                    const uint32_t *rows, size_t count)
 {
     const MoneyTaps *taps = node->money;
+    bool weighs = weighs_text(node);
     Entry entry = {.rows = rows, .count = count};
     entry.signs[account] = 1;
-    entry.signs[MONEY_READ] = taps->output.is_read;
-    entry.signs[MONEY_REGROUPED] = taps->regroups;
+    entry.signs[MONEY_READ] = taps->output.is_read || (taps->output.conversion && !weighs);
+    entry.signs[MONEY_REGROUPED] = taps->regroups || weighs;
     if (batch && taps->output.is_read) {
         /* The stage that reads the amount from text may reject a row for another of its values. */
         enter(node, &taps->output, node->output, batch, entry);

@@ -9,6 +9,7 @@ static void tracing_free(void *object)
     g_clear_pointer(&tracing->partition, g_array_unref);
     g_clear_pointer(&tracing->logged_columns, g_array_unref);
     g_clear_pointer(&tracing->period_ends, g_array_unref);
+    g_clear_pointer(&tracing->computes, g_array_unref);
     g_free(tracing->key_log);
     g_free(tracing);
 }
@@ -41,6 +42,16 @@ void ingot_bind_traces(IngotBind *bind, IngotTracing how)
 void ingot_bind_pairs_once(IngotBind *bind, bool *once)
 {
     declare(bind)->pairs_once = once;
+}
+
+void ingot_bind_computes(IngotBind *bind, size_t output, IngotCompute compute)
+{
+    Tracing *tracing = declare(bind);
+    if (!tracing->computes) {
+        tracing->computes = g_array_new(FALSE, TRUE, sizeof compute);
+    }
+    g_array_set_size(tracing->computes, MAX(tracing->computes->len, output + 1));
+    g_array_index(tracing->computes, IngotCompute, output) = compute;
 }
 
 void ingot_bind_partition(IngotBind *bind, const size_t *columns, size_t count)

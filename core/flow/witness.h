@@ -10,6 +10,7 @@
 typedef struct Tracing {
     IngotTracing how; /* or 0 */
     bool *pairs_once;
+    GArray *computes;  /* an IngotCompute, or NULL, for each of the first outputs */
     GArray *partition; /* of input columns */
     char *key_log;
     size_t time;

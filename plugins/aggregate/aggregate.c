@@ -199,6 +199,13 @@ static void depend_on(IngotBind *bind, size_t output, const IngotExpr *expr)
     }
 }
 
+static IngotError *compute_addend(const void *memory, size_t output, const IngotBatch *input,
+                                  IngotColumn **result)
+{
+    const Plan *plan = memory;
+    return ingot_expr_evaluate(plan->values[output - plan->key_count]->arguments[0], input, result);
+}
+
 static IngotError *bind_value(IngotBind *bind, const IngotValue *text, const IngotAggregate **value)
 {
     const IngotSyntax *syntax = NULL;
@@ -216,6 +223,9 @@ static IngotError *bind_value(IngotBind *bind, const IngotValue *text, const Ing
         depend_on(bind, output, (*value)->arguments[i]);
     }
     depend_on(bind, output, (*value)->filter);
+    if ((*value)->kind == INGOT_SUM) {
+        ingot_bind_computes(bind, output, compute_addend);
+    }
     return NULL;
 }
 

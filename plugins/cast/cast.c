@@ -215,6 +215,19 @@ static void bind_places(IngotBind *bind, Plan *plan)
     }
 }
 
+static IngotError *compute(const void *memory, size_t output, const IngotBatch *input,
+                           IngotColumn **result)
+{
+    const Cast *cast = ((const Plan *)memory)->casts;
+    while (cast->column != output) {
+        cast++;
+    }
+    Converted converted = convert_flat(cast, ingot_batch_column(input, output));
+    ingot_free(converted.readings);
+    *result = converted.values;
+    return NULL;
+}
+
 static IngotError *cast_bind(IngotBind *bind, void *memory)
 {
     Plan *plan = memory;
@@ -246,6 +259,7 @@ static IngotError *cast_bind(IngotBind *bind, void *memory)
         if (by_column[i]) {
             ingot_bind_add(bind, ingot_schema_name(input, i), by_column[i]->type);
             ingot_bind_depend(bind, i, 0, i);
+            ingot_bind_computes(bind, i, compute);
         } else {
             ingot_bind_pass(bind, 0, i, NULL);
         }

@@ -4,6 +4,7 @@
 #include <ingot/kit/expr.h>
 #include <ingot/kit/rows.h>
 #include <ingot/kit/syntax.h>
+#include <ingot/trace.h>
 
 typedef struct {
     IngotSchema *slots;
@@ -97,6 +98,32 @@ static IngotError *bind_entries(IngotBind *bind, Derive *derive, const IngotValu
     return NULL;
 }
 
+static IngotError *fill_slots(const Derive *derive, bool *needed, IngotBatch *slots)
+{
+    size_t count = ingot_schema_count(derive->slots);
+    mark_sources(derive, count - 1, needed);
+    for (size_t slot = derive->inputs; slot < count; slot++) {
+        if (needed[slot]) {
+            IngotColumn *column;
+            INGOT_TRY(ingot_expr_evaluate(derive->entries[slot], slots, &column));
+            ingot_batch_set(slots, slot, column);
+        }
+    }
+    return NULL;
+}
+
+static IngotError *compute(const void *plan, size_t output, const IngotBatch *input,
+                           IngotColumn **result)
+{
+    const Derive *derive = plan;
+    ingot_autofree bool *needed = ingot_alloc_zeroed(ingot_schema_count(derive->slots));
+    needed[derive->outputs[output]] = true;
+    g_autoptr(IngotBatch) slots = ingot_batch_extend(input, derive->slots);
+    INGOT_TRY(fill_slots(derive, needed, slots));
+    *result = ingot_column_ref(ingot_batch_coded(slots, derive->outputs[output]));
+    return NULL;
+}
+
 static IngotError *derive_bind(IngotBind *bind, void *plan)
 {
     const IngotValue *entries = ingot_option(bind, "columns");
@@ -120,6 +147,7 @@ static IngotError *derive_bind(IngotBind *bind, void *plan)
     INGOT_TRY(bind_entries(bind, derive, entries, trees));
     for (size_t i = 0; i < derive->output_count; i++) {
         declare_output(bind, derive, derive->outputs[i]);
+        ingot_bind_computes(bind, i, compute);
     }
     return NULL;
 }
@@ -132,15 +160,8 @@ static IngotError *derive_process(IngotWork *work, const IngotBatch *batch)
     for (size_t i = 0; i < derive->output_count; i++) {
         needed[derive->outputs[i]] = ingot_work_needed(work, i);
     }
-    mark_sources(derive, count - 1, needed);
     g_autoptr(IngotBatch) slots = ingot_batch_extend(batch, derive->slots);
-    for (size_t slot = derive->inputs; slot < count; slot++) {
-        if (needed[slot]) {
-            IngotColumn *column;
-            INGOT_TRY(ingot_expr_evaluate(derive->entries[slot], slots, &column));
-            ingot_batch_set(slots, slot, column);
-        }
-    }
+    INGOT_TRY(fill_slots(derive, needed, slots));
     IngotBatch *result = ingot_batch_derive(batch, ingot_work_output(work));
     for (size_t i = 0; i < derive->output_count; i++) {
         if (ingot_work_needed(work, i)) {

@@ -3,6 +3,7 @@
 #include <ingot/kit/expr.h>
 #include <ingot/kit/rows.h>
 #include <ingot/kit/syntax.h>
+#include <ingot/trace.h>
 
 typedef struct {
     size_t column; /* of the input, unless it is computed */
@@ -55,13 +56,20 @@ static IngotError *add_star(const IngotScope *scope, const IngotSyntax *star, GA
     return NULL;
 }
 
+static IngotError *compute(const void *plan, size_t output, const IngotBatch *input,
+                           IngotColumn **result)
+{
+    const Select *select = plan;
+    return ingot_expr_evaluate(g_array_index(select->outputs, Output, output).expr, input, result);
+}
+
 static IngotError *add_item(const IngotScope *scope, const IngotSyntax *item, GArray *outputs)
 {
     Output output;
     INGOT_TRY(ingot_expr_bind(scope, item->items[0], &output.expr));
     output.column = ingot_expr_column(output.expr);
     g_autofree char *name = ingot_syntax_item_name(item, scope->source);
-    ingot_expr_output(scope->bind, 0, output.expr, name);
+    ingot_bind_computes(scope->bind, ingot_expr_output(scope->bind, 0, output.expr, name), compute);
     g_array_append_val(outputs, output);
     return NULL;
 }

@@ -97,6 +97,57 @@ $ printf 'id\n3\n' >ids2.csv; ingot run -q r.yaml --lake b
 r.yaml:...id = ...3... matches more than one row on the left. Hint: the row would be counted twice...
 [1]
 
+# Right rows with no partner are filtered, and so are rows dropped while the amount is text.
+$ printf 'id;amount;unit\n1;1,50;EUR\n1;20,00;EUR\n2;300,00;EUR\n3;4.000,00;USD\n4;lots;USD\n5;7,00;USD\n' >c.csv
+$ cat > s.yaml <<'END'
+> params: {copies: {type: int, default: 1}}
+> tables:
+>   bronze.c: {stages: [read_csv: c.csv, append]}
+>   gold.ids: {stages: [sql: "SELECT * FROM VALUES ('1', 'x'), ('5', 'y'), ('9', 'y') t(id, tag)", overwrite]}
+>   gold.late:
+>     conserve: &unit {sum: amount, by: unit}
+>     stages:
+>       - read: bronze.c
+>       - dedupe: {key: id}
+>       - filter: id <> '2'
+>       - derive: {amount: "replace(amount, '.', '')"}
+>       - expect: {three: id <> '3'}
+>       - join: {type: cross, query: "SELECT id AS n FROM range(:copies)"}
+>       - &cast {cast: {columns: {amount: "decimal(12,2)"}, decimal_mark: ","}}
+>       - overwrite
+>   gold.query:
+>     conserve: *unit
+>     stages:
+>       - sql: |
+>           SELECT unit, CAST(replace(replace(amount, '.', ''), ',', '.') AS decimal(12,2)) AS amount
+>           FROM bronze.c WHERE id = '2'
+>       - overwrite
+>   gold.right: {conserve: *unit, stages: [read: gold.ids, join: {table: silver.c, using: id}, overwrite]}
+>   gold.right_text: {conserve: *unit, stages: [read: gold.ids, join: {table: bronze.c, using: id}, *cast, overwrite]}
+>   gold.tagged: {conserve: {sum: amount, by: tag}, stages: [read: gold.ids, join: {table: silver.c, using: id, type: left}, overwrite]}
+>   gold.total: {conserve: *unit, stages: [sql: "SELECT unit, sum(CAST(replace(amount, ',', '') AS int)) AS amount FROM bronze.c WHERE id = '2' GROUP BY 1", overwrite]}
+>   silver.c: {stages: [read: bronze.c, *cast, overwrite]}
+> END
+$ ingot run -q s.yaml --lake c
+$ ingot sql --lake c --format csv "SELECT table_name, group_key, read, written, quarantined, superseded, filtered FROM metadata.money_ledger ORDER BY 1, 2" | sed -E 's/(\...)0+/\1/g'
+table_name,group_key,read,written,quarantined,superseded,filtered
+gold.late,EUR,321.50,20.00,0.00,1.50,300.00
+gold.late,USD,4007.00,7.00,4000.00,0.00,0.00
+gold.query,EUR,321.50,300.00,0.00,0.00,21.50
+gold.query,USD,4007.00,0.00,0.00,0.00,4007.00
+gold.right,EUR,321.50,21.50,0.00,0.00,300.00
+gold.right,USD,4007.00,7.00,0.00,0.00,4000.00
+gold.right_text,EUR,321.50,21.50,0.00,0.00,300.00
+gold.right_text,USD,4007.00,7.00,0.00,0.00,4000.00
+gold.tagged,NULL,4300.00,0.00,0.00,0.00,4300.00
+gold.tagged,x,21.50,21.50,0.00,0.00,0.00
+gold.tagged,y,7.00,7.00,0.00,0.00,0.00
+gold.total,EUR,32150.00,30000.00,0.00,0.00,2150.00
+gold.total,USD,700.00,0.00,0.00,0.00,700.00
+$ ingot run -q s.yaml --lake c --set copies=2
+s.yaml:...gold.late: "amount" does not balance: 4328.50 was read, but 4355.50 was written...
+[1]
+
 $ try() { echo "tables: {gold.t: {conserve: $1, stages: [sql: $2, overwrite]}}" >e.yaml; ingot run -q e.yaml --lake e; }; try '{sum: a}' "SELECT 'x' AS a"; try '{by: a}' 'SELECT 1 AS a'; try '{sum: a, by: a}' 'SELECT id AS a FROM range(20000)'
 ...cannot conserve "a": it is string. Hint: cast it to a decimal of up to 10 places
 ...conserve takes one amount. Hint: write {sum: amount, by: [currency]}

@@ -17,6 +17,11 @@ void ingot_bind_traces(IngotBind *bind, IngotTracing how);
 /* `*once`, in the plan, is set before `start` if a conserved amount comes from the second input.
  * The stage must then fail rather than use a row of it twice. */
 void ingot_bind_pairs_once(IngotBind *bind, bool *once);
+/* Computes an output column, or what a sum adds up, for every row of `input`, where only the
+ * columns that it depends on are set. With it, `conserve` counts an amount that is still text. */
+typedef IngotError *(*IngotCompute)(const void *plan, size_t output, const IngotBatch *input,
+                                    IngotColumn **result);
+void ingot_bind_computes(IngotBind *bind, size_t output, IngotCompute compute);
 /* Rows of the first input that differ in any of these columns have no bearing on one another, so
  * a trace may leave out other keys. In a stage that supersedes rows, this is the key. */
 void ingot_bind_partition(IngotBind *bind, const size_t *columns, size_t count);
