@@ -264,8 +264,8 @@ static void visit_sources(const IngotNode *node, size_t column, GHashTable *seen
     }
 }
 
-void graph_visit_sources(const Graph *graph, size_t column, SourceVisit visit, void *context)
+void node_visit_sources(const IngotNode *node, size_t column, SourceVisit visit, void *context)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    visit_sources(graph->last, column, seen, visit, context);
+    visit_sources(node, column, seen, visit, context);
 }

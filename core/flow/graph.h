@@ -187,6 +187,6 @@ IngotBatch *graph_describe(const Graph *graph);
 typedef void (*SourceVisit)(const IngotNode *source, size_t column, void *context);
 
 /* Visits each column of a source node from which the last node's `column` is computed. */
-void graph_visit_sources(const Graph *graph, size_t column, SourceVisit visit, void *context);
+void node_visit_sources(const IngotNode *node, size_t column, SourceVisit visit, void *context);
 
 #endif

@@ -76,7 +76,7 @@ static IngotError *find_latest(Build *build, const char *name, IngotTable **tabl
         return from_lake(build, catalog_latest(build->session, name, table));
     }
     INGOT_TRY(from_lake(build, plan_table(producer)));
-    if (!plan_schema(producer, name)) {
+    if (!producer->left_out && !plan_schema(producer, name)) {
         IngotError *error = ingot_error("%s never writes \"%s\"", producer->name, name);
         return error_usage(ingot_error_hint(error, "only a table with a stage that rejects rows "
                                                    "has a quarantine"));
@@ -84,7 +84,15 @@ static IngotError *find_latest(Build *build, const char *name, IngotTable **tabl
     if (build->table && !g_ptr_array_find(build->table->upstream, producer, NULL)) {
         g_ptr_array_add(build->table->upstream, producer);
     }
-    *table = lake_table_in_memory(name, plan_schema(producer, name), NULL);
+    g_autoptr(IngotTable) stored = NULL;
+    build->provisional |= producer->left_out || producer->plan->provisional;
+    if (producer->left_out) {
+        INGOT_TRY(from_lake(build, lake_table(build->session->lake, name, &stored)));
+        build->lacks_input |= !stored;
+        INGOT_TRY(stored ? NULL : from_lake(build, unknown_table(build->session, name)));
+    }
+    *table = lake_table_in_memory(
+        name, stored ? ingot_table_schema(stored) : plan_schema(producer, name), NULL);
     return NULL;
 }
 

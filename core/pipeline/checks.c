@@ -26,7 +26,8 @@ static IngotError *plan_check(Session *session, const IngotValue *given, Check *
     }
     check->stages = sql_stages(SQL_CONDITION, condition);
     check->plan = build_new(session, NULL, true, (Pass){0});
-    return build_bind(check->plan, check->stages, SIZE_MAX);
+    g_autoptr(IngotError) error = build_bind(check->plan, check->stages, SIZE_MAX);
+    return check->plan->lacks_input ? NULL : g_steal_pointer(&error);
 }
 
 IngotError *checks_plan(Session *session)
@@ -65,7 +66,7 @@ static bool reads_out_of_date(const Check *check)
             return true;
         }
     }
-    return false;
+    return check->plan->lacks_input;
 }
 
 static IngotError *compute(Session *session, const Check *check, Upkeep *upkeep, IngotBatch **row)

@@ -181,7 +181,10 @@ static IngotError *compare_stream(Comparison *comparison, const Input *input,
         INGOT_TRY(withdraw_find(comparison->table, input, latest, comparison->decision));
     }
     if (applies && !rewritten) {
-        comparison->irreproducible = true;
+        if (input->reading == READS_NEW) {
+            INGOT_TRY(restated_find(comparison->table, input, latest, comparison->decision));
+        }
+        comparison->irreproducible |= !comparison->decision->restated;
     } else if (!comparison->decision->withdraws) {
         comparison->decision->why = "an input that it reads with rows: new has lost rows";
     }

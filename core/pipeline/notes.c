@@ -48,7 +48,7 @@ void notes_describe(const Table *table, const Build *build, IngotValue *notes)
     }
     IngotValue *lineage = value_child(notes, "lineage", INGOT_VALUE_MAP);
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        graph_visit_sources(build->graph, i, add_source,
-                            value_child(lineage, ingot_schema_name(schema, i), INGOT_VALUE_LIST));
+        node_visit_sources(build->graph->last, i, add_source,
+                           value_child(lineage, ingot_schema_name(schema, i), INGOT_VALUE_LIST));
     }
 }

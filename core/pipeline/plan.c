@@ -145,7 +145,13 @@ static IngotError *bind_plan(Table *table)
     bool fresh = table->rebuild || !table_ingests(stored);
     const IngotValue *stages = ingot_value_get(table->definition, "stages");
     g_autoptr(Build) plan = build_new(session, table, true, (Pass){.fresh = fresh, .first = fresh});
-    INGOT_TRY(build_bind(plan, stages, SIZE_MAX));
+    IngotError *error = build_bind(plan, stages, SIZE_MAX);
+    if (error && plan->provisional) {
+        table->left_out = table->out_of_date = true;
+        table->error = error; /* which counts only if the table is selected in the end */
+        return NULL;
+    }
+    INGOT_TRY(error);
     INGOT_TRY(error_usage(check_plan(table, plan)));
     table->ingests = build_has(plan, INGOT_INGESTS);
     table->quarantine_schema = quarantine_schema(plan->graph);
@@ -153,10 +159,25 @@ static IngotError *bind_plan(Table *table)
     return NULL;
 }
 
+/* A source lists its files, or asks its server, when it is bound. */
+static bool has_unwanted_source(const Table *table)
+{
+    const Session *session = table->session;
+    if (!session->wanted || g_hash_table_contains(session->wanted, table->name)) {
+        return false;
+    }
+    const IngotValue *first = ingot_value_item(ingot_value_get(table->definition, "stages"), 0);
+    const char *name = ingot_value_kind(first) == INGOT_VALUE_MAP ? ingot_value_key(first, 0)
+                                                                  : ingot_value_text(first);
+    const Plugin *plugin = NULL;
+    ingot_error_free(name ? plugin_set_load(session->plugins, name, &plugin) : NULL);
+    return plugin && plugin->descriptor.flags & INGOT_INGESTS;
+}
+
 IngotError *plan_table(Table *table)
 {
     Session *session = table->session;
-    if (table->plan) {
+    if (table->plan || table->left_out) {
         return NULL;
     }
     if (table->is_binding) {
@@ -169,7 +190,8 @@ IngotError *plan_table(Table *table)
     }
     table->is_binding = true;
     g_ptr_array_add(session->binding, table);
-    IngotError *error = bind_plan(table);
+    table->left_out = has_unwanted_source(table);
+    IngotError *error = table->left_out ? NULL : bind_plan(table);
     g_ptr_array_remove_index(session->binding, session->binding->len - 1);
     table->is_binding = false;
     table->failed = error != NULL;
@@ -179,7 +201,7 @@ IngotError *plan_table(Table *table)
     return error;
 }
 
-IngotError *plan_pipeline(Session *session)
+IngotError *plan_tables(Session *session)
 {
     g_auto(GStrv) alert = NULL;
     INGOT_TRY(error_usage(alert_command(session->pipeline, &alert)));
@@ -187,7 +209,7 @@ IngotError *plan_pipeline(Session *session)
     for (size_t i = 0; i < session->tables->len; i++) {
         INGOT_TRY(plan_table(session->tables->pdata[i]));
     }
-    return checks_plan(session);
+    return NULL;
 }
 
 static void describe_table(const Table *table, IngotValue *entry)
@@ -215,7 +237,8 @@ static void describe_table(const Table *table, IngotValue *entry)
 IngotError *pipeline_check(Pipeline *pipeline, Lake *lake, IngotValue **plan)
 {
     g_autoptr(Session) session = session_new(pipeline, lake, NULL);
-    INGOT_TRY(plan_pipeline(session));
+    INGOT_TRY(plan_tables(session));
+    INGOT_TRY(checks_plan(session));
     INGOT_TRY(report_plan(session));
     *plan = ingot_value_new(INGOT_VALUE_MAP);
     IngotValue *tables = value_child(*plan, "tables", INGOT_VALUE_LIST);

@@ -170,18 +170,44 @@ static void start_summary(Run *run)
     value_child(run->summary, "checks", INGOT_VALUE_LIST);
 }
 
-static IngotError *plan(Run *run, Pipeline *pipeline, Lake *lake)
+static IngotError *plan_once(Run *run, Pipeline *pipeline, Lake *lake, GHashTable *wanted)
 {
     g_clear_pointer(&run->summary, ingot_value_free);
-    session_free(run->session);
+    /* It outlasts this binding, which reuses what its sources downloaded. */
+    g_autoptr(Session) earlier = run->session;
     Session *session = run->session = session_new(pipeline, lake, &run->options->tuning);
     session->run = run;
     session->force = run->options->force;
     session->rebuild = run->options->rebuild;
+    session->wanted = wanted;
     session->now = run->options->now ? run->options->now : session->now;
     start_summary(run);
-    IngotError *error = plan_pipeline(session);
-    error = error ? error : select_tables(session, run->options);
+    INGOT_TRY(plan_tables(session));
+    return select_tables(session, run->options);
+}
+
+/* What --select takes in depends on the plan, so the first leaves every source out. */
+static IngotError *plan_selection(Run *run, Pipeline *pipeline, Lake *lake)
+{
+    bool selects = run->options->select && run->options->select[0];
+    g_autoptr(GHashTable) wanted = selects ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    do {
+        INGOT_TRY(plan_once(run, pipeline, lake, wanted));
+    } while (select_wants_more(run->session));
+    for (size_t i = 0; i < run->session->order->len; i++) {
+        Table *table = run->session->order->pdata[i];
+        g_autoptr(IngotError) unbound = g_steal_pointer(&table->error);
+        table->failed = unbound && table->selected;
+        INGOT_TRY(table->failed ? g_steal_pointer(&unbound) : NULL);
+    }
+    return checks_plan(run->session);
+}
+
+static IngotError *plan(Run *run, Pipeline *pipeline, Lake *lake)
+{
+    IngotError *error = plan_selection(run, pipeline, lake);
+    Session *session = run->session;
+    session->wanted = NULL;
     const GPtrArray *tables = error ? session->tables : session->order;
     for (size_t i = 0; i < tables->len; i++) {
         Table *table = tables->pdata[i];

@@ -16,15 +16,44 @@ static IngotError *unknown_name(const Session *session, const char *flag, const 
         suggest_key(error, name, ingot_value_get(session->pipeline->document, "tables")));
 }
 
+static void add_mentioned(const Session *session, const IngotValue *value, GPtrArray *tables)
+{
+    for (size_t i = 0; i < ingot_value_count(value); i++) {
+        add_mentioned(session, ingot_value_item(value, i), tables);
+    }
+    g_autoptr(GString) text = g_string_new(ingot_value_text(value));
+    g_string_replace(text, "`", "", 0);
+    g_auto(GStrv) words = g_strsplit_set(text->str, " \t\r\n,;()'\"", -1);
+    for (char **word = words; *word; word++) {
+        Table *table = strchr(*word, '.') ? plan_producer(session, *word) : NULL;
+        if (table) {
+            g_ptr_array_add(tables, table);
+        }
+    }
+}
+
+/* One that is not bound is taken to read those that its stages name, until it is. */
+static GPtrArray *inputs_of(const Table *table)
+{
+    GPtrArray *inputs = g_ptr_array_copy(table->upstream, NULL, NULL);
+    if (table->left_out) {
+        add_mentioned(table->session, ingot_value_get(table->definition, "stages"), inputs);
+    }
+    return inputs;
+}
+
 /* Adds to `chosen` every table that one in it reads, or that reads one. */
 static void spread(const GPtrArray *order, GHashTable *chosen, bool upstream)
 {
-    for (size_t step = 0; step < order->len; step++) {
-        Table *table = order->pdata[upstream ? order->len - 1 - step : step];
-        for (size_t i = 0; i < table->upstream->len; i++) {
-            Table *input = table->upstream->pdata[i];
-            if (g_hash_table_contains(chosen, upstream ? table : input)) {
-                g_hash_table_add(chosen, upstream ? input : table);
+    for (guint before = 0; before < g_hash_table_size(chosen);) {
+        before = g_hash_table_size(chosen);
+        for (size_t step = 0; step < order->len; step++) {
+            Table *table = order->pdata[upstream ? order->len - 1 - step : step];
+            g_autoptr(GPtrArray) inputs = inputs_of(table);
+            for (size_t i = 0; i < inputs->len; i++) {
+                if (g_hash_table_contains(chosen, upstream ? table : inputs->pdata[i])) {
+                    g_hash_table_add(chosen, upstream ? inputs->pdata[i] : table);
+                }
             }
         }
     }
@@ -72,4 +101,16 @@ IngotError *select_tables(Session *session, const RunOptions *options)
         }
     }
     return NULL;
+}
+
+bool select_wants_more(Session *session)
+{
+    bool more = false;
+    for (size_t i = 0; session->wanted && i < session->order->len; i++) {
+        const Table *table = session->order->pdata[i];
+        if (table->selected && table->left_out && !table->error) {
+            more |= g_hash_table_add(session->wanted, (char *)table->name);
+        }
+    }
+    return more;
 }

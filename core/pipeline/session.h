@@ -67,6 +67,8 @@ typedef struct {
     GPtrArray *moved;         /* and for a date parameter that is no longer as in `pass.dates` */
     bool binds_earlier;       /* such a parameter is given as it was */
     bool reads_control_tables;
+    bool provisional;   /* it goes by the stored columns of a table that is left out */
+    bool lacks_input;   /* binding failed at a table that is left out, and was never built */
     bool outside_fault; /* a binding error came from data, not from the pipeline file */
     pthread_mutex_t lock;
     IngotValue *records; /* lists that stages added: notices, files, watermarks */
@@ -80,7 +82,8 @@ struct Table {
     char *quarantine;
     char *batch_id;
     bool is_binding;
-    Build *plan;
+    Build *plan;   /* NULL if it is left out */
+    bool left_out; /* of the plan, as it would contact a source, or cannot be bound without one */
     IngotSchema *quarantine_schema; /* NULL when no stage rejects */
     GPtrArray *upstream;
     bool ingests;
@@ -122,6 +125,7 @@ struct Session {
     int64_t now;
     bool force;
     const char *const *rebuild;
+    GHashTable *wanted; /* with --select: the names of the tables that may contact their sources */
     bool allow_ingested;
     struct Run *run;       /* NULL unless it is one */
     GPtrArray *tables;     /* as written */
@@ -182,13 +186,15 @@ IngotError *build_open_writers(Build *build);
 IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed);
 
 /* plan.c */
-IngotError *plan_pipeline(Session *session);
+IngotError *plan_tables(Session *session);
 IngotError *plan_table(Table *table);
 Table *plan_producer(const Session *session, const char *name); /* NULL: no table of the pipeline */
 const IngotSchema *plan_schema(const Table *producer, const char *name);
 
 /* select.c */
 IngotError *select_tables(Session *session, const RunOptions *options);
+/* Adds to `wanted` the selected tables whose sources were left out; false if there are none. */
+bool select_wants_more(Session *session);
 
 /* decide.c */
 typedef struct {
@@ -202,6 +208,7 @@ typedef struct {
     const char *why; /* it is recomputed */
     bool withdraws;  /* it first loses the rows with the `withdrawn` origins */
     Ids withdrawn;
+    bool restated; /* each row that its input has lost has a successor: see restated.c */
 } Decision;
 
 IngotError *decide(Table *table, Decision *decision);
@@ -215,6 +222,12 @@ IngotError *fingerprint_inputs(const Build *plan, IngotValue *notes);
 IngotError *withdraw_find(const Table *table, const Input *input, const IngotTable *latest,
                           Decision *decision);
 IngotError *withdraw_rows(const Table *table, const Decision *decision, bool *changed);
+
+/* restated.c */
+IngotError *restated_find(const Table *table, const Input *input, const IngotTable *latest,
+                          Decision *decision);
+/* After the run: a successor that was dropped, or lost to an older row, has replaced nothing. */
+void restated_confirm(const Table *table, Decision *decision);
 
 /* upkeep.c */
 typedef enum {

@@ -279,6 +279,7 @@ static IngotError *build_table(Update *update)
     }
     INGOT_TRY(error);
     INGOT_TRY(conserve_check(table));
+    restated_confirm(table, &update->decision);
     /* Tables downstream rely on the grain in its notes, so a new one is checked too. */
     bool redefined = g_strcmp0(ingot_value_text(table_note(update->decision.stored, "definition")),
                                ingot_value_get_text(update->decision.notes, "definition")) != 0;
@@ -308,13 +309,15 @@ static IngotError *store_description(const Table *table, const IngotTable *store
 static IngotError *update_table(Table *table, void (*on_start)(Table *table))
 {
     g_auto(Update) update = {.table = table};
-    INGOT_TRY(decide(table, &update.decision));
+    INGOT_TRY(table->left_out
+                  ? lake_table(table->session->lake, table->name, &update.decision.stored)
+                  : decide(table, &update.decision));
     for (size_t i = 0; i < table->upstream->len; i++) {
         table->out_of_date |= ((Table *)table->upstream->pdata[i])->out_of_date;
     }
     if (update.decision.up_to_date || !table->selected) {
-        table->out_of_date |=
-            !update.decision.up_to_date && (!table->ingests || !update.decision.stored);
+        table->out_of_date |= !update.decision.up_to_date &&
+                              (!(table->ingests || table->left_out) || !update.decision.stored);
         set_outcome(table, "SKIPPED", table->selected ? "unchanged" : "not selected");
         return table->selected ? store_description(table, update.decision.stored) : NULL;
     }
@@ -332,7 +335,7 @@ IngotError *table_run(Table *table, void (*on_start)(Table *table))
     Lake *lake = table->session->lake;
     IngotError *error = update_table(table, on_start);
     if (error) {
-        for (size_t i = 0; i < table->plan->outputs->len; i++) {
+        for (size_t i = 0; table->plan && i < table->plan->outputs->len; i++) {
             Output *output = table->plan->outputs->pdata[i];
             g_clear_pointer(&output->writer, lake_writer_discard);
             lake_unstage(lake, output->name);

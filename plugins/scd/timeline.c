@@ -273,6 +273,10 @@ static void account_load(const Walk *walk, IngotWork *work, const IngotBatch *lo
     size_t end = walk->first_loaded + ingot_batch_rows(load);
     size_t count = select_entries(walk, walk->first_loaded, end, 1 << CHANGE, rows);
     ingot_account(work, INGOT_WRITTEN, input, rows, count);
+    count = select_entries(walk, walk->first_loaded, end, 1 << BEATEN, rows);
+    if (count > 0) {
+        ingot_work_record(work, "outranked", ingot_value_new_int((int64_t)count));
+    }
     count = select_entries(walk, walk->first_loaded, end, 1 << BEATEN | 1 << REPEAT, rows);
     ingot_account(work, INGOT_SUPERSEDED, input, rows, count);
 }

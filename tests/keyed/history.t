@@ -71,3 +71,29 @@ $ show a
 $ ingot sql --format csv "SELECT * FROM gold.dim ORDER BY sk" > before
 $ ingot run -q p.yaml --force
 $ ingot sql --format csv "SELECT * FROM gold.dim ORDER BY sk" | diff before -
+
+# After a merge, a history can be recomputed while each replaced row gave way to one of its time.
+$ cat > m.yaml <<'END'
+> tables:
+>   bronze.m: {stages: [read_csv: m*.csv, append]}
+>   silver.m: {stages: [read: {table: bronze.m, rows: new}, merge: id]}
+>   gold.m:
+>     stages:
+>       - read: {table: silver.m, rows: new}
+>       - cast: {columns: {day: date}}
+>       - filter: city <> 'nowhere'
+>       - scd: {key: id, time: day, order: edit, surrogate: sk}
+> END
+$ restate() {
+>   rm -rf m m?.csv
+>   for n in 1 2; do printf 'id,day,edit,city\n%s\n' "${!n}" >m$n.csv; ingot run -q m.yaml --lake m; done
+>   ingot run -q m.yaml --lake m --force && ingot sql --lake m --format csv 'SELECT sk, valid_from, city FROM gold.m'
+> }
+$ restate a,2024-01-01,5,Rom a,2024-01-01,6,Rome
+sk,valid_from,city
+1,2024-01-01,Rome
+$ for row in a,2024-02-01,6,Oslo a,2024-01-01,4,Oslo a,2024-01-01,6,nowhere; do restate a,2024-01-01,5,Rome $row; done
+...gold.m would be recomputed, as --force asks, but it holds history that its inputs no longer have...
+...gold.m would be recomputed, as --force asks, but it holds history that its inputs no longer have...
+...gold.m would be recomputed, as --force asks, but it holds history that its inputs no longer have...
+[1]

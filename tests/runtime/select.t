@@ -24,3 +24,32 @@ $ ingot run -q p.yaml --select glod.a
 $ ingot run -q p.yaml --rebuild gold
 --rebuild: the pipeline has no table "gold". Hint: ...
 [2]
+
+# A source that is not selected needs no files, on a new lake too, and what reads it is skipped.
+$ cat > p.yaml <<'END'
+> tables:
+>   bronze.a: {stages: [read_csv: a.csv, append]}
+>   bronze.b: {stages: [read_csv: b.csv, append]}
+>   bronze.c: {stages: [read_csv: a.csv, join: {table: silver.a, using: id, type: semi}, append]}
+>   silver.a: {stages: [read: bronze.a, overwrite]}
+>   silver.b: {stages: [read: bronze.b, overwrite]}
+>   gold.a: {stages: [sql: SELECT id FROM `silver`.`a`, overwrite]}
+> checks:
+>   of a: (SELECT count(*) FROM gold.a) > 0
+>   of b: (SELECT count(*) FROM silver.b) = 1
+> END
+$ rm -r lake; chosen +gold.a; chosen silver.a+; ingot run p.yaml --select gold 2>&1 | grep ' of '
+bronze.a gold.a silver.a
+bronze.c gold.a silver.a
+PASS...of a...
+SKIPPED...of b
+$ ingot run -q p.yaml --select silver.b
+...there is no table "bronze.b". Hint: ...put + before the name...
+[1]
+$ ingot run -q p.yaml --select +silver.b
+...no file matches ...b.csv...
+[1]
+
+# A selected source may bring the column that a selected table needs.
+$ printf 'id,added\n1,x\n' >a.csv; sed -i 's/SELECT id FROM/SELECT added FROM/' p.yaml; chosen +gold.a
+bronze.a gold.a silver.a

@@ -61,6 +61,18 @@ def test_each_way_of_paging():
     assert s.query("SELECT _source_file FROM bronze.t")[-1] == [api.url + "/items page 3"]
 
 
+def test_a_table_that_is_not_selected_asks_nothing():
+    api = s.Api(lambda request: RECORDS)
+    Path("two.yaml").write_text(
+        f"tables: {{bronze.t: {{stages: [read_http: '{api.url}', append]}},"
+        " silver.t: {stages: [read: bronze.t, overwrite]},"
+        " gold.one: {stages: [sql: SELECT 1 AS n, overwrite]}}"
+    )
+    for selected, requests in ("gold", 0), ("+silver", 1), ("silver", 1):
+        subprocess.run(["ingot", "run", "-q", "two.yaml", "--select", selected], check=True)
+        assert len(api.requests) == requests, selected
+
+
 def test_a_count_that_one_page_does_not_reach():
     for counts in [{"total_pages": 2}, {"meta": {"totalCount": "6"}}, {"total": 6, "limit": 5}]:
         api = s.Api(lambda request, counts=counts: {"data": RECORDS} | counts)
