@@ -1,8 +1,13 @@
 /* Tracks new data files until a commit makes them durable, or nothing wants them. */
 #include "lake/store.h"
 
+#include "lake/syncer.h"
+
+#define SYNCED_EARLY_FROM (1 << 20)
+
 struct Store {
     char *root;
+    Syncer *syncer;
     pthread_mutex_t lock;
     GHashTable *added;
 };
@@ -17,12 +22,14 @@ Store *store_new(const char *root)
     Store *store = g_new0(Store, 1);
     store->root = g_strdup(root);
     store->added = text_set_new();
+    store->syncer = syncer_new();
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
 
 void store_free(Store *store)
 {
+    syncer_free(store->syncer);
     g_autofree const char **files = (void *)g_hash_table_get_keys_as_array(store->added, NULL);
     for (size_t i = 0; files[i]; i++) {
         g_autofree char *path = store_path(store, files[i]);
@@ -53,6 +60,9 @@ IngotError *store_add(Store *store, const char *folder, const char *suffix, cons
     Digest digest = digest_of(data, size);
     INGOT_TRY(folder_create(parent));
     INGOT_TRY(file_create(path, data, size));
+    if (size >= SYNCED_EARLY_FROM) {
+        syncer_offer(store->syncer, path);
+    }
     *reference = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(*reference, "file", file);
     ingot_value_set_int(*reference, "size", (int64_t)size);
@@ -94,6 +104,7 @@ IngotError *store_sync(Store *store, GHashTable *files)
         }
         g_free(name);
     }
+    INGOT_TRY(g_hash_table_size(due) ? syncer_wait(store->syncer) : NULL);
     g_autofree const char **entries = (void *)g_hash_table_get_keys_as_array(due, NULL);
     for (size_t i = 0; entries[i]; i++) {
         g_autofree char *path = store_path(store, entries[i]);

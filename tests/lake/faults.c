@@ -2,6 +2,7 @@
  * or sync a file under FAULT_ROOT, and makes one of them go wrong. It skips the syncs themselves.
  *
  *   FAULT=fail:N     call N fails
+ *   FAULT=sync:N     the Nth sync of a segment fails
  *   FAULT=full:N     from call N on there is no space
  *   FAULT=memory:N   allocation N fails
  *   FAULT_JOURNAL    a folder for `calls`, a line for each call, and a link to each file created */
@@ -38,6 +39,7 @@ static long chosen;
 static int folder = -1;
 static int journal = -1;
 static atomic_long calls;
+static atomic_long segment_syncs;
 static atomic_long allocations;
 
 __attribute__((constructor)) static void start(void)
@@ -78,7 +80,9 @@ static bool fails(const char *call, const char *path, const char *source)
     }
     long number = ++calls;
     bool full = strcmp(kind, "full") == 0 && number >= chosen && strcmp(call, "remove") != 0;
-    bool failing = full || (strcmp(kind, "fail") == 0 && number == chosen);
+    bool counted = strcmp(kind, "sync") == 0 && strcmp(call, "sync") == 0 && strstr(path, ".h5");
+    bool failing = full || (strcmp(kind, "fail") == 0 && number == chosen) ||
+                   (counted && ++segment_syncs == chosen);
     note(failing ? "fault" : call, path, source);
     errno = full ? ENOSPC : failing ? EIO : errno;
     return failing;
