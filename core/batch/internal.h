@@ -25,7 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSource, value_source_unref)
 /* `offset` and `key_offset` are where the value and, in a map, its key start in the source. */
 void value_set_place(IngotValue *value, ValueSource *source, size_t offset, size_t key_offset);
 void value_copy_place(IngotValue *value, const IngotValue *from);
-const char *value_file(const IngotValue *value); /* NULL if it has no place */
 /* `path` made absolute from the folder of the value's file, or the working one. A URL stays. */
 char *value_path(const IngotValue *value, const char *path);
 /* Takes true, false, yes, no, on and off, in any letter case. */

@@ -53,17 +53,13 @@ void value_copy_place(IngotValue *value, const IngotValue *from)
     }
 }
 
-const char *value_file(const IngotValue *value)
-{
-    return value && value->source ? value->source->name : NULL;
-}
-
 char *value_path(const IngotValue *value, const char *path)
 {
     if (strstr(path, "://")) {
         return g_strdup(path);
     }
-    g_autofree char *folder = g_path_get_dirname(value_file(value) ? value_file(value) : ".");
+    g_autofree char *folder =
+        g_path_get_dirname(value && value->source ? value->source->name : ".");
     g_autofree char *absolute_folder = g_canonicalize_filename(folder, NULL);
     return g_canonicalize_filename(path, absolute_folder);
 }

@@ -1,9 +1,6 @@
-/* Reads a command's arguments and flags, and opens what they name. */
-#include <signal.h>
+/* Reads a command's arguments and flags. */
 
 #include "cli/commands.h"
-#include "flow/graph.h"
-#include "lake/upkeep.h"
 
 #define MOST_THREADS 1024
 #define MOST_BATCH_ROWS (1 << 24)
@@ -266,55 +263,4 @@ void call_clear(Call *call)
 {
     g_strfreev((char **)call->arguments);
     g_clear_pointer(&call->flags, g_hash_table_unref);
-}
-
-IngotError *call_load_pipeline(const Call *call, const char *path, Pipeline **pipeline)
-{
-    IngotError *error =
-        pipeline_load(path, call_list(call, "set"), call_text(call, "env"), pipeline);
-    return error ? error_usage(error) : NULL;
-}
-
-const char *call_lake_path(const Call *call, const Pipeline *pipeline)
-{
-    const char *path = call_text(call, "lake");
-    if (!path && pipeline) {
-        path = pipeline_lake(pipeline);
-    }
-    return path ? path : "lake";
-}
-
-IngotError *call_open_lake(const Call *call, const Pipeline *pipeline, LakeAccess access,
-                           Lake **lake)
-{
-    const char *path = call_lake_path(call, pipeline);
-    /* A writer would leave its lock in a folder that is no lake. */
-    g_autofree char *needed = g_build_filename(path, access == LAKE_WRITE ? "log" : NULL, NULL);
-    if (!g_file_test(needed, G_FILE_TEST_EXISTS)) {
-        INGOT_TRY(lake_check_log(path));
-        return ingot_error_hint(ingot_error("there is no lake at \"%s\"", path),
-                                "name one with --lake or INGOT_LAKE, or make it with `ingot run`");
-    }
-    INGOT_TRY(lake_open(path, access, lake));
-    const char *at = call_text(call, "at");
-    return at && access == LAKE_READ ? lake_rewind(*lake, at) : NULL;
-}
-
-IngotError *require_table(Lake *lake, const char *name, IngotTable **table)
-{
-    INGOT_TRY(lake_table(lake, name, table));
-    return *table ? NULL : error_usage(lake_unknown_table(lake, name));
-}
-
-static void interrupt(G_GNUC_UNUSED int number)
-{
-    graph_interrupt(true);
-}
-
-void catch_interrupts(void)
-{
-    struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    graph_interrupt(false);
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
 }

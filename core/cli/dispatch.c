@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/stages.h"
+#include "flow/graph.h"
 
 enum {
     EXIT_DONE,
@@ -78,21 +79,28 @@ static IngotError *dispatch(char *const *words)
         return NULL;
     }
     const Command *command = NULL;
-    IngotError *unknown = find_command(words, &command);
-    if (unknown) {
-        return error_usage(unknown);
-    }
+    INGOT_TRY(error_usage(find_command(words, &command)));
     g_auto(Call) call = {0};
-    IngotError *wrong =
-        help ? NULL : call_parse(command, words + 1 + !!strchr(command->name, ' '), &call);
-    if (wrong) {
-        return error_usage(wrong);
-    }
+    words += 1 + !!strchr(command->name, ' ');
+    INGOT_TRY(help ? NULL : error_usage(call_parse(command, words, &call)));
     if (help || call_switch(&call, "help")) {
         print_command_help(command);
         return NULL;
     }
     return command->run(&call);
+}
+
+static void interrupt(G_GNUC_UNUSED int number)
+{
+    graph_interrupt(true);
+}
+
+void catch_interrupts(void)
+{
+    struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    graph_interrupt(false);
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
 }
 
 static void do_nothing(G_GNUC_UNUSED int number)

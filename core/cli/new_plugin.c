@@ -54,10 +54,7 @@ static IngotError *new_plugin(const Call *call)
 {
     const char *name = call->arguments[0];
     const char *kind = call_text(call, "kind") ? call_text(call, "kind") : KINDS[0];
-    IngotError *wrong = check_call(name, kind);
-    if (wrong) {
-        return error_usage(wrong);
-    }
+    INGOT_TRY(error_usage(check_call(name, kind)));
     if (mkdir(name, 0777) != 0) {
         return ingot_error("cannot make the folder %s: %s", name, g_strerror(errno));
     }

@@ -4,10 +4,7 @@
 static IngotError *describe_plugin(const Call *call, PluginSet *set, const char *name)
 {
     const Plugin *plugin = NULL;
-    IngotError *error = plugin_set_load(set, name, &plugin);
-    if (error) {
-        return error_usage(error);
-    }
+    INGOT_TRY(plugin_set_load(set, name, &plugin));
     if (call->format != FORMAT_TABLE) {
         g_autoptr(IngotValue) value = descriptor_to_value(&plugin->descriptor);
         ingot_value_set_text(value, "path", plugin->path);

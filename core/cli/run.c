@@ -43,15 +43,10 @@ static void show_progress(const char *table, uint64_t rows, void *context)
     }
 }
 
-static bool has_status(const IngotValue *entry, const char *status)
-{
-    return value_has_text(entry, "status", status);
-}
-
 static const char *outcome(const IngotValue *table)
 {
     const char *how = ingot_value_get_text(table, "how");
-    return has_status(table, "FAILED") ? "failed" : how ? how : "not run";
+    return value_has_text(table, "status", "FAILED") ? "failed" : how ? how : "not run";
 }
 
 static void show_table(const IngotValue *table, void *context)
@@ -59,14 +54,14 @@ static void show_table(const IngotValue *table, void *context)
     Progress *progress = context;
     const char *name = ingot_value_get_text(table, "name");
     clear_status_line(progress);
-    if (has_status(table, "RUNNING")) {
+    if (value_has_text(table, "status", "RUNNING")) {
         g_tree_insert(progress->running, g_strdup(name), NULL);
     } else {
         g_tree_remove(progress->running, name);
     }
-    if (!progress->screen && !has_status(table, "SKIPPED")) {
+    if (!progress->screen && !value_has_text(table, "status", "SKIPPED")) {
         fprintf(stderr, "%s: %s\n", name,
-                has_status(table, "RUNNING") ? "started" : outcome(table));
+                value_has_text(table, "status", "RUNNING") ? "started" : outcome(table));
     }
     draw_status_line(progress);
 }

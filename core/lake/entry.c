@@ -85,13 +85,6 @@ IngotError *table_seal(IngotTable *table, Store *store)
                      g_bytes_get_size(packed), &table->layout_file);
 }
 
-static void set_copy(IngotValue *map, const char *key, const IngotValue *item)
-{
-    if (item) {
-        value_set_copy(map, key, item);
-    }
-}
-
 IngotValue *table_to_entry(const IngotTable *table)
 {
     IngotValue *entry = ingot_value_new(INGOT_VALUE_MAP);
@@ -106,10 +99,15 @@ IngotValue *table_to_entry(const IngotTable *table)
     value_set_boolean(entry, "new_notes", table->new_notes);
     value_set_boolean(entry, "dropped", table->dropped);
     ingot_value_set(entry, "columns", schema_to_value(table->schema));
-    set_copy(entry, "index", table->index);
-    set_copy(entry, "notes", table->notes);
-    set_copy(entry, "layout_file", table->layout_file);
-    if (!table->layout_file) {
+    if (table->index) {
+        value_set_copy(entry, "index", table->index);
+    }
+    if (table->notes) {
+        value_set_copy(entry, "notes", table->notes);
+    }
+    if (table->layout_file) {
+        value_set_copy(entry, "layout_file", table->layout_file);
+    } else {
         ingot_value_set(entry, "layout", layout_of(table));
     }
     return entry;

@@ -142,11 +142,13 @@ struct Session {
 Session *session_new(Pipeline *pipeline, Lake *lake, const Tuning *tuning);
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
-int32_t session_today(const Session *session);
 /* The start of a commit's `about`. */
 IngotValue *session_about(const Session *session, const char *kind);
-IngotColumn *column_parse(IngotType type, const char *text); /* one cell; NULL unless it parses */
 char *value_digest(const IngotValue *value);
+
+/* surroundings.c */
+int32_t session_today(const Session *session);
+IngotColumn *column_parse(IngotType type, const char *text); /* one cell; NULL unless it parses */
 
 /* build.c */
 Build *build_new(Session *session, Table *table, bool planning, Pass pass);

@@ -162,19 +162,23 @@ static IngotError *expand(const Template *template, const IngotValue *value, Ing
     return NULL;
 }
 
+static const IngotValue *field_of(const IngotValue *entry, const IngotValue *loop, const char *key)
+{
+    const IngotValue *field = ingot_value_get(entry, key);
+    return field ? field : ingot_value_get(ingot_value_get(loop, "defaults"), key);
+}
+
 static bool is_chosen(const IngotValue *entry, const IngotValue *loop)
 {
     const IngotValue *where = ingot_value_get(loop, "where");
     for (size_t i = 0; i < ingot_value_count(where); i++) {
         const char *key = ingot_value_key(where, i);
-        const IngotValue *field = ingot_value_get(entry, key);
-        field = field ? field : ingot_value_get(ingot_value_get(loop, "defaults"), key);
-        if (g_strcmp0(ingot_value_text(field), ingot_value_get_text(where, key)) != 0) {
+        if (!value_has_text(where, key, ingot_value_text(field_of(entry, loop, key)))) {
             return false;
         }
     }
     bool active = true;
-    value_parse_boolean(ingot_value_get(entry, "active"), &active);
+    value_parse_boolean(field_of(entry, loop, "active"), &active);
     return active;
 }
 

@@ -44,3 +44,14 @@ $ ingot check p.yaml --set snik=append
 $ ingot check p.yaml --env prdo
 ...unknown environment "prdo". Hint: did you mean "prod"?
 [2]
+
+# `active` has a default, as any field does.
+$ cat > dormant.yaml <<'END'
+> for_each:
+>   list: [{name: on_duty, active: true}, {name: resting}]
+>   defaults: {active: false}
+>   tables: {"gold.${item.name}": {stages: [{sql: SELECT 1 AS n}, overwrite]}}
+> END
+$ ingot check dormant.yaml --format csv | cut -d, -f1
+table
+gold.on_duty
