@@ -14,6 +14,7 @@
 /* Up to this many groups of other workers are combined with the largest table by one task. */
 #define FEW_GROUPS (1 << 18)
 #define STEP 4096
+#define DELIVERED_IN_A_TASK ((size_t)4 * STEP)
 
 typedef struct {
     Groups *groups;
@@ -29,6 +30,7 @@ struct Grouping {
     Worker *workers;
     size_t count;
     GPtrArray *overflow; /* IngotPartitions for each feed */
+    Groups *all;         /* the worker's that the others were combined with */
     const uint64_t *starts;
     atomic_size_t usual_groups; /* of a partition: they are all much alike */
     enum {
@@ -36,6 +38,7 @@ struct Grouping {
         SPLITTING,
         COMBINING_PARTITIONS,
         COMBINING_ALL,
+        DELIVERING,
     } phase;
 };
 
@@ -150,12 +153,12 @@ static void split_worker(Worker *worker)
     }
 }
 
-static IngotError *deliver(Grouping *grouping, IngotWork *work, Groups *groups)
+static IngotError *deliver(Grouping *grouping, IngotWork *work, Groups *groups, size_t from,
+                           size_t end)
 {
-    for (size_t first = 0; first < groups->count && !ingot_work_cancelled(work); first += STEP) {
+    for (size_t first = from; first < end && !ingot_work_cancelled(work); first += STEP) {
         g_autoptr(IngotBatch) batch = NULL;
-        INGOT_TRY(groups_finish(groups, first, MIN(STEP, groups->count - first), grouping->schema,
-                                &batch));
+        INGOT_TRY(groups_finish(groups, first, MIN(STEP, end - first), grouping->schema, &batch));
         INGOT_TRY(grouping->sink(work, batch));
     }
     return NULL;
@@ -200,7 +203,7 @@ static IngotError *combine_partition(Grouping *grouping, IngotWork *work, GPtrAr
     if (depth == 0 && !deeper) {
         grouping->usual_groups = groups->count;
     }
-    INGOT_TRY(deliver(grouping, work, groups));
+    INGOT_TRY(deliver(grouping, work, groups, 0, groups->count));
     g_clear_pointer(&groups, groups_free);
     if (deeper) {
         INGOT_TRY(overflow_finish(deeper));
@@ -221,9 +224,9 @@ static Groups *largest(const Grouping *grouping)
     return found;
 }
 
-static IngotError *combine_all(Grouping *grouping, IngotWork *work)
+static IngotError *combine_all(Grouping *grouping)
 {
-    Groups *all = largest(grouping);
+    Groups *all = grouping->all = largest(grouping);
     for (size_t i = 0; i < grouping->count; i++) {
         const Groups *other = grouping->workers[i].groups;
         for (size_t first = 0; other != all && first < other->count; first += STEP) {
@@ -236,11 +239,16 @@ static IngotError *combine_all(Grouping *grouping, IngotWork *work)
             g_clear_pointer(&grouping->workers[i].groups, groups_free);
         }
     }
-    return deliver(grouping, work, all);
+    return NULL;
 }
 
 IngotError *grouping_advance(Grouping *grouping, const uint64_t *starts, size_t *tasks)
 {
+    if (grouping->phase == COMBINING_ALL) {
+        grouping->phase = DELIVERING;
+        *tasks = (grouping->all->count + DELIVERED_IN_A_TASK - 1) / DELIVERED_IN_A_TASK;
+        return NULL;
+    }
     if (grouping->phase != ADDING) {
         *tasks = grouping->phase == SPLITTING ? INGOT_PARTITIONS : 0;
         grouping->phase = COMBINING_PARTITIONS;
@@ -266,7 +274,12 @@ IngotError *grouping_produce(Grouping *grouping, IngotWork *work, size_t task)
         split_worker(&grouping->workers[task]);
         return NULL;
     }
+    if (grouping->phase == DELIVERING) {
+        size_t first = task * DELIVERED_IN_A_TASK;
+        return deliver(grouping, work, grouping->all, first,
+                       MIN(first + DELIVERED_IN_A_TASK, grouping->all->count));
+    }
     return grouping->phase == COMBINING_ALL
-               ? combine_all(grouping, work)
+               ? combine_all(grouping)
                : combine_partition(grouping, work, grouping->overflow, task, 0);
 }
