@@ -143,6 +143,31 @@ void pool_run(Pool *pool, size_t count, PoolTask task, void *context)
     pthread_mutex_unlock(&pool->lock);
 }
 
+typedef struct {
+    PoolStep step;
+    void *context;
+    IngotError **errors;
+} Steps;
+
+static bool take_step(size_t step, void *context)
+{
+    const Steps *steps = context;
+    steps->errors[step] = steps->step(step, steps->context);
+    return true;
+}
+
+IngotError *pool_try(Pool *pool, size_t count, PoolStep step, void *context)
+{
+    g_autofree IngotError **errors = g_new0(IngotError *, count + 1);
+    pool_run(pool, count, take_step, &(Steps){step, context, errors});
+    IngotError *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        first = first ? first : g_steal_pointer(&errors[i]);
+        ingot_error_free(errors[i]);
+    }
+    return first;
+}
+
 void pool_submit(Pool *pool, void (*job)(void *context), void *context)
 {
     pthread_mutex_lock(&pool->lock);

@@ -19,6 +19,11 @@ typedef bool (*PoolTask)(size_t task, void *context);
 /* Starts the tasks in order, on this thread and any idle ones, and returns when all have ended. */
 void pool_run(Pool *pool, size_t count, PoolTask task, void *context);
 
+typedef IngotError *(*PoolStep)(size_t step, void *context);
+
+/* As pool_run, for a few steps that are all taken; gives the error of the first that failed. */
+IngotError *pool_try(Pool *pool, size_t count, PoolStep step, void *context);
+
 /* Queues a job, such as a table to build. A thread takes one when no task is waiting. */
 void pool_submit(Pool *pool, void (*job)(void *context), void *context);
 /* Works, on the pool's own thread, until every job has ended. */

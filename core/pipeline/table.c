@@ -75,6 +75,20 @@ static IngotError *run_stages(Update *update, Pass pass)
     }
 }
 
+typedef struct {
+    Update *update;
+    bool keeps_target;
+    bool replaces_quarantine;
+} Ending;
+
+static IngotError *end_pass(size_t step, void *context)
+{
+    const Ending *ending = context;
+    Update *update = ending->update;
+    return step == 0 ? build_finish_writers(update->last, ending->keeps_target, &update->changed)
+                     : quarantine_write(update->last, ending->replaces_quarantine);
+}
+
 static IngotError *run_pass(Update *update, Pass pass)
 {
     Table *table = update->table;
@@ -98,9 +112,9 @@ static IngotError *run_pass(Update *update, Pass pass)
      * is news. */
     bool no_news = table->ingests && read == 0 && !decision->fresh &&
                    !ingot_value_get(build->records, "snapshots");
-    INGOT_TRY(build_finish_writers(build, !no_news, &update->changed));
     bool reads_whole = !table->ingests && !decision->reads_new;
-    INGOT_TRY(no_news ? NULL : quarantine_write(build, pass.first || pass.origins || reads_whole));
+    Ending ending = {update, !no_news, pass.first || pass.origins || reads_whole};
+    INGOT_TRY(pool_try(table->session->pool, no_news ? 1 : 2, end_pass, &ending));
     return upkeep_finish(build, &update->upkeep);
 }
 

@@ -285,6 +285,29 @@ static IngotError *empty_unwritten_states(Build *build)
     return NULL;
 }
 
+typedef struct {
+    const Build *build;
+    bool keep_target;
+    atomic_bool changed;
+} Finishing;
+
+static IngotError *finish_writer(size_t index, void *context)
+{
+    Finishing *finishing = context;
+    const Build *build = finishing->build;
+    Output *output = build->outputs->pdata[index];
+    bool changed = false;
+    if (output->is_state || finishing->keep_target) {
+        INGOT_TRY(lake_writer_finish(g_steal_pointer(&output->writer),
+                                     build->operation ? build->operation : "state", &changed));
+    }
+    g_clear_pointer(&output->writer, lake_writer_discard);
+    if (changed && !output->is_state) {
+        finishing->changed = true;
+    }
+    return NULL;
+}
+
 IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed)
 {
     if (build->mode == INGOT_TARGET_DROPS) {
@@ -292,16 +315,9 @@ IngotError *build_finish_writers(Build *build, bool keep_target, bool *changed)
         return lake_drop(build->session->lake, build->target->name);
     }
     INGOT_TRY(build->pass.first ? empty_unwritten_states(build) : NULL);
-    for (size_t i = 0; i < build->outputs->len; i++) {
-        Output *output = build->outputs->pdata[i];
-        bool output_changed = false;
-        if (output->is_state || keep_target) {
-            INGOT_TRY(lake_writer_finish(g_steal_pointer(&output->writer),
-                                         build->operation ? build->operation : "state",
-                                         &output_changed));
-        }
-        g_clear_pointer(&output->writer, lake_writer_discard);
-        *changed |= output_changed && !output->is_state;
-    }
-    return NULL;
+    Finishing finishing = {build, keep_target, *changed};
+    IngotError *error =
+        pool_try(build->session->pool, build->outputs->len, finish_writer, &finishing);
+    *changed = finishing.changed;
+    return error;
 }
