@@ -4,6 +4,9 @@
 #include <ingot/kit/rows.h>
 #include <string.h>
 
+/* What a group's own small block takes besides its content: padding and headers. */
+#define BLOCK_OVERHEAD (INGOT_PADDING + 32)
+
 static void grow(Groups *groups)
 {
     size_t count = ingot_key_table_count(groups->table);
@@ -57,7 +60,8 @@ size_t groups_bytes(const Groups *groups)
     for (size_t i = 0; i < groups->layout->count; i++) {
         IngotAggregateKind kind = groups->layout->measures[i].aggregate->kind;
         bool keeps_values = kind == INGOT_MEDIAN || kind == INGOT_PERCENTILE;
-        bytes += groups->count * 32 + (keeps_values ? groups->rows * 12 : 0);
+        bytes += groups->count * 32 +
+                 (keeps_values ? groups->rows * 12 + groups->count * BLOCK_OVERHEAD : 0);
     }
     return bytes + groups->text_bytes / MAX(groups->rows, 1) * groups->count;
 }
@@ -77,7 +81,7 @@ static size_t kept_text_bytes(const IngotAggregate *aggregate, const IngotColumn
         const IngotColumn *flat =
             arguments[i]->form == INGOT_FLAT ? arguments[i] : arguments[i]->dictionary;
         if (flat->offsets && flat->rows > 0) {
-            bytes += flat->offsets[flat->rows] / flat->rows * arguments[i]->rows;
+            bytes += (flat->offsets[flat->rows] / flat->rows + BLOCK_OVERHEAD) * arguments[i]->rows;
         }
     }
     return bytes;
