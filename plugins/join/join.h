@@ -197,6 +197,18 @@ void upkeep_declare(IngotBind *bind, const Plan *plan);
 /* Tells the probe side which keys can match. */
 void upkeep_narrow(IngotWork *work, const Index *index);
 
+/* pruner.c */
+
+typedef struct Pruner Pruner;
+
+/* Empties a partition's `spools`, one a side, and points them at sorted ones that it owns. */
+IngotError *pruner_new(IngotWork *work, const Plan *plan, IngotSpool **spools, Pruner **made);
+void pruner_free(Pruner *pruner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pruner, pruner_free)
+void pruner_start_piece(Pruner *pruner, const Index *index);
+/* False if that batch of probe rows, with its bytes of `matched`, has no use for the piece. */
+bool pruner_may_match(const Pruner *pruner, size_t batch, const uint8_t *matched);
+
 /* spill.c */
 
 typedef struct Spill Spill;

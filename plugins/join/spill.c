@@ -149,13 +149,20 @@ static IngotError *note_matches(const Spill *spill, Side side, const IngotBatch 
 
 /* `rows` is consumed. */
 static IngotError *join_piece(Spill *spill, IngotWork *work, IngotBatch *rows, IngotSpool *probes,
-                              uint8_t *matched, bool last)
+                              Pruner *pruner, uint8_t *matched, bool last)
 {
     const Plan *plan = &spill->plan;
     g_autoptr(Index) index = NULL;
     INGOT_TRY(index_new(plan, rows, &index));
     Joiner joiner = {work, plan, index, spill->sorter};
+    if (pruner) {
+        pruner_start_piece(pruner, index);
+    }
     for (size_t i = 0; i < ingot_spool_count(probes) && !ingot_work_cancelled(work); i++) {
+        if (pruner && !last && !pruner_may_match(pruner, i, matched)) {
+            matched += ingot_spool_batch_rows(probes, i);
+            continue;
+        }
         g_autoptr(IngotBatch) batch = NULL;
         INGOT_TRY(last ? ingot_spool_take(probes, i, &batch) : ingot_spool_get(probes, i, &batch));
         INGOT_TRY(probe_batch(&joiner, batch, matched, last && !plan->branches));
@@ -186,21 +193,26 @@ static IngotError *settle_stretch(Spill *spill, IngotWork *work, Stretch stretch
                        true);
 }
 
-static IngotError *join_pieces(Spill *spill, IngotWork *work, IngotSpool *const *spools)
+static IngotError *join_pieces(Spill *spill, IngotWork *work, IngotSpool **spools)
 {
-    const Plan *plan = ingot_work_plan(work);
+    const Plan *plan = &spill->plan;
+    g_autoptr(Pruner) pruner = NULL;
+    if (MIN(ingot_spool_rows(spools[LEFT]), ingot_spool_rows(spools[RIGHT])) >
+        MAX_PIECES * spill->piece_rows) {
+        INGOT_TRY(pruner_new(work, plan, spools, &pruner));
+    }
     IngotSpool *builds = spools[plan->build], *probes = spools[plan->probe];
     ingot_autofree uint8_t *matched = ingot_alloc_zeroed(ingot_spool_rows(probes));
     size_t count = ingot_spool_count(builds);
     if (count == 0 && ingot_spool_count(probes) > 0) {
         IngotBatch *none = ingot_batch_new(plan->numbered[plan->build], 0);
-        return join_piece(spill, work, none, probes, matched, true);
+        return join_piece(spill, work, none, probes, NULL, matched, true);
     }
     for (size_t first = 0, end; first < count; first = end) {
         IngotBatch *rows;
         end = ingot_spool_stretch(builds, first, spill->piece_rows);
         INGOT_TRY(ingot_spool_take_joined(builds, first, end, &rows));
-        INGOT_TRY(join_piece(spill, work, rows, probes, matched, end == count));
+        INGOT_TRY(join_piece(spill, work, rows, probes, pruner, matched, end == count));
     }
     return NULL;
 }

@@ -12,7 +12,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import query
+from support import expect, query
 
 PIPELINE = """
 params: {rows: {type: int, default: 1000000000000}}
@@ -96,3 +96,16 @@ assert_within(
     "overwrite",
     "n = 20000",
 )
+
+# A key with too many rows on both sides of a join: periods with gaps, and an open one at the end.
+EVENTS = "(SELECT id % 2 * id AS k, nullif(id * 7 % 9001, 14) AS t FROM range(9001)) e"
+PERIODS = "(SELECT 0 AS k, id * 3 AS since, nullif(id * 3 + 2, 7499) AS until FROM range(2500)) p"
+ON = "ON e.k = p.k AND e.t >= p.since AND (p.until IS NULL OR e.t < p.until)"
+times = [n * 7 % 9001 for n in range(0, 9001, 2) if n != 2]
+starts = [min(t - t % 3, 7497) for t in times if t % 3 < 2 or t > 7497]
+joined = query(
+    f"SELECT count(*), count(t + since), sum(since + t - t) FROM {EVENTS} FULL JOIN {PERIODS} {ON}"
+)
+expect(joined, [(9001 + 2500 - len(set(starts)), len(starts), sum(starts))], "the full join")
+lone = query(f"SELECT count(*) FROM {EVENTS} LEFT ANTI JOIN {PERIODS} {ON}")
+expect(lone, [(9001 - len(starts),)], "the anti join")
