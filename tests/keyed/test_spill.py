@@ -71,7 +71,8 @@ def assert_within(megabytes, select, sink, check):
         f"tables:\n  x.t:\n    stages:\n      - sql: {select}\n      - {sink}\n"
         f"checks:\n  right: (SELECT {check} FROM x.t)\n"
     )
-    done = subprocess.run(["ingot", "bench", "p.yaml"], capture_output=True, text=True, check=False)
+    bench = ["ingot", "bench", "p.yaml", "--threads", "2", "--batch-rows", "100"]
+    done = subprocess.run(bench, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert int(re.search(r"(\d+) MB", done.stderr)[1]) <= megabytes, (select, done.stderr)
 
