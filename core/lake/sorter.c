@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     Place place;
     uint64_t last_sequence;
+    bool
+        is_tail; /* its task's first rows are in another run, so it cannot follow the task before */
     pthread_t thread;
     Pile pile;
     Part part;
@@ -89,15 +91,15 @@ static Run *stop_waiting(Sorter *sorter, Run *run)
 /* Returns a run for the caller to pack, or NULL. */
 static Run *end_run(Sorter *sorter, Run *run)
 {
-    Run *before =
-        stop_waiting(sorter, g_hash_table_lookup(sorter->ends, task_key(run->place.sequence, -1)));
-    if (before) {
+    Run *before = g_hash_table_lookup(sorter->ends, task_key(run->place.sequence, -1));
+    if (before && !run->is_tail) {
+        stop_waiting(sorter, before);
         run_join(before, run);
         run = before;
     }
-    Run *after =
-        stop_waiting(sorter, g_hash_table_lookup(sorter->starts, task_key(run->last_sequence, 1)));
-    if (after) {
+    Run *after = g_hash_table_lookup(sorter->starts, task_key(run->last_sequence, 1));
+    if (after && !after->is_tail) {
+        stop_waiting(sorter, after);
         run_join(run, after);
     }
     size_t allowed = CLAMP(ingot_memory_limit() / 16, WAITING_BYTES / 8, WAITING_BYTES);
@@ -129,6 +131,7 @@ static Run *split_run(Sorter *sorter, Run *run)
     g_auto(Pile) whole = run->pile;
     run->pile = (Pile){0};
     run->place.call = sorter->calls++;
+    run->is_tail = true;
     for (size_t i = 0; i < whole.batches->len; i++) {
         bool stays = i + 1 == whole.batches->len || pile_is_full(&front->pile, 1);
         pile_add(stays ? &run->pile : &front->pile, ingot_batch_ref(whole.batches->pdata[i]));

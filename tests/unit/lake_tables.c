@@ -218,7 +218,7 @@ static void *run_tasks(void *data)
     return NULL;
 }
 
-UNIT_TEST(lake_tables, tasks_are_stored_in_order_in_few_groups)
+static void store_tasks(const char *folder, size_t workers)
 {
     size_t sizes[600];
     g_autoptr(GArray) rows = rows_new();
@@ -232,13 +232,13 @@ UNIT_TEST(lake_tables, tasks_are_stored_in_order_in_few_groups)
     g_autoptr(IngotSchema) schema = row_schema();
     g_autoptr(Lake) lake = NULL;
     Tasks tasks = {.sizes = sizes, .tasks = G_N_ELEMENTS(sizes)};
-    ASSERT_OK(lake_open("tasks", LAKE_WRITE, &lake));
+    ASSERT_OK(lake_open(folder, LAKE_WRITE, &lake));
     ASSERT_OK(lake_writer_new(lake, TABLE, schema, false, &tasks.writer));
     pthread_t threads[4];
-    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+    for (size_t i = 0; i < workers; i++) {
         pthread_create(&threads[i], NULL, run_tasks, &tasks);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+    for (size_t i = 0; i < workers; i++) {
         pthread_join(threads[i], NULL);
     }
     CU_ASSERT_FALSE(tasks.failed);
@@ -250,6 +250,12 @@ UNIT_TEST(lake_tables, tasks_are_stored_in_order_in_few_groups)
     size_t parts = 0;
     ASSERT_OK(ingot_scan_open(scan, &parts));
     CU_ASSERT(parts <= 10);
+}
+
+UNIT_TEST(lake_tables, tasks_are_stored_in_order_in_few_groups)
+{
+    store_tasks("serial", 1); /* the long task surely ends while the one before it waits */
+    store_tasks("parallel", 4);
 }
 
 static void append_rows(Lake *lake, const char *name, const IngotSchema *schema, size_t count)
