@@ -110,3 +110,8 @@ joined = query(
 expect(joined, [(9001 + 2500 - len(set(starts)), len(starts), sum(starts))], "the full join")
 lone = query(f"SELECT count(*) FROM {EVENTS} LEFT ANTI JOIN {PERIODS} {ON}")
 expect(lone, [(9001 - len(starts),)], "the anti join")
+
+# Enough runs for a sort in two levels, whose ties must stay in order.
+RANKED = "SELECT id, row_number() OVER (ORDER BY id % 3) AS n FROM range(120000)"
+misplaced = query(f"SELECT count_if(n <> id % 3 * 40000 + id DIV 3 + 1), count(*) FROM ({RANKED})")
+expect(misplaced, [(0, 120000)], "the sort")

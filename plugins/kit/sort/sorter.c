@@ -1,6 +1,8 @@
 /* Sorts any number of rows. Stretches of the input are sorted into runs, which are kept as small
  * blocks. The blocks' first rows are an even sample of all rows, so every so many of them cuts off
- * a part that fits in memory, however skewed the keys are. Parts need no merge with each other. */
+ * a part that fits in memory, however skewed the keys are. Parts need no merge with each other.
+ * More runs mean smaller blocks, so where they would be too many each is made by a sorter of its
+ * own. */
 #include <ingot/autoptr.h>
 #include <ingot/kit/sort.h>
 #include <math.h>
@@ -8,6 +10,9 @@
 /* More rows than this sort slower, as they leave the processor's cache. */
 #define CACHED_ROWS (1 << 17)
 #define MAX_TASK_BYTES (1 << 30)
+/* Each block costs about a hundred bytes of memory, and a read of its own. */
+#define LEAST_BLOCK_ROWS 256
+#define FEW_RUNS 16
 
 typedef struct {
     size_t first_batch, end_batch;
@@ -26,7 +31,8 @@ struct IngotSorter {
     IngotOrder order, groups;
     size_t workers;
     IngotSpool *input;
-    size_t block_rows;
+    size_t task_rows, block_rows;
+    bool nests; /* its runs are too long for a task */
     GArray *runs;
     IngotBatch *firsts;
     GArray *cuts;
@@ -107,21 +113,37 @@ IngotError *ingot_sorter_add(IngotSorter *sorter, uint64_t sequence, const Ingot
     return ingot_batch_rows(batch) > 0 ? ingot_spool_add(sorter->input, sequence, batch) : NULL;
 }
 
-size_t ingot_sorter_plan_runs(IngotSorter *sorter)
+/* For the input's batches from `first` to before `end`. */
+static size_t plan_runs(IngotSorter *sorter, size_t first, size_t end)
 {
-    IngotSpool *input = sorter->input;
-    size_t cached = MAX(CACHED_ROWS, (size_t)(64 * sqrt((double)ingot_spool_rows(input))));
-    size_t rows = MIN(ingot_rows_per_task(input, sorter->workers, 2, 48), cached);
-    ingot_spool_sort(input);
-    for (size_t first = 0; first < ingot_spool_count(input);) {
+    uint64_t total = 0;
+    for (size_t i = first; i < end; i++) {
+        total += ingot_spool_batch_rows(sorter->input, i);
+    }
+    size_t rows = sorter->task_rows, runs = total / rows;
+    sorter->nests =
+        runs > 2 * FEW_RUNS && end - first > 2 * FEW_RUNS && rows / (4 * runs) < LEAST_BLOCK_ROWS;
+    size_t run_rows = sorter->nests ? total / FEW_RUNS + 1 : rows;
+    size_t most_batches = (end - first) / (sorter->nests ? 2 : 1); /* so that nesting ends */
+    while (first < end) {
+        size_t last = MIN(first + most_batches, end);
         Run run = {.first_batch = first,
-                   .end_batch = ingot_spool_stretch(input, first, rows),
+                   .end_batch = MIN(ingot_spool_stretch(sorter->input, first, run_rows), last),
                    .blocks = ingot_spool_new()};
         g_array_append_val(sorter->runs, run);
         first = run.end_batch;
     }
     sorter->block_rows = rows / (4 * MAX(sorter->runs->len, 1)) + 1;
     return sorter->runs->len;
+}
+
+size_t ingot_sorter_plan_runs(IngotSorter *sorter)
+{
+    IngotSpool *input = sorter->input;
+    size_t cached = MAX(CACHED_ROWS, (size_t)(64 * sqrt((double)ingot_spool_rows(input))));
+    sorter->task_rows = MIN(ingot_rows_per_task(input, sorter->workers, 2, 48), cached);
+    ingot_spool_sort(input);
+    return plan_runs(sorter, 0, ingot_spool_count(input));
 }
 
 /* The sort keys of those rows, flat: a dictionary would keep its whole batch in memory. */
@@ -143,21 +165,67 @@ static IngotBatch *copy_keys(const IngotBatch *batch, IngotOrder order, const ui
     return keys;
 }
 
-IngotError *ingot_sorter_sort_run(IngotSorter *sorter, size_t run)
+/* Adds the batch to a run, and its blocks' first rows to `firsts`. */
+static IngotError *add_blocks(const IngotSorter *sorter, Run *run, const IngotBatch *batch,
+                              GPtrArray *firsts)
 {
-    Run *own = &g_array_index(sorter->runs, Run, run);
-    g_autoptr(IngotBatch) batch = NULL;
-    INGOT_TRY(ingot_spool_take_joined(sorter->input, own->first_batch, own->end_batch, &batch));
-    ingot_autofree uint32_t *rows = ingot_alloc(ingot_batch_rows(batch) * sizeof *rows);
-    ingot_sort_rows(batch, sorter->order, rows);
     size_t count = ingot_batch_rows(batch), blocks = 0;
+    ingot_autofree uint32_t *rows = ingot_alloc(count * sizeof *rows);
+    ingot_sort_rows(batch, sorter->order, rows);
     for (size_t first = 0; first < count; first += sorter->block_rows) {
         g_autoptr(IngotBatch) block =
             ingot_batch_take(batch, rows + first, MIN(sorter->block_rows, count - first));
-        INGOT_TRY(ingot_spool_add(own->blocks, 0, block));
+        INGOT_TRY(ingot_spool_add(run->blocks, 0, block));
         rows[blocks++] = rows[first];
     }
-    own->firsts = copy_keys(batch, sorter->order, rows, blocks);
+    g_ptr_array_add(firsts, copy_keys(batch, sorter->order, rows, blocks));
+    return NULL;
+}
+
+static IngotError *sort_runs(IngotSorter *sorter, size_t *parts)
+{
+    for (size_t run = 0; run < sorter->runs->len; run++) {
+        INGOT_TRY(ingot_sorter_sort_run(sorter, run));
+    }
+    *parts = ingot_sorter_plan_parts(sorter);
+    return NULL;
+}
+
+/* The rows of a part, as a sorted piece from each of `*sources` runs. */
+static IngotError *gather_part(IngotSorter *sorter, size_t part, IngotBatch **rows,
+                               size_t *sources);
+
+static IngotError *sort_long_run(const IngotSorter *sorter, Run *run, GPtrArray *firsts)
+{
+    g_autoptr(IngotSorter) inner = ingot_sorter_new(sorter->order, 0, sorter->workers);
+    ingot_spool_free(inner->input);
+    inner->input = sorter->input; /* lent until its runs are sorted */
+    inner->task_rows = sorter->task_rows;
+    plan_runs(inner, run->first_batch, run->end_batch);
+    size_t parts, sources;
+    IngotError *error = sort_runs(inner, &parts);
+    inner->input = NULL;
+    INGOT_TRY(error);
+    for (size_t part = 0; part < parts; part++) {
+        g_autoptr(IngotBatch) rows = NULL;
+        INGOT_TRY(gather_part(inner, part, &rows, &sources));
+        INGOT_TRY(add_blocks(sorter, run, rows, firsts));
+    }
+    return NULL;
+}
+
+IngotError *ingot_sorter_sort_run(IngotSorter *sorter, size_t run)
+{
+    Run *own = &g_array_index(sorter->runs, Run, run);
+    g_autoptr(GPtrArray) firsts = new_batch_list();
+    if (sorter->nests) {
+        INGOT_TRY(sort_long_run(sorter, own, firsts));
+    } else {
+        g_autoptr(IngotBatch) batch = NULL;
+        INGOT_TRY(ingot_spool_take_joined(sorter->input, own->first_batch, own->end_batch, &batch));
+        INGOT_TRY(add_blocks(sorter, own, batch, firsts));
+    }
+    own->firsts = concat(firsts);
     return NULL;
 }
 
@@ -188,11 +256,8 @@ size_t ingot_sorter_plan_parts(IngotSorter *sorter)
 
 IngotError *ingot_sorter_sort(IngotSorter *sorter, size_t *parts)
 {
-    for (size_t run = 0, runs = ingot_sorter_plan_runs(sorter); run < runs; run++) {
-        INGOT_TRY(ingot_sorter_sort_run(sorter, run));
-    }
-    *parts = ingot_sorter_plan_parts(sorter);
-    return NULL;
+    ingot_sorter_plan_runs(sorter);
+    return sort_runs(sorter, parts);
 }
 
 bool ingot_sorter_continues_group(const IngotSorter *sorter, size_t part)
@@ -249,17 +314,24 @@ static IngotError *read_from_run(const IngotSorter *sorter, size_t part, const R
     return NULL;
 }
 
-IngotError *ingot_sorter_read(IngotSorter *sorter, size_t part, IngotBatch **batch)
+static IngotError *gather_part(IngotSorter *sorter, size_t part, IngotBatch **rows, size_t *sources)
 {
     g_autoptr(GPtrArray) pieces = new_batch_list();
-    size_t sources = 0;
+    *sources = 0;
     for (size_t run = 0; run < sorter->runs->len; run++) {
         size_t before = pieces->len;
         INGOT_TRY(read_from_run(sorter, part, &g_array_index(sorter->runs, Run, run), pieces));
-        sources += pieces->len > before;
+        *sources += pieces->len > before;
     }
-    g_autoptr(IngotBatch) rows = concat(pieces);
-    g_ptr_array_set_size(pieces, 0);
+    *rows = concat(pieces);
+    return NULL;
+}
+
+IngotError *ingot_sorter_read(IngotSorter *sorter, size_t part, IngotBatch **batch)
+{
+    g_autoptr(IngotBatch) rows = NULL;
+    size_t sources;
+    INGOT_TRY(gather_part(sorter, part, &rows, &sources));
     *batch = sources > 1 ? ingot_sort_batch(rows, sorter->order) : ingot_batch_ref(rows);
     return NULL;
 }
