@@ -133,7 +133,7 @@ static IngotError *compact(IngotTable *table, Store *store, bool fully, bool *re
     return error;
 }
 
-IngotError *table_finish(IngotTable *table, Store *store, const Ids *deleted)
+IngotError *table_finish(IngotTable *table, Store *store, Mask *deleted)
 {
     bool rewritten = false;
     bool purged = false;

@@ -174,12 +174,12 @@ IngotError *reader_filter_ids(Reader *reader, const Ids *ids, bool among)
 
 IngotError *reader_drop_deleted(Reader *reader)
 {
-    const Ids *deleted = NULL;
+    g_auto(Ids) deleted = {0};
     if (!reader->part->deleted || !reader->count) {
         return NULL;
     }
-    INGOT_TRY(table_deleted(reader->table, &deleted));
-    return reader_filter_ids(reader, deleted, false);
+    INGOT_TRY(table_deleted(reader->table, reader->part, &deleted));
+    return reader_filter_ids(reader, &deleted, false);
 }
 
 IngotError *reader_filter_versions(Reader *reader, int64_t after, int64_t through)

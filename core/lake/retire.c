@@ -30,8 +30,9 @@ static IngotError *limit_to_consumed(Lake *lake, const IngotTable *table, int64_
 static IngotError *collect_ids(const IngotBatch *batch, void *ids)
 {
     size_t own = ingot_schema_count(ingot_batch_schema(batch)) - HIDDEN_COUNT;
-    ids_append(ids, ingot_batch_column(batch, own + HIDDEN_ROW_ID)->values,
-               ingot_batch_rows(batch));
+    for (size_t row = 0; row < ingot_batch_rows(batch); row++) {
+        mask_add(ids, ingot_column_int(ingot_batch_coded(batch, own + HIDDEN_ROW_ID), row));
+    }
     return NULL;
 }
 
@@ -45,11 +46,12 @@ static IngotError *delete_through(IngotTable *table, int64_t version)
         table->numbers.rows -= (int64_t)(part->rows - part->deleted);
         part->deleted = part->rows;
     }
-    g_auto(Ids) ids = {0};
+    g_auto(Mask) ids = {0};
+    g_auto(Mask) added = {0};
     g_autoptr(IngotScan) scan = scan_new_stored(table, whole, MIN(whole + 1, table->parts->len));
     ingot_scan_only_added(scan, 0, version);
     INGOT_TRY(scan_read_all(scan, collect_ids, &ids));
-    return table_delete(table, &ids);
+    return table_delete(table, &ids, &added);
 }
 
 IngotError *lake_retire(Lake *lake, const char *name, int64_t micros, bool dry_run, int64_t *rows)

@@ -246,9 +246,9 @@ static IngotError *filter_removed(const IngotScan *scan, Reader *reader)
 {
     const IngotTable *newer = scan->newer;
     if (newer_twin(scan, reader->part)) {
-        const Ids *deleted = NULL;
-        INGOT_TRY(table_deleted(newer, &deleted));
-        return reader_filter_ids(reader, deleted, true);
+        g_auto(Ids) deleted = {0};
+        INGOT_TRY(table_deleted(newer, reader->part, &deleted));
+        return reader_filter_ids(reader, &deleted, true);
     }
     for (size_t i = table_find_part(newer, reader->part->first_id);
          i < newer->parts->len && table_part(newer, i)->first_id <= reader->part->last_id; i++) {

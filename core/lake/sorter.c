@@ -13,8 +13,7 @@ typedef struct {
 typedef struct {
     Place place;
     uint64_t last_sequence;
-    bool
-        is_tail; /* its task's first rows are in another run, so it cannot follow the task before */
+    bool is_tail; /* its task began in another run, so it cannot follow the task before */
     pthread_t thread;
     Pile pile;
     Part part;

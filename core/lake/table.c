@@ -75,7 +75,7 @@ void table_remove_rows(IngotTable *table)
     g_array_set_size(table->parts, 0);
     g_ptr_array_set_size(table->deletions, 0);
     g_clear_pointer(&table->layout_file, ingot_value_free);
-    ids_clear(&table->deleted);
+    mask_clear(&table->deleted);
     table->numbers.rows = 0;
 }
 
@@ -132,7 +132,7 @@ static void table_clear(void *data)
     g_array_unref(table->parts);
     g_ptr_array_unref(table->deletions);
     ingot_batch_unref(table->memory);
-    ids_clear(&table->deleted);
+    mask_clear(&table->deleted);
     pthread_mutex_destroy(&table->lock);
 }
 

@@ -5,8 +5,8 @@
 #ifndef LAKE_TABLE_H
 #define LAKE_TABLE_H
 
-#include "lake/ids.h"
 #include "lake/lake.h"
+#include "lake/mask.h"
 #include "lake/segment.h"
 
 #define GROUP_ROWS 65536
@@ -53,7 +53,7 @@ struct IngotTable {
     IngotBatch *memory;
     pthread_mutex_t lock;
     bool deleted_known;
-    Ids deleted; /* see table_deleted */
+    Mask deleted; /* loaded when it is first needed */
 };
 
 static inline Part *table_part(const IngotTable *table, size_t index)
@@ -82,15 +82,18 @@ IngotError *table_from_entry(const Store *store, GHashTable *segments, const Ing
 IngotError *entry_files(const Store *store, const IngotValue *entry, IngotValue **files);
 
 /* deletions.c */
-IngotError *table_deleted(const IngotTable *table, const Ids **deleted); /* loads them once */
-/* Marks the sorted `ids` as deleted, and takes out of the list those that already were. */
-IngotError *table_delete(IngotTable *table, Ids *ids);
-/* Stores the ids that table_delete has `added`; with NULL all that compaction has left. */
-IngotError *table_store_deletions(IngotTable *table, Store *store, const Ids *added);
+/* Appends the ids in the part's range that the table has deleted. */
+IngotError *table_deleted(const IngotTable *table, const Part *part, Ids *deleted);
+/* Marks `ids` as deleted; those that were not already are `added`. */
+IngotError *table_delete(IngotTable *table, const Mask *ids, Mask *added);
+IngotError *table_lacks_rows(const IngotTable *table);
+/* Stores what table_delete has `added`, and may add to it; with NULL all that compaction has left.
+ */
+IngotError *table_store_deletions(IngotTable *table, Store *store, Mask *added);
 
 /* compact.c. Both leave the table ready to be staged. */
 /* Compacts what is due after a write, and stores the ids that it `deleted`. */
-IngotError *table_finish(IngotTable *table, Store *store, const Ids *deleted);
+IngotError *table_finish(IngotTable *table, Store *store, Mask *deleted);
 IngotError *table_compact_fully(IngotTable *table, Store *store, bool *rewritten);
 
 /* scan.c: a scan of some parts whose batches have the hidden columns too. */

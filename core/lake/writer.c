@@ -14,8 +14,9 @@ struct IngotWriter {
     atomic_uint_least64_t *nulls;
     pthread_mutex_t lock;
     Sorter *sorter; /* from the first row on */
-    Ids deleted;
-    Ids replaced;
+    Mask deleted;
+    Mask replaced;
+    bool has_strays; /* ids that the table never gave */
     bool cleared;
 };
 
@@ -90,8 +91,8 @@ void lake_writer_discard(IngotWriter *writer)
     ingot_schema_unref(writer->stored);
     ingot_column_unref(writer->zero);
     ingot_value_free(writer->index);
-    ids_clear(&writer->deleted);
-    ids_clear(&writer->replaced);
+    mask_clear(&writer->deleted);
+    mask_clear(&writer->replaced);
     pthread_mutex_destroy(&writer->lock);
     g_free((void *)writer->nulls);
     g_free(writer);
@@ -188,7 +189,13 @@ IngotError *ingot_writer_append(IngotWriter *writer, uint64_t sequence, const In
 void ingot_writer_delete(IngotWriter *writer, const int64_t *row_ids, size_t count, bool replaced)
 {
     HOLD(&writer->lock);
-    ids_append(replaced ? &writer->replaced : &writer->deleted, row_ids, count);
+    for (size_t i = 0; i < count; i++) {
+        if (row_ids[i] >= 0 && row_ids[i] < writer->base->numbers.next_row_id) {
+            mask_add(replaced ? &writer->replaced : &writer->deleted, row_ids[i]);
+        } else {
+            writer->has_strays = true;
+        }
+    }
 }
 
 void ingot_writer_clear(IngotWriter *writer)
@@ -197,24 +204,20 @@ void ingot_writer_clear(IngotWriter *writer)
     writer->cleared = true;
 }
 
-/* Leaves every id that it deleted in `writer->deleted`. */
-static IngotError *remove_rows(IngotWriter *writer, IngotTable *table, LakeCounts *counts)
+static IngotError *remove_rows(const IngotWriter *writer, IngotTable *table, LakeCounts *counts,
+                               Mask *removed)
 {
     if (writer->cleared) {
         counts->deleted = writer->previous ? writer->previous->numbers.rows : 0;
         table_remove_rows(table);
         table->numbers.retired = 0;
-        ids_clear(&writer->deleted);
-    } else if (writer->replaced.count || writer->deleted.count) {
-        ids_sort(&writer->replaced);
-        ids_sort(&writer->deleted);
-        INGOT_TRY(table_delete(table, &writer->replaced));
-        INGOT_TRY(table_delete(table, &writer->deleted));
-        counts->updated = (int64_t)writer->replaced.count;
-        counts->deleted = (int64_t)writer->deleted.count;
-        ids_merge(&writer->deleted, &writer->replaced);
+        return NULL;
     }
-    return NULL;
+    INGOT_TRY(table_delete(table, &writer->replaced, removed));
+    counts->updated = (int64_t)removed->count;
+    INGOT_TRY(table_delete(table, &writer->deleted, removed));
+    counts->deleted = (int64_t)removed->count - counts->updated;
+    return writer->has_strays ? table_lacks_rows(table) : NULL;
 }
 
 static IngotError *add_rows(IngotWriter *writer, IngotTable *table, LakeCounts *counts)
@@ -245,8 +248,9 @@ static IngotError *stage_changes(IngotWriter *writer, const char *operation, boo
     const IngotTable *previous = writer->previous;
     g_autoptr(IngotTable) table = table_copy(writer->base);
     LakeCounts counts = {0};
+    g_auto(Mask) removed = {0};
     table_begin_version(table, operation);
-    INGOT_TRY(remove_rows(writer, table, &counts));
+    INGOT_TRY(remove_rows(writer, table, &counts, &removed));
     INGOT_TRY(add_rows(writer, table, &counts));
     *changed = !previous || previous->dropped || counts.inserted || counts.updated ||
                counts.deleted || !ingot_schema_equal(previous->schema, table->schema);
@@ -261,7 +265,7 @@ static IngotError *stage_changes(IngotWriter *writer, const char *operation, boo
     }
     ingot_value_free(table->index);
     table->index = g_steal_pointer(&writer->index);
-    INGOT_TRY(table_finish(table, writer->lake->store, &writer->deleted));
+    INGOT_TRY(table_finish(table, writer->lake->store, &removed));
     state_stage(writer->lake, table);
     return NULL;
 }
