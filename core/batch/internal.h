@@ -82,6 +82,7 @@ IngotColumn *column_of_int(IngotType type, int64_t value, size_t rows);
 bool type_is_number(IngotType type);
 bool column_has_null(const IngotColumn *column);
 void sort_texts(GPtrArray *texts);
+const char *intern(const char *text); /* lives as long as the process */
 bool is_utf8(const char *text, size_t length);
 char *cell_to_string(const IngotColumn *column, size_t row); /* NULL for a NULL */
 /* A list that owns its batches, an IngotVisit that adds to it, and their rows as one; NULL if the

@@ -1,6 +1,7 @@
 /* The names of types, and which type holds which. */
 #include "batch/internal.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 enum {
@@ -21,12 +22,22 @@ static const struct {
     {"varchar", INGOT_STRING},      {"char", INGOT_STRING},   {"datetime", INGOT_TIMESTAMP},
 };
 
+const char *intern(const char *text)
+{
+    /* GLib has a lock of its own, which ThreadSanitizer cannot see. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const char *kept = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
+
 const char *ingot_type_name(IngotType type)
 {
     if (type.id == INGOT_DECIMAL) {
         char name[32];
         snprintf(name, sizeof name, "decimal(%d,%d)", type.precision, type.scale);
-        return g_intern_string(name);
+        return intern(name);
     }
     return type.id >= INGOT_BOOLEAN && type.id <= INGOT_TIMESTAMP ? NAMES[type.id - 1].name
                                                                   : "unknown";

@@ -23,7 +23,7 @@ const char *plugin_installed_folder(void)
     dladdr("an address in libingot", &library);
     g_autofree char *folder = g_path_get_dirname(library.dli_fname);
     g_autofree char *stages = g_canonicalize_filename("ingot", folder[0] == '/' ? folder : NULL);
-    return g_intern_string(stages);
+    return intern(stages);
 }
 
 /* Libraries stay loaded: what they registered with GLib or a driver manager may outlive a set. */

@@ -34,7 +34,7 @@ static IngotError *add_use(IngotBind *bind, FileUse use)
         INGOT_TRY(check_overlap(&g_array_index(uses, FileUse, i), &use));
     }
     if (build->planning) {
-        use.path = g_intern_string(use.path);
+        use.path = intern(use.path);
         g_array_append_val(uses, use);
     }
     return NULL;
