@@ -15,9 +15,14 @@ void pile_add(Pile *pile, IngotBatch *batch)
         ingot_batch_bytes(batch) + COLUMN_OVERHEAD * ingot_schema_count(ingot_batch_schema(batch));
 }
 
+size_t pile_full_bytes(void)
+{
+    return CLAMP(ingot_memory_limit() / 32, GROUP_BYTES / 4, GROUP_BYTES);
+}
+
 bool pile_is_full(const Pile *pile, double share)
 {
-    size_t bytes = CLAMP(ingot_memory_limit() / 32, GROUP_BYTES / 4, GROUP_BYTES);
+    size_t bytes = pile_full_bytes();
     return (double)pile->rows >= share * GROUP_ROWS || (double)pile->bytes >= share * (double)bytes;
 }
 

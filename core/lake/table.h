@@ -118,6 +118,7 @@ typedef struct {
 } Pile;
 
 void pile_add(Pile *pile, IngotBatch *batch); /* consumed */
+size_t pile_full_bytes(void);
 bool pile_is_full(const Pile *pile, double share);
 void pile_clear(Pile *pile);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pile, pile_clear)

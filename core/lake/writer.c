@@ -176,11 +176,14 @@ IngotError *ingot_writer_append(IngotWriter *writer, uint64_t sequence, const In
                     origins ? ingot_column_ref(origins)
                             : ingot_column_new_constant(writer->zero, 0, rows));
     Sorter *sorter = writer_sorter(writer);
-    if (rows <= GROUP_ROWS) {
+    /* A reader decodes a row group at once, so no batch may make one that is too long or wide. */
+    size_t fitting = rows * pile_full_bytes() / ingot_batch_bytes(stored);
+    if (rows <= MIN(GROUP_ROWS, fitting)) {
         return sorter_add(sorter, sequence, g_steal_pointer(&stored));
     }
-    for (size_t first = 0; first < rows; first += GROUP_ROWS / 2) {
-        size_t count = MIN(GROUP_ROWS / 2, rows - first);
+    size_t step = CLAMP(fitting / 2, 1, GROUP_ROWS / 2);
+    for (size_t first = 0; first < rows; first += step) {
+        size_t count = MIN(step, rows - first);
         INGOT_TRY(sorter_add(sorter, sequence, ingot_batch_slice(stored, first, count)));
     }
     return NULL;

@@ -12,6 +12,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import h5py
 from support import expect, query
 
 PIPELINE = """
@@ -115,3 +116,13 @@ expect(lone, [(9001 - len(starts),)], "the anti join")
 RANKED = "SELECT id, row_number() OVER (ORDER BY id % 3) AS n FROM range(120000)"
 misplaced = query(f"SELECT count_if(n <> id % 3 * 40000 + id DIV 3 + 1), count(*) FROM ({RANKED})")
 expect(misplaced, [(0, 120000)], "the sort")
+
+# One batch of 20 MB is stored as row groups that a reader can hold.
+WIDE = "CREATE TABLE x.wide AS SELECT id, lpad(cast(id AS string), 10000) AS t FROM range(2000)"
+subprocess.run(["ingot", "sql", "--batch-rows", "2000", WIDE], check=True, capture_output=True)
+sizes = []
+for path in Path("lake/x/wide").glob("*.h5"):
+    with h5py.File(path) as file:
+        sizes += [group["1_t.bytes"].size for group in file.values() if "1_t.bytes" in group]
+assert sum(sizes) == 20_000_000 and max(sizes) < 8_000_000, sizes
+expect(query("SELECT id, trim(t) FROM x.wide"), [(n, n) for n in range(2000)], "the wide rows")
