@@ -2,6 +2,7 @@
 #include "listing.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
@@ -12,10 +13,13 @@
 
 #define RAW_BYTES ((size_t)64 << 10)
 #define LONGEST_CHARACTER 4
+#define RELEASED_BYTES ((off_t)16 << 20)
 
 struct IngotStream {
     const IngotFile *file;
-    gzFile input; /* zlib passes other files through */
+    gzFile input;   /* zlib passes other files through */
+    int descriptor; /* which `input` owns */
+    off_t released;
     XXH3_state_t *hash;
     uint64_t content_bytes;
     const char *encoding;
@@ -103,7 +107,8 @@ IngotError *ingot_stream_open(const IngotFile *file, const char *encoding, Ingot
 {
     g_autoptr(IngotStream) made = g_new0(IngotStream, 1);
     made->file = file;
-    made->input = gzopen(file->path, "rbe");
+    made->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    made->input = gzdopen(made->descriptor, "rb");
     if (!made->input) {
         return ingot_error("cannot read %s: %s", file->path, g_strerror(errno));
     }
@@ -153,11 +158,23 @@ static IngotError *check_unchanged(const IngotFile *file)
                             "run again once it has been written");
 }
 
+/* A file is loaded once. A huge one would push the tables that are read next out of the kernel's
+ * cache, and fresh pages cost more than reused ones. */
+static void release_cache(IngotStream *stream)
+{
+    if (stream->file->bytes > ingot_memory_limit() &&
+        gzoffset(stream->input) >= stream->released + 2 * RELEASED_BYTES) {
+        posix_fadvise(stream->descriptor, stream->released, RELEASED_BYTES, POSIX_FADV_DONTNEED);
+        stream->released += RELEASED_BYTES;
+    }
+}
+
 static IngotError *read_content(IngotStream *stream, char *buffer, size_t room, size_t *got)
 {
     if (gzdirect(stream->input)) {
         room = MIN(room, stream->file->bytes - stream->content_bytes);
     }
+    release_cache(stream);
     *got = gzfread(buffer, 1, room, stream->input);
     int code;
     gzerror(stream->input, &code);
