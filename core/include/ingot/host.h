@@ -130,6 +130,13 @@ IngotConnection *ingot_connection_new(IngotHost *host);
 void ingot_connection_free(IngotConnection *connection);
 bool ingot_connection_in_transaction(const IngotConnection *connection); /* also a failed one */
 
+/* Whom a query answers. It then only reads, and only what the role's policy allows. */
+typedef struct {
+    const char *role;
+    const IngotValue *attributes; /* a map of texts */
+    IngotLake *today;             /* whose policy governs, if the query reads an earlier state */
+} IngotViewer;
+
 typedef struct {
     size_t size;
     IngotPipeline *pipeline; /* for its parameters, plugins and time zone */
@@ -143,6 +150,12 @@ typedef struct {
     IngotValue *notices; /* a list, which grows by the texts that its stages noted */
     IngotConnection *connection;
     bool allow_files; /* SQL may read any file or URL that the process can, as FROM 'a.csv' */
+    const IngotViewer *viewer;
+    /* These three are for the statement's own text, not for the views and policies that it meets.
+     */
+    bool postgres;               /* it follows PostgreSQL's conventions */
+    const char *time_zone;       /* the pipeline's, or UTC */
+    const IngotBatch *arguments; /* one row: the values of $1, $2 and so on */
 } IngotQueryOptions;
 
 /* Runs one statement. Outside a transaction a correction is a commit of its own. Its result is one
