@@ -32,9 +32,11 @@ IngotError *require_table(Lake *lake, const char *name, IngotTable **table);
 struct Session *check_tables_offline(Pipeline *pipeline, Lake *lake);
 IngotValue *shipped_sql_engine(SqlKind kind, const IngotValue *text);
 
-/* `given` is what a commit keeps of the stages. */
+/* `given` is what a commit keeps of the stages. With `parameters`, an array of types to fill in, it
+ * only binds them and calls `begin`. */
 IngotError *statement_run(IngotLake *lake, PluginSet *plugins, const IngotValue *stages,
-                          const IngotValue *given, const IngotQueryOptions *options);
+                          const IngotValue *given, const IngotQueryOptions *options,
+                          GArray *parameters);
 /* Each makes that callback, if there is one. */
 IngotError *query_begin(const IngotQueryOptions *options, const IngotSchema *schema);
 IngotError *query_visit(const IngotQueryOptions *options, const IngotBatch *batch);

@@ -26,11 +26,11 @@ IngotValue *shipped_sql_engine(SqlKind kind, const IngotValue *text)
 }
 
 static IngotError *run(IngotLake *lake, PluginSet *plugins, const IngotValue *given,
-                       const IngotQueryOptions *options)
+                       const IngotQueryOptions *options, GArray *parameters)
 {
     g_autoptr(IngotValue) of_sql =
         ingot_value_text(given) ? sql_stages(SQL_STATEMENT, given) : NULL;
-    INGOT_TRY(statement_run(lake, plugins, of_sql ? of_sql : given, given, options));
+    INGOT_TRY(statement_run(lake, plugins, of_sql ? of_sql : given, given, options, parameters));
     return lake_check_reads(lake->reader);
 }
 
@@ -44,7 +44,7 @@ IngotError *ingot_query_run(IngotLake *lake, const IngotValue *query,
     if (!listed && !ingot_value_text(query)) {
         return ingot_error_usage(ingot_error("a query is SQL, or a list of one or more stages"));
     }
-    return run(lake, host_plugins(lake->host, own.pipeline), query, &own);
+    return run(lake, host_plugins(lake->host, own.pipeline), query, &own, NULL);
 }
 
 IngotError *ingot_query_sql(IngotLake *lake, const char *sql, const IngotQueryOptions *options)
@@ -72,6 +72,38 @@ IngotError *ingot_query_collect(IngotLake *lake, const char *sql, const IngotQue
     own.context = batches;
     INGOT_TRY(ingot_query_sql(lake, sql, &own));
     *rows = batches_join(batches);
+    return NULL;
+}
+
+static IngotError *keep_schema(const IngotSchema *schema, void *kept)
+{
+    *(IngotSchema **)kept = ingot_schema_copy(schema);
+    return NULL;
+}
+
+IngotError *ingot_query_describe(IngotLake *lake, const char *sql, const IngotQueryOptions *options,
+                                 IngotSchema **columns, IngotSchema **parameters)
+{
+    CONTEXT_ENTER(lake->host->context);
+    g_autoptr(IngotSchema) result = NULL;
+    IngotQueryOptions own;
+    INGOT_TRY(options_take(options, &own, sizeof own));
+    own.begin = keep_schema;
+    own.context = &result;
+    g_autoptr(GArray) types = g_array_new(false, false, sizeof(IngotType));
+    const IngotSchema *given = own.arguments ? ingot_batch_schema(own.arguments) : NULL;
+    for (size_t i = 0; given && i < ingot_schema_count(given); i++) {
+        IngotType type = ingot_schema_type(given, i);
+        g_array_append_val(types, type);
+    }
+    g_autoptr(IngotValue) text = ingot_value_new_typed("statement", sql);
+    INGOT_TRY(run(lake, host_plugins(lake->host, own.pipeline), text, &own, types));
+    *columns = g_steal_pointer(&result);
+    *parameters = ingot_schema_new();
+    for (size_t i = 0; i < types->len; i++) {
+        g_autofree char *name = g_strdup_printf("$%zu", i + 1);
+        ingot_schema_add(*parameters, name, g_array_index(types, IngotType, i));
+    }
     return NULL;
 }
 
@@ -142,5 +174,5 @@ IngotError *ingot_query_feed(IngotLake *lake, const IngotBatch *const *batches, 
     for (size_t i = 0; i < ingot_value_count(stages); i++) {
         ingot_value_append(fed, ingot_value_copy(ingot_value_item(stages, i)));
     }
-    return run(lake, plugins, fed, &own);
+    return run(lake, plugins, fed, &own, NULL);
 }

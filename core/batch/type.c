@@ -8,6 +8,8 @@ enum {
     INT_DIGITS = 19
 };
 
+#define WALL_NAME "wall_timestamp"
+
 /* Each type's own name comes first. */
 static const struct {
     const char *name;
@@ -46,6 +48,9 @@ const char *ingot_type_name(IngotType type)
     }
     if (type.id == INGOT_STRING) {
         return ingot_type_nesting(type)->name;
+    }
+    if (ingot_type_is_wall(type)) {
+        return WALL_NAME;
     }
     return type.id >= INGOT_BOOLEAN && type.id <= INGOT_TIMESTAMP ? NAMES[type.id - 1].name
                                                                   : "unknown";
@@ -93,6 +98,10 @@ IngotError *ingot_type_parse(const char *text, IngotType *type)
     g_autofree char *joined = g_strjoinv("", words);
     if (strcmp(joined, "binary") == 0) {
         *type = ingot_type_numbered(INGOT_SHAPE_BINARY);
+        return NULL;
+    }
+    if (strcmp(joined, WALL_NAME) == 0) {
+        *type = ingot_type_wall();
         return NULL;
     }
     const char *arguments = strchrnul(joined, '(');

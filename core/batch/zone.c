@@ -14,6 +14,7 @@ struct IngotZone {
     GTimeZone *rules; /* NULL for UTC */
     /* For days on which the clocks stay as they are: the day's key above its offset. */
     _Atomic uint64_t *days;
+    bool prefers_later;
 };
 
 /* GLib would also take a path, `localtime`, or a POSIX rule, in which IST+5:30 is west of UTC. */
@@ -118,7 +119,13 @@ int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall)
     }
     int64_t before = offset_at(zone, wall - INGOT_MICROS_PER_DAY);
     int64_t after = offset_at(zone, wall + INGOT_MICROS_PER_DAY);
-    bool only_after = before != after && offset_at(zone, wall - before) != before &&
+    bool only_after = before != after &&
+                      (zone->prefers_later || offset_at(zone, wall - before) != before) &&
                       offset_at(zone, wall - after) == after;
     return shift(wall, -(only_after ? after : before));
+}
+
+void ingot_zone_prefer_later(IngotZone *zone)
+{
+    zone->prefers_later = true;
 }

@@ -100,6 +100,10 @@ static IngotError *check_names(const IngotSchema *schema)
                 ingot_error("two columns are named \"%s\"", ingot_schema_name(schema, i)),
                 "rename one with AS, or leave it out");
         }
+        if (ingot_type_is_wall(ingot_schema_type(schema, i))) {
+            return ingot_error("\"%s\" is a time with no zone, which a table cannot hold",
+                               ingot_schema_name(schema, i));
+        }
     }
     return ingot_schema_count(schema) ? NULL : ingot_error("a table needs at least one column");
 }

@@ -55,6 +55,16 @@ static IngotError *explain(Build *build, const Statement *statement)
     return deliver(statement->options, graph_describe(build->graph));
 }
 
+static IngotError *describe(const Build *build, const Statement *statement)
+{
+    if (statement->edits->len || build->target) {
+        return deliver_nothing(statement->options);
+    }
+    g_autoptr(IngotBatch) plan = build->graph->explain ? graph_describe(build->graph) : NULL;
+    return query_begin(statement->options,
+                       plan ? ingot_batch_schema(plan) : build->graph->last->output);
+}
+
 static IngotError *give_rows(Build *build, const IngotQueryOptions *options)
 {
     Graph *graph = build->graph;
@@ -135,6 +145,9 @@ static IngotError *execute(const Request *request, Transaction *transaction)
                                 "end it with ROLLBACK");
     }
     INGOT_TRY(unbound);
+    if (statement->parameters) {
+        return describe(build, statement);
+    }
     if (build->graph->explain) {
         return explain(build, statement);
     }
@@ -174,10 +187,11 @@ static IngotError *execute_timed(const Request *request, IngotConnection *connec
 }
 
 IngotError *statement_run(IngotLake *lake, PluginSet *plugins, const IngotValue *stages,
-                          const IngotValue *given, const IngotQueryOptions *options)
+                          const IngotValue *given, const IngotQueryOptions *options,
+                          GArray *parameters)
 {
     g_autoptr(GArray) edits = g_array_new(false, false, sizeof(IngotEdit));
-    Statement statement = {options, edits};
+    Statement statement = {options, edits, ingot_value_text(given), parameters};
     g_autoptr(Session) session = session_new(options->pipeline, lake->reader, &lake->host->tuning);
     session->plugins = plugins;
     session->allow_ingested = options->allow_ingested;

@@ -24,7 +24,9 @@ struct IngotConnection {
 
 typedef struct Statement {
     const IngotQueryOptions *options;
-    GArray *edits; /* of its latest binding */
+    GArray *edits;      /* of its latest binding */
+    const char *text;   /* NULL for stages */
+    GArray *parameters; /* their types, if it is only being described */
 } Statement;
 
 /* connection.c */

@@ -13,6 +13,7 @@ typedef struct {
     const Call *call;
     IngotPipeline *pipeline;
     IngotConnection *connection;
+    bool postgres;
 } Console;
 
 /* ---- Running ---- */
@@ -65,6 +66,8 @@ static IngotError *run_statement(const Console *console, const IngotValue *state
         .notices = notices,
         .connection = console->connection,
         .allow_files = true,
+        .postgres = console->postgres,
+        .time_zone = call_text(call, "time-zone"),
     };
     g_autoptr(IngotError) error = ingot_query_run(lake, statement, &options);
     if (!error || error_is_closed_pipe(error)) {
@@ -86,12 +89,18 @@ static bool is_blank(const char *text)
     return rest && !*rest;
 }
 
+static const char *find_semicolon(const Console *console, const char *text)
+{
+    return console->postgres ? ingot_syntax_find_postgres_semicolon(text)
+                             : ingot_syntax_find_semicolon(text);
+}
+
 static IngotError *run_script(const Console *console, const char *name, const char *script)
 {
     g_autoptr(IngotValue) typed = ingot_value_new_typed(name, script);
     catch_interrupts(console->call);
     for (const char *at = script; *at;) {
-        const char *semicolon = ingot_syntax_find_semicolon(at);
+        const char *semicolon = find_semicolon(console, at);
         size_t length = semicolon ? (size_t)(semicolon - at) : strlen(at);
         g_autofree char *text = g_strchomp(g_strndup(at, length));
         if (!is_blank(text)) {
@@ -135,9 +144,9 @@ static IngotError *run_file(const Console *console, const char *path)
 
 /* ---- The shell ---- */
 
-static bool is_complete(const char *text)
+static bool is_complete(const Console *console, const char *text)
 {
-    for (const char *semicolon = NULL; (semicolon = ingot_syntax_find_semicolon(text));) {
+    for (const char *semicolon = NULL; (semicolon = find_semicolon(console, text));) {
         text = semicolon + 1;
     }
     return is_blank(text);
@@ -165,7 +174,7 @@ static void ignore_signal(G_GNUC_UNUSED int number)
 }
 
 /* Gives false at the end of the input. Ctrl-C drops what has been typed. */
-static bool read_statement(GString *text)
+static bool read_statement(const Console *console, GString *text)
 {
     /* Without SA_RESTART, so that the signal ends the read. */
     sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore_signal}, NULL);
@@ -184,7 +193,7 @@ static bool read_statement(GString *text)
             return false;
         }
         g_string_append_printf(text, "%s\n", line);
-    } while (!is_complete(text->str));
+    } while (!is_complete(console, text->str));
     return true;
 }
 
@@ -193,7 +202,7 @@ static IngotError *run_shell(const Console *console)
     g_autofree char *history = open_history();
     print_text("End a statement with a semicolon. SHOW TABLES; lists the tables. Ctrl-D leaves.\n");
     g_autoptr(GString) text = g_string_new(NULL);
-    while (read_statement(text)) {
+    while (read_statement(console, text)) {
         if (is_blank(text->str)) {
             continue;
         }
@@ -228,11 +237,20 @@ static IngotError *run_sql(const Call *call)
         return ingot_error_usage(
             ingot_error("--set and --env need --pipeline, which declares the parameters"));
     }
+    const char *dialect = call_text(call, "dialect");
+    bool postgres = g_strcmp0(dialect, "postgres") == 0;
+    if (dialect && !postgres && !g_str_equal(dialect, "spark")) {
+        return ingot_error_usage(
+            ingot_error("--dialect is spark or postgres, not \"%s\"", dialect));
+    }
+    if (!postgres && call_text(call, "time-zone")) {
+        return ingot_error_usage(ingot_error("--time-zone needs --dialect postgres"));
+    }
     g_autoptr(IngotPipeline) pipeline = NULL;
     if (pipeline_path) {
         INGOT_TRY(call_load_pipeline(call, pipeline_path, &pipeline));
     }
-    Console console = {call, pipeline, ingot_connection_new(call->host)};
+    Console console = {call, pipeline, ingot_connection_new(call->host), postgres};
     g_autoptr(IngotError) error = run_input(&console, file);
     bool unfinished = ingot_connection_in_transaction(console.connection);
     ingot_connection_free(console.connection);
@@ -245,6 +263,8 @@ static IngotError *run_sql(const Call *call)
 
 static const Flag FLAGS[] = {
     {"file", FLAG_TEXT, "FILE", "Read the statements from a file", 'f'},
+    {"dialect", FLAG_TEXT, "NAME", "Read them as spark, the default, or as postgres", 0},
+    {"time-zone", FLAG_TEXT, "ZONE", "With --dialect postgres: the session's time zone", 0},
     {"staged", FLAG_SWITCH, NULL, "Read what the last failed run would have published", 0},
     {"allow-ingested", FLAG_SWITCH, NULL, "Let a correction change a table that a pipeline ingests",
      0},

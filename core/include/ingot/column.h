@@ -43,6 +43,19 @@ static inline IngotType ingot_type_decimal(int precision, int scale)
     return type;
 }
 
+/* PostgreSQL's timestamp without time zone: a wall-clock time, held as if it were in UTC. The
+ * arguments and results of a query in that dialect may have it, and no table does. */
+static inline IngotType ingot_type_wall(void)
+{
+    IngotType type = {INGOT_TIMESTAMP, 1, 0};
+    return type;
+}
+
+static inline bool ingot_type_is_wall(IngotType type)
+{
+    return type.id == INGOT_TIMESTAMP && type.precision == 1;
+}
+
 static inline bool ingot_type_equal(IngotType a, IngotType b)
 {
     return a.id == b.id && a.precision == b.precision && a.scale == b.scale;

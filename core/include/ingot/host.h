@@ -151,11 +151,18 @@ typedef struct {
     IngotConnection *connection;
     bool allow_files; /* SQL may read any file or URL that the process can, as FROM 'a.csv' */
     const IngotViewer *viewer;
-    /* These three are for the statement's own text, not for the views and policies that it meets.
-     */
-    bool postgres;               /* it follows PostgreSQL's conventions */
+    /* The statement follows PostgreSQL's conventions, and only reads. That and the six fields after
+     * it, which need it, are for its own text, not for the views and policies that it meets. */
+    bool postgres;
     const char *time_zone;       /* the pipeline's, or UTC */
     const IngotBatch *arguments; /* one row: the values of $1, $2 and so on */
+    /* For each argument, whether it is text whose type is open, as that of a literal is. */
+    const bool *untyped;
+    /* The layers in which a bare name is looked up, in turn. NULL: the only table of that name. */
+    const char *const *search_path;
+    /* A map of texts: `user`, `database`, `version`, and `process` for pg_backend_pid(). */
+    const IngotValue *session;
+    const IngotValue *settings; /* likewise, for current_setting(name) */
 } IngotQueryOptions;
 
 /* Runs one statement. Outside a transaction a correction is a commit of its own. Its result is one
@@ -164,6 +171,11 @@ IngotError *ingot_query_sql(IngotLake *lake, const char *sql, const IngotQueryOp
 /* Likewise, with the whole result in one batch, and no callback. */
 IngotError *ingot_query_collect(IngotLake *lake, const char *sql, const IngotQueryOptions *options,
                                 IngotBatch **rows);
+/* Binds a statement, runs nothing and makes no callback. Of `arguments` only the types count, and
+ * they may be too few. `*parameters` has a column for each up to the last that is given or used: of
+ * the type given, or else of the one that its place calls for, or else text. */
+IngotError *ingot_query_describe(IngotLake *lake, const char *sql, const IngotQueryOptions *options,
+                                 IngotSchema **columns, IngotSchema **parameters);
 /* `query` is a list of stages, as in a pipeline file; or SQL, and errors point to its place. */
 IngotError *ingot_query_run(IngotLake *lake, const IngotValue *query,
                             const IngotQueryOptions *options);

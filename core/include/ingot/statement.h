@@ -5,7 +5,7 @@
 #ifndef INGOT_STATEMENT_H
 #define INGOT_STATEMENT_H
 
-#include <ingot/plugin.h>
+#include <ingot/host.h>
 
 INGOT_BEGIN_DECLS
 
@@ -41,6 +41,14 @@ IngotError *ingot_bind_catalog(IngotBind *bind, const IngotValue **catalog);
 const IngotValue *ingot_bind_memory(IngotBind *bind);
 /* Fails unless the statement may read files that it names. */
 IngotError *ingot_bind_allow_files(IngotBind *bind);
+
+/* What a statement in PostgreSQL's dialect was given; all zeros for anything else. */
+const IngotQueryOptions *ingot_bind_postgres(IngotBind *bind);
+bool ingot_bind_is_postgres(IngotBind *bind, const IngotValue *text); /* it is that statement */
+/* Whether it is only being described, so that its arguments have no values. */
+bool ingot_bind_describes(IngotBind *bind);
+/* It uses parameter `number`, from 1, as that type. The first that is not text stands. */
+void ingot_bind_infer(IngotBind *bind, size_t number, IngotType type);
 
 typedef enum {
     /* These need a connection. */

@@ -21,6 +21,8 @@ int64_t ingot_zone_to_wall(const IngotZone *zone, int64_t micros);
 /* A time that the clocks skipped moves forward by the length of the gap, and one that they showed
  * twice is the earlier. */
 int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall);
+/* From now on it is the later, as in PostgreSQL. */
+void ingot_zone_prefer_later(IngotZone *zone);
 
 INGOT_END_DECLS
 

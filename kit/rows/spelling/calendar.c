@@ -1,11 +1,28 @@
 /* The pipeline's time zone, and arithmetic on the calendar. */
 #include <glib.h>
 #include <ingot/kit/time.h>
+#include <ingot/statement.h>
 
 IngotError *ingot_zone_bind(IngotBind *bind, const IngotZone **zone)
 {
+    return ingot_zone_bind_for(bind, false, ingot_type(INGOT_TIMESTAMP), zone);
+}
+
+const char *ingot_session_zone(IngotBind *bind)
+{
+    const char *given = ingot_bind_postgres(bind)->time_zone;
+    return given ? given : ingot_bind_time_zone(bind);
+}
+
+IngotError *ingot_zone_bind_for(IngotBind *bind, bool postgres, IngotType type,
+                                const IngotZone **zone)
+{
+    const char *name = postgres ? ingot_session_zone(bind) : ingot_bind_time_zone(bind);
     IngotZone *made = NULL;
-    INGOT_TRY(ingot_zone_new(ingot_bind_time_zone(bind), &made));
+    INGOT_TRY(ingot_zone_new(ingot_type_is_wall(type) ? "UTC" : name, &made));
+    if (postgres) {
+        ingot_zone_prefer_later(made);
+    }
     *zone = ingot_bind_keep(bind, made, (GDestroyNotify)ingot_zone_free);
     return NULL;
 }

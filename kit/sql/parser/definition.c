@@ -150,8 +150,8 @@ void parse_alter(Parser *parser, IngotSyntax *node)
 
 void parse_use(Parser *parser, IngotSyntax *node)
 {
-    TokenKind second = parser_peek(parser, 1)->kind;
-    if (second == TOKEN_WORD || second == TOKEN_QUOTED) {
+    IngotTokenKind second = parser_peek(parser, 1)->kind;
+    if (second == INGOT_TOKEN_WORD || second == INGOT_TOKEN_QUOTED) {
         accept_either(parser, "SCHEMA", "DATABASE");
     }
     node->text = parse_name(parser, "a layer");

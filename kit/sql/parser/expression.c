@@ -54,13 +54,13 @@ static void take_children(Parser *parser, GString *name)
         const Token *token = parser_take(parser);
         g_string_append_c(name, ' ');
         g_string_append_len(name, parser->text + token->start, (gssize)(token->end - token->start));
-    } while (open > 0 && parser_peek(parser, 0)->kind != TOKEN_END);
+    } while (open > 0 && parser_peek(parser, 0)->kind != INGOT_TOKEN_END);
 }
 
 IngotType parse_type(Parser *parser)
 {
     const Token *first = parser_peek(parser, 0);
-    if (first->kind != TOKEN_WORD) {
+    if (first->kind != INGOT_TOKEN_WORD) {
         parser_expected(parser, "a type");
     }
     g_autoptr(GString) name = g_string_new(parser_take(parser)->text);
@@ -207,7 +207,7 @@ static IngotSyntax *parse_operand(Parser *parser)
     if (parser_sees(parser, "NOT") || parser_sees(parser, "!")) {
         return parse_prefixed(parser, INGOT_SYNTAX_NOT, LEVEL_NOT);
     }
-    if (parser_sees(parser, "-") && parser_peek(parser, 1)->kind != TOKEN_NUMBER) {
+    if (parser_sees(parser, "-") && parser_peek(parser, 1)->kind != INGOT_TOKEN_NUMBER) {
         return parse_prefixed(parser, INGOT_SYNTAX_NEGATE, LEVEL_SIGN);
     }
     if (parser_accept(parser, "+")) {

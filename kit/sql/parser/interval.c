@@ -112,18 +112,18 @@ static bool add_fields(IngotSyntax *interval, const char *text, int sign, const 
 static bool sees_amount_and_unit(const Parser *parser, size_t ahead)
 {
     ahead += parser_sees_at(parser, ahead, "-") || parser_sees_at(parser, ahead, "+");
-    TokenKind kind = parser_peek(parser, ahead)->kind;
+    IngotTokenKind kind = parser_peek(parser, ahead)->kind;
     const Token *unit = parser_peek(parser, ahead + 1);
-    return (kind == TOKEN_NUMBER || kind == TOKEN_STRING) && unit->kind == TOKEN_WORD &&
-           find_unit(unit->text);
+    return (kind == INGOT_TOKEN_NUMBER || kind == INGOT_TOKEN_STRING) &&
+           unit->kind == INGOT_TOKEN_WORD && find_unit(unit->text);
 }
 
 bool sees_interval(const Parser *parser)
 {
-    TokenKind second = parser_peek(parser, 1)->kind;
+    IngotTokenKind second = parser_peek(parser, 1)->kind;
     return parser_sees(parser, "INTERVAL") &&
-           (second == TOKEN_STRING || second == TOKEN_NUMBER || second == TOKEN_PARAMETER ||
-            sees_amount_and_unit(parser, 1));
+           (second == INGOT_TOKEN_STRING || second == INGOT_TOKEN_NUMBER ||
+            second == INGOT_TOKEN_PARAMETER || sees_amount_and_unit(parser, 1));
 }
 
 static void fail_form(Parser *parser, const IngotSyntax *interval)

@@ -27,7 +27,7 @@ static bool is_word_part(const char *at)
     return character == '_' || g_unichar_isalnum(character) || g_unichar_ismark(character);
 }
 
-static const char *skip_word(const char *at)
+const char *lexer_skip_word(const char *at)
 {
     while (is_word_part(at)) {
         at = g_utf8_next_char(at);
@@ -35,7 +35,7 @@ static const char *skip_word(const char *at)
     return at;
 }
 
-static const char *fail(Parser *parser, const char *at, IngotError *error)
+const char *lexer_fail(Parser *parser, const char *at, IngotError *error)
 {
     parser_fail_at(parser, at - parser->text, error);
     return at + strlen(at);
@@ -89,7 +89,7 @@ static const char *find_quote(const char *at, bool *escapes)
 }
 
 /* What follows the closing quote, or NULL. */
-static const char *skip_quoted(const char *quote, bool escapes)
+const char *lexer_skip_quoted(const char *quote, bool escapes)
 {
     const char *at = quote + 1;
     while (*at && (*at != *quote || at[1] == *quote)) {
@@ -109,7 +109,7 @@ const char *ingot_syntax_find_semicolon(const char *text)
     while (text && (text = ingot_syntax_skip_blanks(text)) && *text && *text != ';') {
         bool escapes = false;
         const char *quote = find_quote(text, &escapes);
-        text = quote ? skip_quoted(quote, escapes) : MAX(skip_word(text), text + 1);
+        text = quote ? lexer_skip_quoted(quote, escapes) : MAX(lexer_skip_word(text), text + 1);
     }
     return text && *text ? text : NULL;
 }
@@ -123,9 +123,10 @@ static const char *read_code_point(Parser *parser, const char *at, GString *text
         character = character * 16 + g_ascii_xdigit_value(at[2 + seen]);
     }
     if (seen < digits || character == 0 || !g_unichar_validate(character)) {
-        return fail(parser, at,
-                    ingot_error_hint(ingot_error("this escape is no Unicode character"),
-                                     "write \\u00E9 or \\U0001F600, or \\\\ for a backslash"));
+        return lexer_fail(
+            parser, at,
+            ingot_error_hint(ingot_error("this escape is no Unicode character"),
+                             "write \\u00E9 or \\U0001F600, or \\\\ for a backslash"));
     }
     g_string_append_unichar(text, character);
     return at + 2 + digits;
@@ -148,9 +149,9 @@ static const char *read_quoted(Parser *parser, const char *start, bool escapes, 
 {
     g_autoptr(GString) text = g_string_new(NULL);
     char quote = *start;
-    const char *end = skip_quoted(start, escapes);
+    const char *end = lexer_skip_quoted(start, escapes);
     if (!end) {
-        return fail(parser, start, ingot_error("this quote (%c) is never closed", quote));
+        return lexer_fail(parser, start, ingot_error("this quote (%c) is never closed", quote));
     }
     for (const char *at = start + 1; at < end - 1;) {
         if (escapes && *at == '\\') {
@@ -160,7 +161,7 @@ static const char *read_quoted(Parser *parser, const char *start, bool escapes, 
             at += *at == quote ? 2 : 1;
         }
     }
-    token->kind = quote == '`' ? TOKEN_QUOTED : TOKEN_STRING;
+    token->kind = quote == '`' ? INGOT_TOKEN_QUOTED : INGOT_TOKEN_STRING;
     token->text = parser_copy(parser, text->str, text->len);
     return end;
 }
@@ -183,7 +184,7 @@ static const char *skip_number(const char *at)
             at = skip_digits(exponent);
         }
     }
-    return skip_word(at);
+    return lexer_skip_word(at);
 }
 
 static const char *read_symbol(Parser *parser, const char *at, Token *token)
@@ -191,7 +192,7 @@ static const char *read_symbol(Parser *parser, const char *at, Token *token)
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
         size_t length = strlen(symbols[i]);
         if (strncmp(at, symbols[i], length) == 0) {
-            token->kind = TOKEN_SYMBOL;
+            token->kind = INGOT_TOKEN_SYMBOL;
             token->text = symbols[i];
             return at + length;
         }
@@ -206,10 +207,10 @@ static const char *read_symbol(Parser *parser, const char *at, Token *token)
     } else if (*at == '$' || *at == '?') {
         ingot_error_hint(error, "a parameter is written :name");
     }
-    return fail(parser, at, error);
+    return lexer_fail(parser, at, error);
 }
 
-static const char *read_token(Parser *parser, const char *at, Token *token)
+const char *lexer_read_token(Parser *parser, const char *at, Token *token)
 {
     const char *end;
     bool escapes = false;
@@ -218,17 +219,17 @@ static const char *read_token(Parser *parser, const char *at, Token *token)
         return read_quoted(parser, quote, escapes, token);
     }
     if (opens_comment(at)) {
-        return fail(parser, at, ingot_error("this comment is never closed"));
+        return lexer_fail(parser, at, ingot_error("this comment is never closed"));
     }
     if (g_ascii_isdigit(*at) || (*at == '.' && g_ascii_isdigit(at[1]))) {
-        token->kind = TOKEN_NUMBER;
+        token->kind = INGOT_TOKEN_NUMBER;
         end = skip_number(at);
     } else if (is_word_part(at)) {
-        token->kind = TOKEN_WORD;
-        end = skip_word(at);
+        token->kind = INGOT_TOKEN_WORD;
+        end = lexer_skip_word(at);
     } else if (*at == ':' && is_word_part(at + 1)) {
-        token->kind = TOKEN_PARAMETER;
-        end = skip_word(++at);
+        token->kind = INGOT_TOKEN_PARAMETER;
+        end = lexer_skip_word(++at);
     } else {
         return read_symbol(parser, at, token);
     }
@@ -257,18 +258,18 @@ void parser_read_tokens(Parser *parser)
     const char *at = parser->text;
     const char *invalid;
     if (!g_utf8_validate(at, -1, &invalid)) {
-        at = fail(parser, invalid, ingot_error("the SQL text is not UTF-8"));
+        at = lexer_fail(parser, invalid, ingot_error("the SQL text is not UTF-8"));
     }
     size_t last = 0;
     while (*(at = skip_blanks(at)) && !parser->error) {
         Token token = {.start = at - parser->text, .text = ""};
-        at = read_token(parser, at, &token);
+        at = (parser->postgres ? postgres_read_token : lexer_read_token)(parser, at, &token);
         last = token.end = at - parser->text;
-        if (token.kind == TOKEN_SYMBOL) {
+        if (token.kind == INGOT_TOKEN_SYMBOL) {
             pair_parentheses(parser, open, &token);
         }
         g_array_append_val(parser->tokens, token);
     }
-    Token end = {.kind = TOKEN_END, .text = "", .start = last, .end = last};
+    Token end = {.kind = INGOT_TOKEN_END, .text = "", .start = last, .end = last};
     g_array_append_val(parser->tokens, end);
 }

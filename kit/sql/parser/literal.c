@@ -77,7 +77,7 @@ static IngotSyntax *parse_bytes(Parser *parser)
 
 static IngotSyntax *parse_word_literal(Parser *parser)
 {
-    TokenKind second = parser_peek(parser, 1)->kind;
+    IngotTokenKind second = parser_peek(parser, 1)->kind;
     bool date = parser_sees(parser, "DATE");
     bool truth = parser_sees(parser, "TRUE");
     IngotSyntax *node = NULL;
@@ -87,12 +87,12 @@ static IngotSyntax *parse_word_literal(Parser *parser)
     } else if (truth || parser_sees(parser, "FALSE")) {
         node = take_as(parser, INGOT_SYNTAX_BOOLEAN);
         node->text = truth ? "true" : "false";
-    } else if (second == TOKEN_STRING && (date || parser_sees(parser, "TIMESTAMP"))) {
+    } else if (second == INGOT_TOKEN_STRING && (date || parser_sees(parser, "TIMESTAMP"))) {
         node = take_as(parser, INGOT_SYNTAX_TYPED);
         node->type = ingot_type(date ? INGOT_DATE : INGOT_TIMESTAMP);
         node->text = parser_take(parser)->text;
         syntax_close(parser, node);
-    } else if (second == TOKEN_STRING && parser_sees(parser, "X")) {
+    } else if (second == INGOT_TOKEN_STRING && parser_sees(parser, "X")) {
         node = parse_bytes(parser);
     } else if (sees_interval(parser)) {
         node = parse_interval(parser);
@@ -103,16 +103,16 @@ static IngotSyntax *parse_word_literal(Parser *parser)
 IngotSyntax *parse_literal(Parser *parser)
 {
     switch (parser_peek(parser, 0)->kind) {
-    case TOKEN_NUMBER:
+    case INGOT_TOKEN_NUMBER:
         return parse_number(parser);
-    case TOKEN_STRING:
+    case INGOT_TOKEN_STRING:
         return take_as(parser, INGOT_SYNTAX_STRING);
-    case TOKEN_PARAMETER:
+    case INGOT_TOKEN_PARAMETER:
         return take_as(parser, INGOT_SYNTAX_PARAMETER);
-    case TOKEN_WORD:
+    case INGOT_TOKEN_WORD:
         return parse_word_literal(parser);
     default:
-        return parser_sees(parser, "-") && parser_peek(parser, 1)->kind == TOKEN_NUMBER
+        return parser_sees(parser, "-") && parser_peek(parser, 1)->kind == INGOT_TOKEN_NUMBER
                    ? parse_number(parser)
                    : NULL;
     }

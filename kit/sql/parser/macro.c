@@ -8,7 +8,7 @@ static IngotSyntax *parse_parameter(Parser *parser)
 {
     IngotSyntax *parameter = syntax_open(parser, INGOT_SYNTAX_COLUMN);
     parameter->text = parse_name(parser, "a parameter's name");
-    if (parser_peek(parser, 0)->kind == TOKEN_WORD) {
+    if (parser_peek(parser, 0)->kind == INGOT_TOKEN_WORD) {
         bool sized = parser_sees_at(parser, 1, "(");
         parameter->type = parse_type(parser);
         parameter->flags = INGOT_SYNTAX_ARGUMENT;

@@ -85,7 +85,7 @@ const Token *parser_peek(const Parser *parser, size_t ahead)
 const Token *parser_take(Parser *parser)
 {
     const Token *token = parser_peek(parser, 0);
-    parser->next += token->kind != TOKEN_END;
+    parser->next += token->kind != INGOT_TOKEN_END;
     return token;
 }
 
@@ -94,7 +94,7 @@ size_t parser_sees_at(const Parser *parser, size_t ahead, const char *phrase)
     size_t count = 0;
     while (*phrase) {
         const Token *token = parser_peek(parser, ahead + count++);
-        if ((token->kind != TOKEN_WORD && token->kind != TOKEN_SYMBOL) ||
+        if ((token->kind != INGOT_TOKEN_WORD && token->kind != INGOT_TOKEN_SYMBOL) ||
             g_ascii_toupper(token->text[0]) != phrase[0]) {
             return 0;
         }
@@ -155,7 +155,7 @@ void parser_expected(Parser *parser, const char *what)
     if (phrase) {
         g_autofree char *quoted = g_strdup_printf("\"%s\"", phrase);
         parser_unsupported(parser, quoted, NULL);
-    } else if (token->kind == TOKEN_END) {
+    } else if (token->kind == INGOT_TOKEN_END) {
         parser_fail_at(parser, token->start, ingot_error("expected %s, but the text ends", what));
     } else {
         g_autofree char *typed = g_strndup(parser->text + token->start, token->end - token->start);
@@ -189,18 +189,20 @@ bool parser_descend(Parser *parser)
 
 bool parser_sees_name(const Parser *parser)
 {
-    TokenKind kind = parser_peek(parser, 0)->kind;
-    return kind == TOKEN_QUOTED || (kind == TOKEN_WORD && !parser_sees_any(parser, 0, reserved));
+    IngotTokenKind kind = parser_peek(parser, 0)->kind;
+    return kind == INGOT_TOKEN_QUOTED ||
+           (kind == INGOT_TOKEN_WORD && !parser_sees_any(parser, 0, reserved));
 }
 
 const char *parse_name(Parser *parser, const char *what)
 {
     const Token *token = parser_peek(parser, 0);
-    bool after_dot = parser->next > 0 && !parser->error && token[-1].kind == TOKEN_SYMBOL &&
+    bool after_dot = parser->next > 0 && !parser->error && token[-1].kind == INGOT_TOKEN_SYMBOL &&
                      token[-1].text[0] == '.';
-    if (!(parser_sees_name(parser) || (after_dot && token->kind == TOKEN_WORD)) || !*token->text) {
+    if (!(parser_sees_name(parser) || (after_dot && token->kind == INGOT_TOKEN_WORD)) ||
+        !*token->text) {
         parser_expected(parser, what);
-        if (token->kind == TOKEN_WORD || token->kind == TOKEN_STRING) {
+        if (token->kind == INGOT_TOKEN_WORD || token->kind == INGOT_TOKEN_STRING) {
             ingot_error_hint(parser->error, "to use it as a name, put it between backticks");
         }
     }
@@ -225,6 +227,7 @@ IngotSyntax *syntax_open(Parser *parser, IngotSyntaxKind kind)
     node->kind = kind;
     node->offset = node->start = node->end = parser_peek(parser, 0)->start;
     node->depth = 1;
+    node->postgres = parser->postgres;
     return node;
 }
 
@@ -290,24 +293,31 @@ IngotSyntax *parse_enclosed_list(Parser *parser, Rule rule)
     return list;
 }
 
-IngotError *parse_text(IngotSyntaxPool *pool, const IngotValue *text, Rule rule,
-                       const IngotSyntax **syntax)
+/* `parser` has its pool, its source and its dialect. */
+static IngotError *parse_all(Parser parser, Rule rule, const IngotSyntax **syntax)
 {
     g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(Token));
-    Parser parser = {
-        .pool = pool, .source = text, .text = ingot_value_text(text), .tokens = tokens};
+    const IngotValue *text = parser.source;
+    parser.text = ingot_value_text(text);
+    parser.tokens = tokens;
     if (!parser.text) {
         IngotError *error = ingot_error("expected SQL text");
         return ingot_error_at(ingot_error_hint(error, "put the text between quotes"), text, 0);
     }
     parser_read_tokens(&parser);
     const IngotSyntax *tree = rule(&parser);
-    if (parser_peek(&parser, 0)->kind != TOKEN_END) {
+    if (parser_peek(&parser, 0)->kind != INGOT_TOKEN_END) {
         parser_expected(&parser, rule == parse_statement ? "the end of the statement"
                                                          : "the end of the expression");
     }
     *syntax = parser.error ? NULL : tree;
     return parser.error;
+}
+
+IngotError *parse_text(IngotSyntaxPool *pool, const IngotValue *text, Rule rule,
+                       const IngotSyntax **syntax)
+{
+    return parse_all((Parser){.pool = pool, .source = text}, rule, syntax);
 }
 
 IngotError *ingot_syntax_parse_in(IngotSyntaxPool *pool, const IngotValue *text,
@@ -352,6 +362,11 @@ IngotError *ingot_syntax_parse(IngotBind *bind, const IngotValue *text, IngotPar
                                const IngotSyntax **syntax)
 {
     IngotSyntaxPool *pool = pool_of_plan(bind);
+    if (goal == INGOT_PARSE_STATEMENT && ingot_bind_is_postgres(bind, text)) {
+        Parser parser = {.pool = pool, .source = text, .postgres = true};
+        INGOT_TRY(parse_all(parser, parse_statement, syntax));
+        return apply_macros(bind, pool, text, syntax);
+    }
     INGOT_TRY(ingot_syntax_parse_in(pool, text, goal, syntax));
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(size_t));
     find_column_names(*syntax, ends);

@@ -9,22 +9,7 @@
 #include <ingot/kit/syntax.h>
 #include <ingot/nested.h>
 
-typedef enum {
-    TOKEN_END,
-    TOKEN_WORD,
-    TOKEN_QUOTED, /* a name in backticks */
-    TOKEN_NUMBER,
-    TOKEN_STRING,
-    TOKEN_PARAMETER,
-    TOKEN_SYMBOL,
-} TokenKind;
-
-typedef struct {
-    TokenKind kind;
-    const char *text;
-    size_t start, end;
-    size_t span; /* for "(": how many tokens ahead its ")" is */
-} Token;
+typedef IngotToken Token;
 
 typedef struct Lambda {
     const struct Lambda *outer;
@@ -36,10 +21,11 @@ typedef struct {
     IngotSyntaxPool *pool;
     const IngotValue *source;
     const char *text;
-    GArray *tokens; /* the last is TOKEN_END */
+    GArray *tokens; /* the last is INGOT_TOKEN_END */
     size_t next;
     size_t nesting;
     const Lambda *lambda; /* the innermost that is open */
+    bool postgres;
     IngotError *error;
 } Parser;
 
@@ -64,6 +50,14 @@ typedef IngotSyntax *(*Rule)(Parser *parser);
 
 /* lexer.c */
 void parser_read_tokens(Parser *parser);
+/* Each gives where the lexer goes on. */
+const char *lexer_fail(Parser *parser, const char *at, IngotError *error);
+const char *lexer_skip_word(const char *at);
+const char *lexer_skip_quoted(const char *quote, bool escapes); /* NULL if it is never closed */
+const char *lexer_read_token(Parser *parser, const char *at, Token *token);
+
+/* postgres_lexer.c */
+const char *postgres_read_token(Parser *parser, const char *at, Token *token);
 
 /* parser.c. A `phrase` is keywords in capitals, or symbols, with one space between them. */
 IngotSyntaxPool *pool_of_plan(IngotBind *bind);

@@ -35,7 +35,7 @@ static IngotSyntax *parse_columns(Parser *parser)
 static IngotSyntax *parse_labelled_columns(Parser *parser)
 {
     IngotSyntax *item = syntax_around(parser, INGOT_SYNTAX_ITEM, parse_columns(parser));
-    if (parser_peek(parser, parser_sees(parser, "AS"))->kind == TOKEN_STRING) {
+    if (parser_peek(parser, parser_sees(parser, "AS"))->kind == INGOT_TOKEN_STRING) {
         parser_accept(parser, "AS");
         item->text = parser_take(parser)->text;
     } else {

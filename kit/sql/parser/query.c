@@ -18,7 +18,7 @@ bool parser_sees_query(const Parser *parser, size_t ahead)
     }
     return parser_sees_any(parser, ahead, openings) ||
            (parser_sees_at(parser, ahead, "VALUES") &&
-            parser_peek(parser, ahead + 1)->kind != TOKEN_SYMBOL);
+            parser_peek(parser, ahead + 1)->kind != INGOT_TOKEN_SYMBOL);
 }
 
 IngotSyntax *parse_enclosed_query(Parser *parser)
@@ -174,7 +174,8 @@ static bool sees_lateral_before_comma(const Parser *parser)
 {
     static const char *const ends[] = {"LATERAL", ",", ")", "SELECT", NULL};
     size_t ahead = 0;
-    while (parser_peek(parser, ahead)->kind != TOKEN_END && !parser_sees_any(parser, ahead, ends)) {
+    while (parser_peek(parser, ahead)->kind != INGOT_TOKEN_END &&
+           !parser_sees_any(parser, ahead, ends)) {
         ahead += 1 + parser_peek(parser, ahead)->span;
     }
     return parser_sees_at(parser, ahead, "LATERAL");
@@ -290,7 +291,7 @@ static IngotSyntax *parse_select(Parser *parser)
     if (parser_sees(parser, "DISTINCT ON")) {
         parser_unsupported(parser, "DISTINCT ON", "use QUALIFY row_number() OVER (...) = 1");
     }
-    if (parser_sees(parser, "TOP") && parser_peek(parser, 1)->kind == TOKEN_NUMBER) {
+    if (parser_sees(parser, "TOP") && parser_peek(parser, 1)->kind == INGOT_TOKEN_NUMBER) {
         parser_unsupported(parser, "TOP", "end the query with LIMIT");
     }
     if (!parser_accept(parser, "ALL") && parser_accept(parser, "DISTINCT")) {

@@ -6,8 +6,9 @@ static IngotSyntax *parse_bare_statement(Parser *parser);
 static IngotSyntax *parse_file_option(Parser *parser)
 {
     IngotSyntax *option = syntax_open(parser, INGOT_SYNTAX_ITEM);
-    option->text = parser_peek(parser, 0)->kind == TOKEN_STRING ? parser_take(parser)->text
-                                                                : parse_name(parser, "an option");
+    option->text = parser_peek(parser, 0)->kind == INGOT_TOKEN_STRING
+                       ? parser_take(parser)->text
+                       : parse_name(parser, "an option");
     parser_expect(parser, "=");
     syntax_add(parser, option, parse_expression(parser));
     return syntax_close(parser, option);
@@ -17,7 +18,7 @@ static IngotSyntax *parse_file_option(Parser *parser)
 IngotSyntax *parse_table_or_file(Parser *parser)
 {
     const Token *token = parser_peek(parser, 0);
-    if (token->kind != TOKEN_STRING || parser->text[token->start] == '"') {
+    if (token->kind != INGOT_TOKEN_STRING || parser->text[token->start] == '"') {
         return parse_table_name(parser);
     }
     IngotSyntax *file = syntax_open(parser, INGOT_SYNTAX_FILE);

@@ -21,7 +21,7 @@ typedef enum {
     INGOT_SYNTAX_STRING,    /* text, with its escapes undone */
     INGOT_SYNTAX_TYPED,     /* DATE '2024-03-01', TIMESTAMP '...' or X'0F': type, text */
     INGOT_SYNTAX_INTERVAL,  /* months, micros: a day is 24 hours */
-    INGOT_SYNTAX_PARAMETER, /* :text */
+    INGOT_SYNTAX_PARAMETER, /* :text, or in PostgreSQL's dialect $text */
     INGOT_SYNTAX_COLUMN,    /* text; qualifier? is all before its last dot */
 
     INGOT_SYNTAX_AND, /* two or more items */
@@ -89,7 +89,9 @@ typedef enum {
     /* [LIST of ALIASes?, body, LIST of SORTs?, limit?, offset?]. The first LIST may have
      * INGOT_SYNTAX_RECURSIVE, and its ALIASes have a third item: the most levels? */
     INGOT_SYNTAX_QUERY,
-    INGOT_SYNTAX_SELECT, /* items by IngotClause, INGOT_SYNTAX_DISTINCT, _ALL for GROUP BY ALL */
+    /* Items by IngotClause, INGOT_SYNTAX_DISTINCT, _ALL for GROUP BY ALL; filter? is the LIST of
+     * DISTINCT ON. */
+    INGOT_SYNTAX_SELECT,
     INGOT_SYNTAX_VALUES, /* [LIST of expressions...] */
     INGOT_SYNTAX_SET,    /* text: UNION, INTERSECT or EXCEPT; [body...], INGOT_SYNTAX_ALL */
     INGOT_SYNTAX_TABLE,  /* text: layer.table; [version?, timestamp?] */
@@ -208,6 +210,9 @@ struct IngotSyntax {
     size_t depth;
     /* Which use of a macro it comes from, or 0. A name means only what the same one defines. */
     size_t expansion;
+    /* It has PostgreSQL's meaning, in the session's time zone. Each part says so for itself, and
+     * where that matters is printed as _pg(a). */
+    bool postgres;
 };
 
 typedef enum {
@@ -218,7 +223,7 @@ typedef enum {
 } IngotParseGoal;
 
 /* Parses all of a text value, and applies the pipeline's macros. The tree lives as long as the
- * plan. */
+ * plan. A query's own statement is read in the dialect that the query asks for. */
 IngotError *ingot_syntax_parse(IngotBind *bind, const IngotValue *text, IngotParseGoal goal,
                                const IngotSyntax **syntax);
 /* Finds what is wrong with a macro whatever its arguments are. */
@@ -229,6 +234,7 @@ IngotError *ingot_syntax_check_macro(IngotBind *bind, const char *name);
  * statement, or gives NULL. */
 const char *ingot_syntax_skip_blanks(const char *text);
 const char *ingot_syntax_find_semicolon(const char *text);
+const char *ingot_syntax_find_postgres_semicolon(const char *text);
 
 /* Owns trees outside a plan. */
 typedef struct IngotSyntaxPool IngotSyntaxPool;
@@ -238,6 +244,27 @@ void ingot_syntax_pool_free(IngotSyntaxPool *pool);
 void *ingot_syntax_pool_alloc(IngotSyntaxPool *pool, size_t bytes); /* zeroed */
 IngotError *ingot_syntax_parse_in(IngotSyntaxPool *pool, const IngotValue *text,
                                   IngotParseGoal goal, const IngotSyntax **syntax);
+
+typedef enum {
+    INGOT_TOKEN_END,
+    INGOT_TOKEN_WORD,   /* in PostgreSQL's dialect, in lower case */
+    INGOT_TOKEN_QUOTED, /* a name in backticks, or there in double quotes */
+    INGOT_TOKEN_NUMBER,
+    INGOT_TOKEN_STRING,
+    INGOT_TOKEN_PARAMETER,
+    INGOT_TOKEN_SYMBOL,
+} IngotTokenKind;
+
+typedef struct {
+    IngotTokenKind kind;
+    const char *text; /* without its quotes and escapes */
+    size_t start, end;
+    size_t span; /* for "(": how many tokens ahead its ")" is */
+} IngotToken;
+
+/* The tokens of text in PostgreSQL's dialect, up to an INGOT_TOKEN_END. The pool owns them. */
+IngotError *ingot_syntax_postgres_tokens(IngotSyntaxPool *pool, const char *text,
+                                         const IngotToken **tokens);
 
 /* An expression without subqueries, an ITEM, a STAR or a SORT, as text that parses to the same
  * tree. Release this and the next two with g_free. */

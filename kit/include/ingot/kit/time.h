@@ -11,6 +11,11 @@ INGOT_BEGIN_DECLS
 
 /* The pipeline's time zone, which lives as long as the plan. */
 IngotError *ingot_zone_bind(IngotBind *bind, const IngotZone **zone);
+/* The zone in which values of `type` are counted: none for a wall-clock time, and with `postgres`
+ * the session's. */
+IngotError *ingot_zone_bind_for(IngotBind *bind, bool postgres, IngotType type,
+                                const IngotZone **zone);
+const char *ingot_session_zone(IngotBind *bind);
 
 /* As ingot_column_widen, but a date becomes the start of its day in `zone`. */
 IngotColumn *ingot_column_widen_in(const IngotZone *zone, const IngotColumn *column,
