@@ -28,6 +28,19 @@ IngotBatch *ingot_batch_new(const IngotSchema *schema, size_t rows)
     return batch_allocate(schema, rows, 0);
 }
 
+IngotBatch *ingot_batch_of(const IngotColumn *const *columns, size_t count)
+{
+    g_autoptr(IngotSchema) schema = ingot_schema_new();
+    for (size_t i = 0; i < count; i++) {
+        ingot_schema_add(schema, "key", columns[i]->type);
+    }
+    IngotBatch *batch = ingot_batch_new(schema, columns[0]->rows);
+    for (size_t i = 0; i < count; i++) {
+        ingot_batch_set(batch, i, ingot_column_ref(columns[i]));
+    }
+    return batch;
+}
+
 IngotBatch *ingot_batch_derive(const IngotBatch *from, const IngotSchema *schema)
 {
     IngotBatch *batch = batch_allocate(schema, from->rows, batch_carried_count(from));

@@ -35,6 +35,17 @@ IngotBatch *ingot_batch_take(const IngotBatch *batch, const uint32_t *rows, size
     return taken;
 }
 
+IngotBatch *ingot_batch_take_found(const IngotBatch *batch, uint32_t *found)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        bool is_found = found[row] != INGOT_NO_ROW;
+        found[count] = row;
+        count += is_found;
+    }
+    return count < batch->rows ? ingot_batch_take(batch, found, count) : ingot_batch_ref(batch);
+}
+
 IngotBatch *ingot_batch_slice(const IngotBatch *batch, size_t first, size_t count)
 {
     g_assert(first + count <= batch->rows);

@@ -30,6 +30,14 @@ IngotError *corrections_drop(Lake *lake, const char *table)
     return own_state_drop(lake, table, CORRECTIONS);
 }
 
+IngotError *corrections_start_days(const Session *session, const char *table,
+                                   const IngotSchema *schema)
+{
+    g_autoptr(IngotTable) state = NULL;
+    INGOT_TRY(own_state(session->lake, table, CORRECTIONS, &state));
+    return state ? days_start(session, ingot_table_name(state), schema) : NULL;
+}
+
 /* The state has two rows for each correction: as it was, and as it is. */
 IngotError *corrections_read(Lake *lake, const IngotTable *table, Corrections *corrections)
 {

@@ -65,6 +65,9 @@ void corrections_clear(Corrections *corrections);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Corrections, corrections_clear)
 IngotError *corrections_exist(Lake *lake, const char *table, bool *exist);
 IngotError *corrections_drop(Lake *lake, const char *table);
+/* As days_start, for those of a table that is to have `schema`. */
+IngotError *corrections_start_days(const Session *session, const char *table,
+                                   const IngotSchema *schema);
 IngotError *corrections_read(Lake *lake, const IngotTable *table, Corrections *corrections);
 IngotError *corrections_write(Lake *lake, const char *table, const Corrections *corrections);
 /* The columns of `schema` that have these names. */

@@ -11,36 +11,22 @@ typedef struct {
     KeySet *values;
 } Wanted;
 
-static IngotBatch *batch_of(const IngotColumn *values)
-{
-    g_autoptr(IngotSchema) schema = ingot_schema_new();
-    ingot_schema_add(schema, "key", values->type);
-    IngotBatch *batch = ingot_batch_new(schema, values->rows);
-    ingot_batch_set(batch, 0, ingot_column_ref(values));
-    return batch;
-}
-
 static IngotError *keep_wanted(void *context, G_GNUC_UNUSED const IngotWork *work,
                                IngotBatch **batch)
 {
     const Wanted *wanted = context;
     g_autoptr(IngotBatch) all = *batch;
-    g_autoptr(IngotBatch) keys = batch_of(ingot_batch_coded(all, wanted->column));
+    const IngotColumn *values = ingot_batch_coded(all, wanted->column);
+    g_autoptr(IngotBatch) keys = ingot_batch_of(&values, 1);
     ingot_autofree uint32_t *rows = key_set_find(wanted->values, keys);
-    size_t count = 0;
-    for (size_t row = 0; row < ingot_batch_rows(all); row++) {
-        if (rows[row] != INGOT_NO_ROW) {
-            rows[count++] = row;
-        }
-    }
-    *batch = ingot_batch_take(all, rows, count);
+    *batch = ingot_batch_take_found(all, rows);
     return NULL;
 }
 
 void node_keep_only(IngotNode *node, size_t column, const IngotColumn *values)
 {
     static const Observer KEEPING = {.amend = keep_wanted};
-    g_autoptr(IngotBatch) keys = batch_of(values);
+    g_autoptr(IngotBatch) keys = ingot_batch_of(&values, 1);
     Wanted *wanted = ingot_bind_alloc(&node->bind, sizeof *wanted);
     *wanted = (Wanted){
         column, ingot_bind_keep(&node->bind, key_set_new(keys), (GDestroyNotify)key_set_free)};

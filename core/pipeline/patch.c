@@ -647,6 +647,7 @@ IngotError *patch_rows(const Patching *patching, bool *changed)
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(lake_table(lake, name, &table));
     g_auto(Patcher) patcher = {.patching = patching, .table = table, .moved = patching->anew};
+    INGOT_TRY(corrections_start_days(patching->table->session, name, ingot_table_schema(table)));
     INGOT_TRY(corrections_read(lake, table, &patcher.all));
     bool waiting = false;
     for (size_t i = 0; i < patcher.all.items->len; i++) {

@@ -113,7 +113,7 @@ static IngotError *write_rejected(const Build *build, const IngotNode *node,
         ingot_batch_set(batch, width + ADDED_TIME,
                         column_of_int(ingot_type(INGOT_TIMESTAMP), build->session->now, rows));
         g_autoptr(IngotBatch) conformed = NULL;
-        INGOT_TRY(ingot_batch_conform(batch, ingot_writer_schema(writer), &conformed));
+        INGOT_TRY(days_conform(build->session, batch, ingot_writer_schema(writer), &conformed));
         INGOT_TRY(ingot_writer_append(writer, task << INGOT_SEQUENCE_BITS | i, conformed));
     }
     return NULL;
@@ -143,6 +143,9 @@ IngotError *quarantine_write(Build *build, bool replace)
     }
     g_autoptr(IngotSchema) schema = NULL;
     INGOT_TRY(schema_evolve(replace ? NULL : stored, given, true, NULL, &schema));
+    if (!replace) {
+        INGOT_TRY(days_start(build->session, build->table->quarantine, schema));
+    }
     g_autoptr(IngotWriter) writer = NULL;
     INGOT_TRY(lake_writer_new(lake, build->table->quarantine, schema, replace, &writer));
     INGOT_TRY(build->pass.origins ? delete_judged_again(&build->pass, writer)

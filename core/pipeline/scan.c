@@ -122,7 +122,7 @@ static IngotError *emit_with_constants(const IngotBatch *batch, void *work)
 {
     const Piece *piece = piece_of(work);
     IngotBatch *rows = NULL;
-    INGOT_TRY(ingot_batch_conform(batch, ingot_work_output(work), &rows));
+    INGOT_TRY(days_conform(build_of_work(work)->session, batch, ingot_work_output(work), &rows));
     size_t first = ingot_schema_count(ingot_work_output(work)) - piece->constant_count;
     for (size_t i = 0; i < piece->constant_count; i++) {
         ingot_batch_set(rows, first + i,

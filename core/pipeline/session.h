@@ -244,6 +244,7 @@ char *value_digest_before(const IngotValue *value, const IngotValue *renamed, co
 const GArray *build_column_names(const Build *plan, const char *stage, const char *text);
 
 /* surroundings.c */
+const char *session_time_zone(const Session *session);
 bool session_is_in_utc(const Session *session);
 int32_t session_today(const Session *session);
 const char *session_date(const Session *session);            /* the processing date, or NULL */
@@ -290,6 +291,13 @@ char *catalog_file_of(Lake *lake, int64_t origin);                          /* o
 bool table_is_overwritten(const Session *session, const IngotTable *table); /* it may be NULL */
 bool table_ingests(const IngotTable *table);
 bool input_is_incremental(const Input *input);
+
+/* days.c */
+IngotError *days_conform(const Session *session, const IngotBatch *batch, const IngotSchema *schema,
+                         IngotBatch **conformed); /* as ingot_work_conform */
+/* Rewrites the table, if there is one, so that its dates are timestamps where `schema` has those.
+ */
+IngotError *days_start(const Session *session, const char *name, const IngotSchema *schema);
 
 /* target.c */
 void output_free(Output *output);

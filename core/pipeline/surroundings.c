@@ -6,7 +6,7 @@
 #include <ingot/statement.h>
 #include <ingot/zone.h>
 
-static const char *session_time_zone(const Session *session)
+const char *session_time_zone(const Session *session)
 {
     const Pipeline *pipeline = session->pipeline;
     return pipeline && pipeline->time_zone ? pipeline->time_zone : "UTC";

@@ -227,7 +227,7 @@ static IngotError *take_mended_rows(Update *update)
     g_auto(Ids) held = {0};
     g_autoptr(IngotBatch) once = each_record_once(rows, &held);
     INGOT_TRY(withdraw_accepted(update, &held));
-    INGOT_TRY(ingot_batch_conform(once, source->output, &records));
+    INGOT_TRY(days_conform(table->session, once, source->output, &records));
     g_autoptr(IngotTable) mended = lake_table_in_memory(table->quarantine, source->output, records);
     return ingot_batch_rows(rows) ? run_pass(update, (Pass){.origins = &origins, .rows = mended})
                                   : NULL;

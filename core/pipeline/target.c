@@ -130,6 +130,9 @@ static IngotError *add_output(Build *build, const char *name, const IngotSchema 
     if (find_output(build, name)) {
         return ingot_error_hint(ingot_error("%s is written twice", name), "choose another name");
     }
+    if (!replaces && is_state) {
+        INGOT_TRY(days_start(build->session, name, schema));
+    }
     if (!replaces) {
         INGOT_TRY(lake_table(build->session->lake, name, &stored));
     }

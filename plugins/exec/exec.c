@@ -3,6 +3,7 @@
 #include "scripts.h"
 
 #include <ingot/autoptr.h>
+#include <ingot/hooks.h>
 #include <ingot/kit/program.h>
 
 /* An interpreter pays for each column of each batch, so it is sent several as one. */
@@ -186,7 +187,7 @@ static IngotError *emit(const IngotBatch *batch, void *work)
         INGOT_TRY(check_columns(ingot_batch_schema(batch), output));
     }
     g_autoptr(IngotBatch) conformed = NULL;
-    INGOT_TRY(ingot_batch_conform(batch, output, &conformed));
+    INGOT_TRY(ingot_work_conform(work, batch, output, &conformed));
     /* Of the hidden columns a program may only hand back the origins. */
     IngotBatch *result = ingot_batch_new(output, rows);
     for (size_t i = 0; i < ingot_schema_count(output); i++) {

@@ -10,19 +10,6 @@ static IngotSortKey direction(const Plan *plan, size_t bound)
                           .nulls_last = true};
 }
 
-static IngotBatch *batch_of(IngotColumn *const *columns, size_t count)
-{
-    g_autoptr(IngotSchema) schema = ingot_schema_new();
-    for (size_t i = 0; i < count; i++) {
-        ingot_schema_add(schema, "key", columns[i]->type);
-    }
-    IngotBatch *batch = ingot_batch_new(schema, columns[0]->rows);
-    for (size_t i = 0; i < count; i++) {
-        ingot_batch_set(batch, i, ingot_column_ref(columns[i]));
-    }
-    return batch;
-}
-
 /* Text and wide decimals fit no word, and other values may leave none free to mean "open". */
 static bool needs_ranks(const Plan *plan, const Bound *bound, const IngotColumn *values,
                         const uint64_t *words)
@@ -36,9 +23,9 @@ static bool needs_ranks(const Plan *plan, const Bound *bound, const IngotColumn 
 }
 
 /* Then a build value's word is its rank, from 1. */
-static IngotColumn *rank_values(IngotColumn *values, IngotSortKey key, uint64_t *words)
+static IngotColumn *rank_values(const IngotColumn *values, IngotSortKey key, uint64_t *words)
 {
-    g_autoptr(IngotBatch) batch = batch_of(&values, 1);
+    g_autoptr(IngotBatch) batch = ingot_batch_of(&values, 1);
     ingot_autofree uint32_t *order = ingot_alloc(values->rows * sizeof *order);
     ingot_sort_rows(batch, (IngotOrder){&key, 1}, order);
     size_t present = 0;
@@ -158,7 +145,7 @@ static void index_ranges(const Plan *plan, Index *index, uint32_t *groups)
     for (size_t row = 0; row < count; row++) {
         ((uint64_t *)first_words->values)[row] = words[row] ^ SIGN;
     }
-    g_autoptr(IngotBatch) batch = batch_of(&first_words, 1);
+    g_autoptr(IngotBatch) batch = ingot_batch_of((const IngotColumn *[]){first_words}, 1);
     ingot_autofree uint32_t *order = ingot_alloc(count * sizeof *order);
     ingot_sort_rows(batch, (IngotOrder){&(IngotSortKey){0}, 1}, order);
     list_members(index, groups, order);

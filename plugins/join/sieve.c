@@ -52,15 +52,7 @@ IngotError *sieve_sift(const Plan *plan, const IngotKeyTable *sieve, IngotBatch 
     INGOT_TRY(operands_evaluate(plan->condition, RIGHT, *batch, &operands));
     ingot_autofree uint32_t *rows = ingot_alloc(operands.keys.rows * sizeof *rows);
     ingot_key_table_find(sieve, operands.keys, rows);
-    size_t count = 0;
-    for (size_t row = 0; row < operands.keys.rows; row++) {
-        bool found = rows[row] != INGOT_NO_ROW;
-        rows[count] = row;
-        count += found;
-    }
-    if (count < operands.keys.rows) {
-        g_autoptr(IngotBatch) all = *batch;
-        *batch = ingot_batch_take(all, rows, count);
-    }
+    g_autoptr(IngotBatch) all = *batch;
+    *batch = ingot_batch_take_found(all, rows);
     return NULL;
 }

@@ -61,10 +61,12 @@ void known_free(Known *known);
 void known_clear(Known *known);
 /* Takes the rows of these files out. They wait to be found in others. */
 IngotError *known_release(Known *known, const GArray *numbers);
-/* Of a batch of that file, marks as `found` the rows that equal waiting ones, which move there. */
-IngotError *known_find(Known *known, const DeltaFile *file, int64_t number, const IngotBatch *batch,
-                       uint64_t before, DeltaMarks *found);
-GArray *known_missing(const Known *known); /* the origins of those that still wait */
+/* Offers a batch of a file that has come. known_pair then marks in `found` the rows that equal
+ * waiting ones, which move there. */
+IngotError *known_offer(Known *known, const DeltaFile *file, int64_t number,
+                        const IngotBatch *batch, uint64_t before, DeltaMarks *found);
+IngotError *known_pair(Known *known);
+const GArray *known_missing(const Known *known); /* the origins of those that were not found */
 /* Adds new rows. `origins` is consumed. Tasks may call it side by side. */
 IngotError *known_add(Known *known, size_t task, const DeltaFile *file, int64_t number,
                       const IngotBatch *batch, IngotColumn *origins, const DeltaMarks *skipped,

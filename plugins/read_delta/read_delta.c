@@ -184,7 +184,7 @@ static IngotError *read_delta_bind(IngotBind *bind, void *room)
     INGOT_TRY(ingot_bind_loads(bind, folder, is_same_folder));
     INGOT_TRY(find_snapshot(bind, folder, plan, &memory));
     plan->name = ingot_bind_keep(bind, g_path_get_basename(folder), g_free);
-    if (plan->snapshot->root->is_local) {
+    if (plan->snapshot->root->has_times) {
         INGOT_TRY(ingot_zone_bind(bind, &plan->zone));
     }
     bind_output(bind, plan->snapshot->root);
@@ -212,19 +212,16 @@ typedef struct {
     size_t task;
 } Reading;
 
-static IngotError *find_rows(const DeltaFile *file, IngotBatch *batch, uint64_t before,
-                             void *context)
+static IngotError *offer_rows(const DeltaFile *file, IngotBatch *batch, uint64_t before,
+                              void *context)
 {
     const Reading *reading = context;
-    if (ingot_work_cancelled(reading->work)) {
-        return ingot_error("the run has stopped");
-    }
-    return known_find(reading->known, file, reading->number, batch, before,
-                      &reading->loading->skipped);
+    return known_offer(reading->known, file, reading->number, batch, before,
+                       &reading->loading->skipped);
 }
 
 /* Rows that the table has from a file that has gone are not loaded again. */
-static IngotError *compare(IngotWork *work, const DeltaFile *file, size_t load)
+static IngotError *offer_file(IngotWork *work, const DeltaFile *file, size_t load)
 {
     const Plan *plan = ingot_work_plan(work);
     const Shared *shared = ingot_work_shared(work);
@@ -232,8 +229,8 @@ static IngotError *compare(IngotWork *work, const DeltaFile *file, size_t load)
                        0};
     DeltaMarks *skipped = &reading.loading->skipped;
     skipped->rows = file->deleted.rows;
-    DeltaScan scan = {ingot_work_output(work),     NULL,      plan->zone,
-                      ingot_work_batch_rows(work), find_rows, &reading};
+    DeltaScan scan = {ingot_work_output(work),     NULL,       plan->zone,
+                      ingot_work_batch_rows(work), offer_rows, &reading};
     INGOT_TRY(delta_file_read(file, 0, SIZE_MAX, &scan));
     for (uint64_t row = 0; file->deleted.count > 0 && row < skipped->rows; row++) {
         if (delta_is_marked(&file->deleted, row)) {
@@ -266,16 +263,12 @@ static void add_tasks(IngotWork *work, const DeltaFile *file, size_t load, uint6
 
 static IngotError *plan_tasks(IngotWork *work, const Plan *plan, Shared *shared)
 {
-    bool compares = shared->known && !plan->replaces && plan->position->gone->len > 0;
     int64_t rows = 0; /* of the delivery so far */
     for (size_t load = 0; load < plan->position->loads->len; load++) {
         size_t delivery = load_at(plan, load)->delivery;
         Loading *loading = &shared->loadings[load];
         g_auto(DeltaFile) file = {0};
         INGOT_TRY(open_load(plan, load, &file));
-        if (compares && delivery == 0) {
-            INGOT_TRY(compare(work, &file, load));
-        }
         if (load > 0 && delivery != load_at(plan, load - 1)->delivery) {
             rows = 0;
         }
@@ -295,7 +288,7 @@ static IngotError *plan_tasks(IngotWork *work, const Plan *plan, Shared *shared)
 
 static IngotError *withdraw(IngotWork *work, const Plan *plan, const Shared *shared)
 {
-    g_autoptr(GArray) missing = known_missing(shared->known);
+    const GArray *missing = known_missing(shared->known);
     if (plan->must_add_up && (missing->len > 0 || shared->tasks->len > 0)) {
         return ingot_error_hint(
             ingot_error("version %" PRId64 " of %s says that it changes no data, and its rows "
@@ -344,6 +337,15 @@ static IngotError *prepare(IngotWork *work, const Plan *plan, Shared *shared)
     }
     if (shared->known) {
         INGOT_TRY(known_release(shared->known, plan->position->gone));
+        bool compares = !plan->replaces && plan->position->gone->len > 0;
+        for (size_t load = 0;
+             compares && load < plan->position->loads->len && load_at(plan, load)->delivery == 0;
+             load++) {
+            g_auto(DeltaFile) file = {0};
+            INGOT_TRY(open_load(plan, load, &file));
+            INGOT_TRY(offer_file(work, &file, load));
+        }
+        INGOT_TRY(known_pair(shared->known));
     }
     return plan_tasks(work, plan, shared);
 }

@@ -19,6 +19,7 @@ typedef struct {
     size_t last_line_at; /* in `text` */
     Tag before;          /* the last that was no narrative */
     bool in_statement;   /* between its balances */
+    int64_t cut_line;    /* the last with any text, if that breaks off; else 0 */
 } Splitter;
 
 static void splitter_clear(Splitter *splitter)
@@ -141,6 +142,27 @@ static char *clean_line(GString *line)
     return line->str + ingot_byte_order_mark(line->str, line->len);
 }
 
+/* Whether a line ends inside a tag, a SWIFT block, or a balance that nothing else reads. */
+static bool breaks_off(const char *line, bool ends_message)
+{
+    if (*line == '{' || ends_message) {
+        const char *block = strrchr(line, '{');
+        return block && !strchr(block, '}');
+    }
+    if (*line != ':') {
+        return false;
+    }
+    size_t length;
+    if (find_tag(line, &length) == TAG_AVAILABLE) {
+        return !parse_balance(line + length, (char[CURRENCY_BYTES]){0}, &(IngotBankBalance){0});
+    }
+    length = 1;
+    while (g_ascii_isalnum(line[length])) {
+        length++;
+    }
+    return length < sizeof ":60F:" - 1 && !line[length];
+}
+
 static IngotError *take_line(Splitter *splitter)
 {
     splitter->lines++;
@@ -150,6 +172,9 @@ static IngotError *take_line(Splitter *splitter)
     const char *line = clean_line(splitter->line);
     const char *start = line + strspn(line, " $");
     bool ends = is_end(splitter, start);
+    if (*start) {
+        splitter->cut_line = breaks_off(start, ends) ? splitter->lines : 0;
+    }
     if (ends) {
         INGOT_TRY(start_field(splitter, TAG_END, splitter->lines, ""));
     }
@@ -208,5 +233,11 @@ IngotError *read_fields(const IngotFile *file, const char *encoding, FieldVisit 
     }
     ingot_stream_tally(stream, tally);
     tally->lines = (uint64_t)splitter.lines;
-    return end_field(&splitter);
+    INGOT_TRY(end_field(&splitter));
+    if (splitter.cut_line) {
+        return ingot_error_hint(
+            ingot_error("%s is cut off in line %" PRId64, file->name, splitter.cut_line),
+            "get a whole copy from the bank");
+    }
+    return NULL;
 }

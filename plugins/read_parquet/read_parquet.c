@@ -10,7 +10,6 @@
 
 #define TASK_ROWS                                                                                  \
     65536 /* smaller groups share a task, so that they share a row group in the lake */
-#define HASH_BUFFER_BYTES ((size_t)256 << 10)
 
 /* A file is open from its first group's start to its last one's end. */
 typedef struct {
@@ -315,18 +314,6 @@ static IngotError *read_task(IngotWork *work, Task task)
     return NULL;
 }
 
-static IngotError *hash_file(const IngotFile *file, IngotFileTally *content)
-{
-    g_autoptr(IngotStream) stream = NULL;
-    INGOT_TRY(ingot_stream_open(file, NULL, &stream));
-    ingot_autofree char *buffer = ingot_alloc(HASH_BUFFER_BYTES);
-    for (size_t got = 1; got > 0;) {
-        INGOT_TRY(ingot_stream_read(stream, buffer, HASH_BUFFER_BYTES, &got));
-    }
-    ingot_stream_tally(stream, content);
-    return NULL;
-}
-
 static IngotError *read_parquet_produce(IngotWork *work, size_t task)
 {
     const Plan *plan = ingot_work_plan(work);
@@ -335,7 +322,7 @@ static IngotError *read_parquet_produce(IngotWork *work, size_t task)
         return task < plan->tasks->len ? read_task(work, g_array_index(plan->tasks, Task, task))
                                        : NULL;
     }
-    return hash_file(&plan->files->files[task], &shared->files[task].content);
+    return ingot_file_hash(&plan->files->files[task], &shared->files[task].content);
 }
 
 static IngotError *record(IngotWork *work)

@@ -102,14 +102,16 @@ static IngotError *find_objection(const Closings *closings, const Plan *plan)
 typedef struct {
     GTree *by_time;
     size_t time, deleted;
-    IngotType time_type; /* as it is now */
+    const IngotSchema *times; /* that one column, as it is now */
+    IngotWork *work;
 } Log;
 
 static IngotError *count_deletions(const IngotBatch *entries, void *context)
 {
     const Log *log = context;
-    g_autoptr(IngotColumn) times =
-        ingot_column_widen(ingot_batch_column(entries, log->time), log->time_type);
+    g_autoptr(IngotBatch) widened = NULL;
+    INGOT_TRY(ingot_work_conform(log->work, entries, log->times, &widened));
+    const IngotColumn *times = ingot_batch_column(widened, 0);
     const IngotColumn *deleted = ingot_batch_coded(entries, log->deleted);
     for (size_t row = 0; row < times->rows; row++) {
         if (!ingot_column_is_null(deleted, row) && ingot_column_int(deleted, row)) {
@@ -133,14 +135,17 @@ static IngotError *count_published(const Closings *closings, IngotWork *work)
         return NULL;
     }
     const IngotSchema *schema = ingot_table_schema(table);
+    IngotType type = ingot_schema_type(plan->entry, plan->key.count);
+    g_autoptr(IngotSchema) times = ingot_schema_new();
+    ingot_schema_add(times, ingot_schema_name(plan->entry, plan->key.count), type);
     Log log = {closings->by_time,
                ingot_schema_find(schema, ingot_schema_name(plan->entry, plan->key.count)),
-               ingot_schema_find(schema, ingot_schema_name(plan->entry, plan->deleted)),
-               ingot_schema_type(plan->entry, plan->key.count)};
+               ingot_schema_find(schema, ingot_schema_name(plan->entry, plan->deleted)), times,
+               work};
     IngotType wider;
     if (log.time == INGOT_NO_COLUMN ||
-        !ingot_type_widen(ingot_schema_type(schema, log.time), log.time_type, &wider) ||
-        !ingot_type_equal(wider, log.time_type)) {
+        !ingot_type_widen(ingot_schema_type(schema, log.time), type, &wider) ||
+        !ingot_type_equal(wider, type)) {
         return NULL;
     }
     g_autoptr(IngotScan) scan = ingot_scan_new(table);

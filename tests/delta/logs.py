@@ -21,14 +21,18 @@ def field(name, kind="long", physical=None, number=None):
 
 
 def protocol(*features, reader=3):
-    return {"protocol": {"minReaderVersion": reader, "readerFeatures": features}}
+    writer = {"minWriterVersion": 7, "writerFeatures": features}
+    return {"protocol": {"minReaderVersion": reader, "readerFeatures": features} | writer}
 
 
 def metadata(*fields, table="one", by=(), **mapping):
     schema = json.dumps({"type": "struct", "fields": fields or [field("v")]})
     settings = {f"delta.columnMapping.{key}": str(value) for key, value in mapping.items()}
     about = {"id": table, "partitionColumns": by, "configuration": settings}
-    return {"metaData": about | {"schemaString": schema}}
+    return {
+        "metaData": about
+        | {"schemaString": schema, "format": {"provider": "parquet", "options": {}}}
+    }
 
 
 def add(name, values=None, change=True, **more):
@@ -37,7 +41,8 @@ def add(name, values=None, change=True, **more):
         os.makedirs(os.path.dirname(f"d/{name}"), exist_ok=True)
         build.column(f"d/{name}", build.INT64, len(values), build.pack("q", *values), {9: 7})
     size = os.path.getsize(f"d/{name}")
-    return {"add": {"path": quote(name), "size": size, "dataChange": change} | more}
+    about = {"path": quote(name), "size": size, "dataChange": change}
+    return {"add": about | {"partitionValues": {}, "modificationTime": 0} | more}
 
 
 def remove(name, change=True, **more):

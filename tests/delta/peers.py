@@ -1,5 +1,7 @@
-"""For peers.t. delta-rs reads with its own engine, or with pyarrow's, which lacks vectors."""
+"""For peers.t. delta-rs reads with its own engine, or with pyarrow's, which lacks vectors.
+ClickHouse reads in one process for all."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,10 +9,18 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+import logs
 import pyarrow as pa
 import pyarrow.parquet as pq
 from compare import query, read, same
 from deltalake import DeltaTable, QueryBuilder, write_deltalake
+
+NODE = subprocess.Popen(
+    ["node", Path(__file__).with_name("clickhouse.js")],
+    stdin=subprocess.PIPE,
+    stdout=subprocess.PIPE,
+    text=True,
+)
 
 
 def ingot(*words):
@@ -31,6 +41,19 @@ def select(path, version=None):
     return pa.table(engine.execute("SELECT * FROM t").read_all())
 
 
+def clickhouse(path, version=-1, columns="*"):
+    print(
+        f"SELECT {columns} FROM deltaLakeLocal('{os.path.abspath(path)}')"
+        " INTO OUTFILE 'out.parquet' TRUNCATE FORMAT Parquet SETTINGS"
+        f" output_format_parquet_string_as_string = 0, delta_lake_snapshot_version = {version}",
+        file=NODE.stdin,
+        flush=True,
+    )
+    error = json.loads(NODE.stdout.readline())
+    assert error is None, (path, version, error)
+    return pq.read_table("out.parquet")
+
+
 def equal(actual, expected, what):
     keys = [(f.name, "ascending") for f in expected.schema if not pa.types.is_nested(f.type)]
     ordered = (t.cast(expected.schema).sort_by(keys) for t in (actual, expected))
@@ -47,6 +70,9 @@ for name in NAMES:
     expected, files = query(f"SELECT * FROM t.{name}"), DeltaTable(name).to_pyarrow_dataset()
     same(select(name), expected, name)
     same(files.to_table(), expected, name)
+    columns = [c for c in expected.column_names if c != "day"]  # ClickHouse's start in 1900
+    expected = expected.select(columns)
+    same(clickhouse(name, columns=", ".join(columns)).cast(expected.schema), expected, name)
     for column in expected.column_names * (name != "nested"):  # statistics hide no row
         for value in expected[column].drop_null():
             assert files.filter(pa.dataset.field(column) == value).count_rows(), (column, value)
@@ -85,17 +111,19 @@ for step in STEPS:
         (p, DeltaTable(p).version(), query("SELECT * FROM t.rows")) for p in ("plain", "marked")
     ]
 for path, version, expected in history:
-    found = select(path, version).cast(expected.schema).sort_by("id")
-    assert found.equals(expected.sort_by("id")), (path, version)
+    for reader in select, clickhouse:
+        found = reader(path, version).cast(expected.schema).sort_by("id")
+        assert found.equals(expected.sort_by("id")), (reader, path, version)
 for path, version, expected in history:
     if version == 10:  # from the checkpoint alone
         for old in Path(path, "_delta_log").glob("*0?.json"):
             old.unlink()
         equal(select(path, 10), expected, path)
+        equal(clickhouse(path, 10), expected, path)
 assert all(Path(path, "_delta_log/_last_checkpoint").exists() for path in ("plain", "marked"))
 assert DeltaTable("plain").vacuum(0, dry_run=False, enforce_retention_duration=False)
 run(a="sql: SELECT 1 AS id, write_delta: plain")
-assert select("plain").to_pylist() == [{"id": 1}]
+assert select("plain").to_pylist() == clickhouse("plain").to_pylist() == [{"id": 1}]
 
 # ---- delta-rs writes ----
 
@@ -161,3 +189,75 @@ shutil.rmtree(log / "_sidecars")
 for number, part in enumerate([actions[:3], actions[3:]], 1):
     pq.write_table(part, f"{stem}{number:010}.{2:010}.parquet")
 equal(read("theirs"), expected, "parts")
+
+# ---- Tables made by hand ----
+
+
+def written(name, values, **more):
+    """As logs.add, whose files lack figures that only other readers need."""
+    os.makedirs("d", exist_ok=True)
+    schema = pa.schema([pa.field("v", pa.int64(), metadata={"PARQUET:field_id": "7"})])
+    pq.write_table(pa.table([values], schema), f"d/{name}")
+    return logs.add(name, **more)
+
+
+def agree(version, *actions, expected, **more):
+    logs.commit(version, *actions, **more)
+    for reader in read, clickhouse:
+        found = sorted(tuple(row.values()) for row in reader("d").to_pylist())
+        assert found == [row if isinstance(row, tuple) else (row,) for row in expected], (
+            reader,
+            found,
+        )
+
+
+FEATURES = logs.protocol("deletionVectors", "v2Checkpoint")
+agree(
+    0,
+    FEATURES,
+    logs.metadata(),
+    written("a", [1, 2, 3, 4]),
+    written("b", [5]),
+    expected=[1, 2, 3, 4, 5],
+)
+inline = logs.vector(logs.bitmap(1), 1)
+agree(1, logs.remove("a"), logs.add("a", deletionVector=inline), expected=[1, 3, 4, 5])
+stored = logs.vector(logs.bitmap(0, 2, runs=True), 3, stored=True)
+marked = logs.add("a", deletionVector=stored)
+agree(2, logs.remove("a", deletionVector=inline), marked, expected=[4, 5])
+
+# V2 checkpoints: with the files in it, and then in a sidecar.
+V2 = "checkpoint.80a083e8-7026-4e79-81be-64bd76c43a11.json"
+for version in 3, 4:
+    shutil.rmtree("d/_delta_log")
+    logs.commit(version, {"commitInfo": {}})
+    files = [marked, written("c", [version + 3])]
+    if version == 4:
+        os.mkdir("d/_delta_log/_sidecars")
+        sidecar = Path("d/_delta_log/_sidecars/s.parquet")
+        kind = pq.read_schema(next(Path("marked/_delta_log").glob("*.parquet"))).field("add")
+        pq.write_table(pa.Table.from_pylist(files, pa.schema([kind])), sidecar)
+        files = [
+            {
+                "sidecar": {
+                    "path": sidecar.name,
+                    "sizeInBytes": sidecar.stat().st_size,
+                    "modificationTime": 0,
+                }
+            }
+        ]
+    head = {"checkpointMetadata": {"version": version}}
+    agree(version, head, FEATURES, logs.metadata(), *files, ending=V2, expected=[4, version + 3])
+
+# Column mapping, with a partition and a rename. The files' column is `v`, with the id 7.
+# ClickHouse goes by that name in either mode.
+for mode in "name", "id":
+    shutil.rmtree("d")
+    files = [logs.protocol("columnMapping"), written("a", [1, 2], partitionValues={"p": "9"})]
+    for version, name in enumerate(["old", "new"]):
+        columns = logs.field(name, "long", "v", 7), logs.field("part", "long", "p", 2)
+        about = logs.metadata(*columns, by=["part"], mode=mode, maxColumnId=7)
+        agree(version, about, *files[2 * version :], expected=[(1, 9), (2, 9)])
+        assert read("d").column_names == clickhouse("d").column_names == [name, "part"]
+
+NODE.communicate()

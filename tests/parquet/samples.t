@@ -14,5 +14,5 @@ $ PYTHONPATH=$HERE $PEERS/bin/python -B - <<'END'
 
 # Its last time is in the year 290000.
 $ spark="FROM '$SHARED_DATA/parquet/int96_from_spark.parquet'"; ingot sql "SELECT a $spark"
-...int96_from_spark.parquet: column "a": a timestamp is outside the years 1 to 9999...
+...int96_from_spark.parquet: column "a": a timestamp on 290000-12-30 is outside the years 1 to 9999...
 [1]

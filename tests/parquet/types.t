@@ -71,6 +71,6 @@ $ load nanos.parquet; load 'nanos.parquet, nanoseconds: truncate'
 1970-01-01 00:00:00.000001
 1969-12-31 23:59:59.999999
 $ show far.parquet | tail -1; show interval.parquet
-...far.parquet: column "v": a timestamp is outside the years 1 to 9999...
+...far.parquet: column "v": a timestamp on 292278994-08-17 is outside the years 1 to 9999...
 ...interval.parquet: column "v": Ingot has no type for an interval. Hint: leave it out with `ignore`
 [1]

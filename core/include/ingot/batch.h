@@ -34,6 +34,8 @@ typedef struct IngotBatch IngotBatch;
 
 /* New rows with no origin. A column that is never set is all NULL. */
 IngotBatch *ingot_batch_new(const IngotSchema *schema, size_t rows);
+/* Likewise of these columns, which are borrowed and all named "key". There is at least one. */
+IngotBatch *ingot_batch_of(const IngotColumn *const *columns, size_t count);
 /* The same rows as `from` under another schema: only the hidden columns are set. */
 IngotBatch *ingot_batch_derive(const IngotBatch *from, const IngotSchema *schema);
 /* As ingot_batch_derive, and shares each column whose place and type are the same in both. */
@@ -61,6 +63,8 @@ void ingot_batch_set_origins(IngotBatch *batch, IngotColumn *origins); /* consum
 
 /* `rows` may repeat, and may hold INGOT_NO_ROW. */
 IngotBatch *ingot_batch_take(const IngotBatch *batch, const uint32_t *rows, size_t count);
+/* The rows for which a look-up has not given INGOT_NO_ROW. `found` is overwritten. */
+IngotBatch *ingot_batch_take_found(const IngotBatch *batch, uint32_t *found);
 IngotBatch *ingot_batch_slice(const IngotBatch *batch, size_t first, size_t count);
 IngotBatch *ingot_batch_concat(const IngotBatch *const *batches, size_t count); /* at least one */
 

@@ -105,6 +105,10 @@ IngotError *ingot_work_withdraw(IngotWork *work, int64_t first, int64_t last, co
 IngotError *ingot_work_withdraw_rows(IngotWork *work, const int64_t *origins, size_t count,
                                      const char *name);
 
+/* As ingot_batch_conform, but a date becomes the start of its day in the pipeline's time zone. */
+IngotError *ingot_work_conform(IngotWork *work, const IngotBatch *batch, const IngotSchema *schema,
+                               IngotBatch **conformed);
+
 /* The source has emitted all that it holds. So with no rows it has news too, and empties a mirror.
  */
 void ingot_work_set_whole(IngotWork *work);

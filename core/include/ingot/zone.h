@@ -5,7 +5,7 @@
 #ifndef INGOT_ZONE_H
 #define INGOT_ZONE_H
 
-#include <ingot/base.h>
+#include <ingot/column.h>
 
 INGOT_BEGIN_DECLS
 
@@ -23,6 +23,10 @@ int64_t ingot_zone_to_wall(const IngotZone *zone, int64_t micros);
 int64_t ingot_zone_from_wall(const IngotZone *zone, int64_t wall);
 /* From now on it is the later, as in PostgreSQL. */
 void ingot_zone_prefer_later(IngotZone *zone);
+
+/* As ingot_column_widen, but a date becomes the start of its day in `zone`. */
+IngotColumn *ingot_column_widen_in(const IngotZone *zone, const IngotColumn *column,
+                                   IngotType wider);
 
 INGOT_END_DECLS
 

@@ -2,7 +2,9 @@
  *
  *   source.c   binds, and has each file read
  *   reading.c  takes what a parser finds, and sums it up in pages
- *   repeats.c  tells which pages and entries the table has already
+ *   accounts.c tells which spellings are one account
+ *   repeats.c  tells which pages the table has already
+ *   entries.c  and which entries of reports
  *   rows.c     makes rows of the others
  *   order.c    once all files are read, puts each account's pages in order, old and new
  *   audit.c    checks them
@@ -32,6 +34,12 @@ typedef enum {
     BALANCES_IGNORE
 } Balances;
 
+typedef enum {
+    ACCOUNTS_SAME,
+    ACCOUNTS_DIFFERENT,
+    ACCOUNTS_ASK
+} PartOfIban;
+
 /* What --add can do for a file. */
 typedef enum {
     ADD_OFFERED,
@@ -46,6 +54,7 @@ typedef struct {
     Choice pending;
     Choice intraday;
     Choice repeats;
+    PartOfIban accounts;
     Balances balances;
     IngotDestination destination;
     uint64_t run;
@@ -99,6 +108,7 @@ typedef struct Page {
     int64_t last_page;  /* of the report that it is the first of */
     int64_t first_part; /* of joined parts: the lowest page number */
     int64_t lacks;      /* and one that is missing between them, or 0 */
+    GArray *traits;     /* in a look ahead: of the entries that are judged singly, or NULL */
 } Page;
 
 /* How often some entry has come, by one of the keys that it is known by. */
@@ -109,12 +119,14 @@ typedef struct {
     uint32_t in_report;
     uint32_t most; /* in one report, up to one that was borrowed */
     uint32_t loaded;
+    uint32_t named; /* of those, the ones that have gained a bank reference since */
 } Sightings;
 
 typedef enum {
     LOADED,
     BORROWED, /* left out, because one with this key was loaded */
     PASSED,   /* left out because of another of its keys */
+    NAMED,    /* one with this key has gained a bank reference */
 } Fate;
 
 typedef struct {
@@ -123,6 +135,36 @@ typedef struct {
     uint32_t amount; /* a digest */
     Fate fate;
 } Sighting;
+
+/* The keys that an entry is known by, so that it is found again with a part of it changed; the
+ * surest first. All but AS_REFERENCE have the amount. A key is that of a loaded entry either with a
+ * bank reference, or with none: a plain one. */
+typedef enum {
+    AS_WHOLE,        /* the only proof that it is the same */
+    AS_BOOKED,       /* its day and bank reference */
+    AS_PLAIN_BOOKED, /* its day and texts */
+    AS_PLAIN_TEXTS,  /* its value date and texts */
+    AS_TEXTS,        /* likewise */
+    AS_REFERENCE,    /* its value date and bank reference */
+    AS_PLAIN_AMOUNT, /* its value date */
+    AS_AMOUNT,       /* likewise */
+    AS_NEW,
+    AS_NAMED,        /* it was left out as a plain one that had gained this reference */
+    AS_FIRST_OF_DAY, /* of a statement */
+} Likeness;
+
+/* What the keys of an entry are made of, mostly as digests. */
+typedef struct {
+    int64_t day, value_day;
+    uint64_t series, amount, words, all_words;
+    uint64_t reference; /* 0 if it has none */
+    bool is_booked;
+    /* From entries_match: */
+    bool is_named;
+    Likeness found;
+} Traits;
+
+typedef struct Accounts Accounts;
 
 enum {
     SIGHTING_FIELDS = 5
@@ -135,6 +177,7 @@ typedef struct {
     guint stored;     /* of those */
     bool has_withdrawn;
     GStringChunk *texts;
+    Accounts *accounts;
     GHashTable *by_id;
     GHashTable *index;  /* of repeats.c */
     GHashTable *places; /* an entry's key -> its place in `sightings`, plus 1 */
@@ -156,10 +199,17 @@ static inline void *as_key(uint64_t digest)
 
 /* values.c */
 uint64_t digest_letters(const char *text, uint64_t seed); /* not ASCII's case, spaces or marks */
-uint64_t digest_account(const char *account, const char *currency);
-char *page_describe(const Page *page); /* "statement 5 of NL12 (a.sta line 1)" */
+char *page_describe(const Page *page);                    /* "statement 5 of NL12 (a.sta line 1)" */
 /* Adds the hint, and after it that of --add if it `offers` that and the file can take it. */
 IngotError *hint_with_add(IngotError *error, const Page *page, bool offers, const char *hint);
+
+/* accounts.c */
+uint64_t digest_account(const char *account, const char *currency); /* of one spelling */
+Accounts *accounts_new(void);
+void accounts_free(Accounts *accounts);
+void accounts_add(Accounts *accounts, const Page *page);
+/* Gives a new page, whose `owner` is its own spelling's, that of a known account that it is. */
+IngotError *accounts_resolve(Accounts *accounts, const Bank *bank, Page *page);
 
 /* journal.c */
 IngotError *journal_bind(IngotBind *bind, Bank *bank);
@@ -187,11 +237,19 @@ bool repeats_may_have(const Journal *journal, const Page *page);
 bool repeats_has_original(const Journal *journal, const Page *page);
 /* Sets `is_repeat` or `rival`, by `whole`, which is the page as it will be at its end. */
 IngotError *repeats_judge_page(Journal *journal, Page *page, const Page *whole);
-/* `words` is a digest of its texts, without the bank's reference. */
-IngotError *repeats_judge_entry(Journal *journal, const Page *page, const IngotBankEntry *entry,
-                                uint64_t words, bool *is_repeat);
+/* Takes the user's answer to a question that is `doubt`, which is consumed; or else asks it. */
+IngotError *repeats_settle(const Journal *journal, const Page *page, IngotError *doubt,
+                           bool *is_repeat);
+
+/* entries.c. `words` is a digest of an entry's texts, without the bank's reference. */
+Traits entry_traits(const Page *page, const IngotBankEntry *entry, uint64_t words);
+/* Pairs the page's next entries with loaded ones, one for one. */
+IngotError *entries_match(Journal *journal, const Page *page, Traits *entries, size_t count);
+/* For each entry in turn, once it is matched. */
+IngotError *entries_judge(Journal *journal, const Page *page, const IngotBankEntry *entry,
+                          const Traits *traits, bool *is_repeat);
 /* For a statement's first entry of a day. */
-IngotError *repeats_mark(Journal *journal, Page *page, const IngotBankEntry *entry, uint64_t words);
+IngotError *entries_mark(Journal *journal, Page *page, const IngotBankEntry *entry, uint64_t words);
 uint64_t digest_all_words(const Page *page, const IngotBankEntry *entry, uint64_t words);
 int64_t entry_day(const IngotBankEntry *entry);
 

@@ -146,6 +146,7 @@ static IngotError *unpack_pages(const IngotBatch *batch, void *context)
         if (g_hash_table_contains(unpacking->withdrawn, as_key((uint64_t)base))) {
             journal->has_withdrawn = true;
         } else {
+            accounts_add(journal->accounts, page);
             repeats_join_report(journal, page);
             journal_add(journal, g_steal_pointer(&page));
         }
@@ -217,6 +218,10 @@ Sightings *journal_sightings(Journal *journal, uint64_t key)
 static void count(Journal *journal, const Page *page, Sighting sighting)
 {
     Sightings *seen = journal_sightings(journal, sighting.key);
+    if (sighting.fate == NAMED) {
+        seen->named++;
+        return;
+    }
     seen->in_report = seen->report == page->first ? seen->in_report + 1 : 1;
     seen->report = page->first;
     if (sighting.fate == BORROWED) {
@@ -355,6 +360,7 @@ IngotError *journal_open(Journal *journal, GHashTable *withdrawn)
 {
     journal->pages = g_ptr_array_new_with_free_func(g_free);
     journal->texts = g_string_chunk_new(4096);
+    journal->accounts = accounts_new();
     journal->by_id = g_hash_table_new(NULL, NULL);
     journal->index = g_hash_table_new(NULL, NULL);
     journal->places = g_hash_table_new(NULL, NULL);
@@ -383,6 +389,7 @@ void journal_clear(Journal *journal)
 {
     g_ptr_array_unref(journal->pages);
     g_string_chunk_free(journal->texts);
+    accounts_free(journal->accounts);
     g_hash_table_unref(journal->by_id);
     g_hash_table_unref(journal->index);
     g_hash_table_unref(journal->places);

@@ -16,6 +16,8 @@ typedef struct {
     bool is_judged;
     int64_t first_day; /* of its entries */
     int64_t last_day;
+    guint judged; /* of its entries, singly */
+    bool paired;  /* the rest of those are, in the look ahead */
 } OpenPage;
 
 struct IngotBankReading {
@@ -25,6 +27,7 @@ struct IngotBankReading {
     int64_t after;   /* places up to this were loaded before */
     bool has_enough; /* and the error that is returned only ends the parsing */
     GStringChunk *texts;
+    Accounts *accounts; /* NULL in a look for copies */
 
     const IngotBankHeader *header;
     bool is_left_out;
@@ -47,10 +50,19 @@ struct IngotBankReading {
     uint64_t reports_skipped;
 };
 
+static void page_free(void *data)
+{
+    Page *page = data;
+    if (page && page->traits) {
+        g_array_unref(page->traits);
+    }
+    g_free(page);
+}
+
 static void reading_clear(IngotBankReading *reading)
 {
     for (guint i = 0; i < reading->open->len; i++) {
-        g_free(g_array_index(reading->open, OpenPage, i).page);
+        page_free(g_array_index(reading->open, OpenPage, i).page);
     }
     g_array_unref(reading->open);
     g_clear_pointer(&reading->rows, rows_free);
@@ -76,11 +88,19 @@ static IngotError *stop_if(IngotBankReading *reading, bool has_enough)
     return has_enough ? ingot_error("enough was read") : NULL;
 }
 
-/* To the rules for copies of files, a page is two rows. The first is soon read. */
+static uint64_t title_of(const Page *page, uint64_t owner)
+{
+    return DIGEST(owner, digest_letters(page->currency, 0), page->kind, page->number,
+                  digest_letters(page->number ? NULL : page->statement, 0));
+}
+
+/* To the rules for copies of files, a page is two rows. The first is soon read. They depend on
+ * nothing but the file, and so not on the page's `owner`. */
 static IngotError *add_digest(IngotBankReading *reading, const Page *page, uint64_t content)
 {
     int64_t place = reading->header->place;
-    uint64_t digest = DIGEST(page->title, page->is_part ? page->page : 0,
+    uint64_t digest = DIGEST(title_of(page, digest_account(page->account, page->currency)),
+                             page->is_part ? page->page : 0,
                              page->kind == INGOT_BANK_STATEMENT ? 0 : page->created, content);
     ingot_row_sum_add(&reading->tally.sum, digest, place);
     return stop_if(reading, reading->visit && !reading->visit(digest, place, reading->context));
@@ -112,8 +132,6 @@ static Page *page_new(const IngotBankReading *reading, const char *currency)
                    .add = reading->add,
                    .replaces = reading->file->base && reading->after == 0};
     page->id = DIGEST(page->run, page->origin, reading->pages);
-    page->title = DIGEST(page->owner, digest_letters(currency, 0), page->kind, page->number,
-                         digest_letters(page->number ? NULL : page->statement, 0));
     return page;
 }
 
@@ -126,9 +144,14 @@ static IngotError *find_page(IngotBankReading *reading, const char *currency, Op
         at++;
     }
     if (at == open->len) {
-        OpenPage added = {page_new(reading, currency), reading->pages++, false, INT64_MAX,
-                          INGOT_BANK_NO_DAY};
+        Page *page = page_new(reading, currency);
+        OpenPage added = {page, reading->pages++, .first_day = INT64_MAX,
+                          .last_day = INGOT_BANK_NO_DAY};
         g_array_append_val(open, added);
+        if (reading->accounts) {
+            INGOT_TRY(accounts_resolve(reading->accounts, reading->bank, page));
+        }
+        page->title = title_of(page, page->owner);
     }
     *result = &g_array_index(open, OpenPage, at);
     if (open->len > MOST_CURRENCIES) {
@@ -138,12 +161,27 @@ static IngotError *find_page(IngotBankReading *reading, const char *currency, Op
     return NULL;
 }
 
-static IngotError *look_ahead(IngotBankReading *reading)
+static IngotError *has_changed(const IngotBankReading *reading)
 {
-    reading->ahead = g_ptr_array_new_with_free_func(g_free);
-    g_auto(IngotBankReading) ahead = {reading->bank, reading->file, .after = reading->after,
-                                      .texts = reading->texts, .found = reading->ahead};
-    return parse(&ahead);
+    return ingot_error("%s changed while it was being read", reading->file->name);
+}
+
+/* Gives the page as it will be at its end. */
+static IngotError *look_ahead(IngotBankReading *reading, const OpenPage *open, Page **whole)
+{
+    if (!reading->ahead) {
+        reading->ahead = g_ptr_array_new_with_free_func(page_free);
+        g_auto(IngotBankReading) ahead = {reading->bank,
+                                          reading->file,
+                                          .after = reading->after,
+                                          .texts = reading->texts,
+                                          .accounts = reading->accounts,
+                                          .found = reading->ahead,
+                                          .add = reading->add};
+        INGOT_TRY(parse(&ahead));
+    }
+    *whole = open->index < reading->ahead->len ? reading->ahead->pdata[open->index] : NULL;
+    return *whole ? NULL : has_changed(reading);
 }
 
 /* Before its first entry, or at its end if it has none. */
@@ -165,13 +203,9 @@ static IngotError *judge_page(IngotBankReading *reading, OpenPage *open, bool is
     if (is_whole) {
         return repeats_judge_page(reading->journal, page, page);
     }
-    if (!reading->ahead) {
-        INGOT_TRY(look_ahead(reading));
-    }
-    if (open->index >= reading->ahead->len) {
-        return ingot_error("%s changed while it was being read", reading->file->name);
-    }
-    return repeats_judge_page(reading->journal, page, reading->ahead->pdata[open->index]);
+    Page *whole = NULL;
+    INGOT_TRY(look_ahead(reading, open, &whole));
+    return repeats_judge_page(reading->journal, page, whole);
 }
 
 static IngotError *end_page(IngotBankReading *reading, OpenPage *open)
@@ -181,13 +215,14 @@ static IngotError *end_page(IngotBankReading *reading, OpenPage *open)
                                                        : MAX(page->opening.day, open->last_day);
     page->first_day = MIN(open->first_day, page->day);
     page->goes_on = reading->header->goes_on;
-    page->figures =
-        DIGEST(page->figures, page->owner, digest_letters(page->currency, 0), page->kind, page->day,
+    uint64_t figures =
+        DIGEST(page->figures, digest_letters(page->currency, 0), page->kind, page->day,
                HALVES(page->opening.amount), HALVES(page->closing.amount));
+    page->figures = DIGEST(figures, page->owner);
     if (!open->is_judged) {
         INGOT_TRY(judge_page(reading, open, true));
     }
-    INGOT_TRY(add_digest(reading, page, DIGEST(page->figures, page->words)));
+    INGOT_TRY(add_digest(reading, page, DIGEST(figures, page->words)));
     if (reading->journal) {
         journal_add(reading->journal, page);
     } else if (reading->found) {
@@ -252,9 +287,42 @@ static IngotError *ask_pending(const Page *page, const IngotBankEntry *entry)
         "add `pending: skip`, or `pending: load` and tell such rows by their `status`");
 }
 
-static IngotError *load_entry(IngotBankReading *reading, Page *page, const IngotBankEntry *entry,
-                              uint64_t words, bool starts_day)
+static bool is_judged_singly(const Bank *bank, const Page *page, const IngotBankEntry *entry)
 {
+    return entry->has_amount &&
+           (entry->status == INGOT_BANK_BOOKED ? page->kind != INGOT_BANK_STATEMENT
+                                               : bank->pending == CHOICE_LOAD);
+}
+
+/* A later entry may have a better claim to the loaded one, so a doubt has the whole page paired. */
+static IngotError *judge_entry(IngotBankReading *reading, OpenPage *open,
+                               const IngotBankEntry *entry, uint64_t words, bool *is_repeat)
+{
+    Traits traits = entry_traits(open->page, entry, words);
+    guint at = open->judged++;
+    if (!open->paired) {
+        INGOT_TRY(entries_match(reading->journal, open->page, &traits, 1));
+        if (traits.found == AS_WHOLE || traits.found == AS_NEW) {
+            return entries_judge(reading->journal, open->page, entry, &traits, is_repeat);
+        }
+    }
+    Page *whole = NULL;
+    INGOT_TRY(look_ahead(reading, open, &whole));
+    if (!whole->traits || at >= whole->traits->len) {
+        return has_changed(reading);
+    }
+    Traits *rest = &g_array_index(whole->traits, Traits, at);
+    if (!open->paired) {
+        open->paired = true;
+        INGOT_TRY(entries_match(reading->journal, open->page, rest, whole->traits->len - at));
+    }
+    return entries_judge(reading->journal, open->page, entry, rest, is_repeat);
+}
+
+static IngotError *load_entry(IngotBankReading *reading, OpenPage *open,
+                              const IngotBankEntry *entry, uint64_t words, bool starts_day)
+{
+    Page *page = open->page;
     bool is_booked = entry->status == INGOT_BANK_BOOKED;
     if (!is_booked && reading->bank->pending == CHOICE_ASK) {
         return ask_pending(page, entry);
@@ -264,10 +332,10 @@ static IngotError *load_entry(IngotBankReading *reading, Page *page, const Ingot
         return NULL;
     }
     bool is_repeat = page->is_repeat;
-    if (!is_repeat && entry->has_amount && (page->kind != INGOT_BANK_STATEMENT || !is_booked)) {
-        INGOT_TRY(repeats_judge_entry(reading->journal, page, entry, words, &is_repeat));
+    if (!is_repeat && is_judged_singly(reading->bank, page, entry)) {
+        INGOT_TRY(judge_entry(reading, open, entry, words, &is_repeat));
     } else if (!is_repeat && starts_day) {
-        INGOT_TRY(repeats_mark(reading->journal, page, entry, words));
+        INGOT_TRY(entries_mark(reading->journal, page, entry, words));
     }
     if (is_repeat) {
         reading->repeated++;
@@ -313,7 +381,8 @@ IngotError *ingot_bank_entry(IngotBankReading *reading, const IngotBankEntry *en
     uint64_t all_words = digest_all_words(page, entry, words);
     if (!reading->has_entry) {
         reading->has_entry = true;
-        INGOT_TRY(add_digest(reading, page, DIGEST(page->head, figures, all_words)));
+        INGOT_TRY(
+            add_digest(reading, page, DIGEST(HALVES(page->opening.amount), figures, all_words)));
     }
     bool is_booked = entry->status == INGOT_BANK_BOOKED;
     bool starts_day = is_booked && (day < open->first_day || day > open->last_day);
@@ -329,7 +398,12 @@ IngotError *ingot_bank_entry(IngotBankReading *reading, const IngotBankEntry *en
         open->first_day = MIN(open->first_day, day);
         open->last_day = MAX(open->last_day, day);
     }
-    return reading->journal ? load_entry(reading, page, entry, words, starts_day) : NULL;
+    if (reading->found && is_judged_singly(reading->bank, page, entry)) {
+        Traits traits = entry_traits(page, entry, words);
+        page->traits = page->traits ? page->traits : g_array_new(false, false, sizeof traits);
+        g_array_append_val(page->traits, traits);
+    }
+    return reading->journal ? load_entry(reading, open, entry, words, starts_day) : NULL;
 }
 
 /* ---- Files ---- */
@@ -365,6 +439,7 @@ IngotError *load_file(Journal *journal, size_t index, int64_t base, IngotFileTal
                                         file,
                                         .after = (int64_t)file->loaded_lines,
                                         .texts = journal->texts,
+                                        .accounts = journal->accounts,
                                         .journal = journal,
                                         .rows = rows_new(journal->work, file),
                                         .base = base,

@@ -28,6 +28,7 @@ IngotError *ingot_bank_bind(IngotBind *bind, void *plan, uint32_t flags, IngotBa
                    .pending = bind_choice(bind, "pending"),
                    .intraday = bind_choice(bind, "intraday"),
                    .repeats = bind_choice(bind, "repeats"),
+                   .accounts = MIN(ingot_option_choice(bind, "accounts"), ACCOUNTS_ASK),
                    .balances = ingot_option_choice(bind, "balances"),
                    .destination = ingot_bind_destination(bind),
                    .run = digest_letters(run, 0)};
@@ -58,6 +59,8 @@ static GHashTable *find_withdrawn(const Files *files)
         const Delivery *delivery = files->deliveries->pdata[i];
         if (delivery->verdict == FILE_REPLACES) {
             g_hash_table_add(bases, as_key((uint64_t)delivery->file.base));
+        } else if (delivery->verdict == FILE_GONE && delivery->withdraws_own) {
+            g_hash_table_add(bases, as_key((uint64_t)delivery->earlier->base));
         }
     }
     return bases;

@@ -6,7 +6,6 @@
 
 #define SHOWN_PLACES 2 /* at least */
 #define DAYS_IN_BANK_MONTH 30
-#define SHORTEST_IBAN 15
 
 bool ingot_bank_amount(const char *text, size_t length, IngotWide *amount)
 {
@@ -63,29 +62,6 @@ uint64_t digest_letters(const char *text, uint64_t seed)
         }
     }
     return ingot_digest(letters, count, seed);
-}
-
-static bool is_iban(const char *text)
-{
-    return strlen(text) >= SHORTEST_IBAN && g_ascii_isalpha(text[0]) && g_ascii_isalpha(text[1]) &&
-           g_ascii_isdigit(text[2]) && g_ascii_isdigit(text[3]);
-}
-
-/* A slash parts the bank's code from the number. Some banks pad these with zeros, or put the
- * currency after them, and not in all their files. */
-uint64_t digest_account(const char *account, const char *currency)
-{
-    size_t suffix = g_str_has_suffix(account, currency) ? strlen(currency) : 0;
-    g_autofree char *bare = g_strndup(account, strlen(account) - suffix);
-    uint64_t digest = 0;
-    for (char *rest = bare; rest;) {
-        const char *part = strsep(&rest, "/");
-        part += strspn(part, "0 .-");
-        if (*part) {
-            digest = digest_letters(part, is_iban(part) ? 0 : digest);
-        }
-    }
-    return digest;
 }
 
 char *page_describe(const Page *page)

@@ -44,6 +44,14 @@ bool is_in_bundle(const char *name, const char *bundle)
                : g_str_has_prefix(name, bundle) && name[strlen(bundle)] == '/';
 }
 
+/* Spark puts its job's UUID after `part-00000-`, also in a table that has no partitions. */
+static bool is_spark_part(const char *file)
+{
+    const char *slash = strrchr(file, '/');
+    const char *name = slash ? slash + 1 : file;
+    return ingot_glob_matches("part-[0-9]*-*-*-*-*-*", name);
+}
+
 /* NULL if the file is in none. */
 static char *bundle_name(const Bundles *bundles, const char *file)
 {
@@ -58,7 +66,7 @@ static char *bundle_name(const Bundles *bundles, const char *file)
     g_autofree char *path = ingot_file_without_query(ingot_option_text(files->bind, "path"));
     size_t fixed = ingot_glob_fixed(path);
     bool is_partition = strchr(folder, '=') || ingot_partitions_start(path, fixed) < fixed;
-    return files->has_parts && is_partition ? g_steal_pointer(&folder) : NULL;
+    return is_partition || is_spark_part(file) ? g_steal_pointer(&folder) : NULL;
 }
 
 static void add_gone(Bundles *bundles, Version *version)
@@ -200,9 +208,6 @@ static void take_answers(const Bundles *bundles)
 
 IngotError *judge_bundles(Files *files)
 {
-    if (!files->has_parts && !files->listing->archives_glob) {
-        return NULL;
-    }
     g_auto(Bundles) bundles = {files, g_hash_table_new(g_str_hash, g_str_equal),
                                g_hash_table_new(g_str_hash, g_str_equal),
                                g_ptr_array_new_with_free_func(g_free)};

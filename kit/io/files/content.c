@@ -6,7 +6,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 
-IngotError *content_take_hash(const IngotFile *file, IngotFileTally *content)
+IngotError *ingot_file_hash(const IngotFile *file, IngotFileTally *content)
 {
     if (*content->hash) {
         return NULL;

@@ -4,8 +4,7 @@
 
 #include "listing.h"
 
-/* content.c. The first does nothing the second time. */
-IngotError *content_take_hash(const IngotFile *file, IngotFileTally *content);
+/* content.c */
 /* How much of the file is the content of `other`. Only a text can start with another. */
 IngotError *content_match(const IngotFile *file, bool is_text, const IngotFileTally *other,
                           Extent *extent);

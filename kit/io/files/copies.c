@@ -189,7 +189,7 @@ static IngotError *match_bytes(Search *search)
     }
     if (search->found->len == 0 &&
         g_hash_table_contains(originals->sizes, as_key(delivery->file.bytes))) {
-        INGOT_TRY(content_take_hash(&delivery->file, &delivery->listed->content));
+        INGOT_TRY(ingot_file_hash(&delivery->file, &delivery->listed->content));
         const Version *same =
             g_hash_table_lookup(originals->by_hash, delivery->listed->content.hash);
         if (same && is_original(delivery, same)) {
@@ -244,7 +244,7 @@ static IngotError *skip_copied(const Search *search)
         delivery_keep_as(delivery, original);
     }
     const IngotFileTally *content = &delivery->listed->content;
-    INGOT_TRY(content_take_hash(&delivery->file, &delivery->listed->content));
+    INGOT_TRY(ingot_file_hash(&delivery->file, &delivery->listed->content));
     memcpy(version->tally.hash, content->hash, sizeof content->hash);
     version->tally.content_bytes = content->content_bytes;
     return NULL;

@@ -42,7 +42,7 @@ bool delivery_is_read(const Files *files, const Delivery *delivery)
 void delivery_pass(Delivery *delivery)
 {
     /* A damaged file has no hash, and is remembered by its time alone. */
-    ingot_error_free(content_take_hash(&delivery->file, &delivery->listed->content));
+    ingot_error_free(ingot_file_hash(&delivery->file, &delivery->listed->content));
     delivery->verdict = FILE_PASSED;
     delivery->version.tally = delivery->listed->content;
     delivery->version.passed = true;
@@ -56,7 +56,7 @@ static IngotError *find_same(const Files *files, const IngotFile *file, Listed *
 {
     const Version *seen = versions_seen(files->versions, file->name);
     if (seen && seen->passed && seen->bytes == listed->file.bytes) {
-        ingot_error_free(content_take_hash(file, &listed->content));
+        ingot_error_free(ingot_file_hash(file, &listed->content));
         if (strcmp(listed->content.hash, seen->tally.hash) == 0) {
             *same = seen;
             return NULL;

@@ -27,24 +27,6 @@ IngotError *ingot_zone_bind_for(IngotBind *bind, bool postgres, IngotType type,
     return NULL;
 }
 
-IngotColumn *ingot_column_widen_in(const IngotZone *zone, const IngotColumn *column,
-                                   IngotType wider)
-{
-    if (column->type.id != INGOT_DATE || wider.id != INGOT_TIMESTAMP) {
-        return ingot_column_widen(column, wider);
-    }
-    IngotBuilder *builder = ingot_builder_new(wider);
-    for (size_t row = 0; row < column->rows; row++) {
-        if (ingot_column_is_null(column, row)) {
-            ingot_builder_null(builder);
-        } else {
-            int64_t midnight = ingot_column_int(column, row) * INGOT_MICROS_PER_DAY;
-            ingot_builder_int(builder, ingot_zone_from_wall(zone, midnight));
-        }
-    }
-    return ingot_builder_finish(builder);
-}
-
 int ingot_month_length(int year, int month)
 {
     static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};

@@ -57,7 +57,8 @@ typedef struct DeltaField {
     int64_t id;     /* under column mapping; else 0 */
     bool is_by_id;  /* data files know it by that instead */
     IngotType type;
-    bool is_local;       /* it is or holds a timestamp with no zone */
+    bool is_local;       /* it is a timestamp with no zone */
+    bool has_times;      /* it holds timestamps of either kind */
     bool is_partition;   /* data files need not have it */
     GPtrArray *children; /* as the type's */
 } DeltaField;

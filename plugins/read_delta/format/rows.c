@@ -110,7 +110,9 @@ static IngotError *conform(const IngotColumn *column, const ParquetField *stored
         }
     } else if (ingot_type_widen(column->type, field->type, &both) &&
                ingot_type_equal(both, field->type)) {
-        g_autoptr(IngotColumn) wide = ingot_column_widen(column, both);
+        g_autoptr(IngotColumn) wide = zone && !field->is_local
+                                          ? ingot_column_widen_in(zone, column, both)
+                                          : ingot_column_widen(column, both);
         bool moves = field->is_local && zone && !ingot_zone_is_utc(zone);
         *result = moves ? from_wall(wide, zone) : g_steal_pointer(&wide);
         return NULL;

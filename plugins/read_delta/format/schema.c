@@ -70,7 +70,7 @@ static IngotError *read_child(DeltaField *parent, const IngotValue *type, Mappin
 {
     g_ptr_array_add(parent->children, *child = field_new());
     INGOT_TRY(read_type(*child, type, mapping));
-    parent->is_local |= (*child)->is_local;
+    parent->has_times |= (*child)->has_times || (*child)->type.id == INGOT_TIMESTAMP;
     return NULL;
 }
 

@@ -125,9 +125,12 @@ static IngotError *read_footer(ParquetFile *file, Buffer *footer)
 static void mark_calendars(const ParquetFile *file)
 {
     const char *version = parquet_property(file, SPARK_VERSION);
+    static const char *const UTC[] = {"UTC", "Etc/UTC", "GMT", NULL};
+    const char *zone = parquet_property(file, "org.apache.spark.timeZone");
     for (guint i = 0; version && i < file->leaves->len; i++) {
         Node *leaf = file->leaves->pdata[i];
         bool is_int96 = leaf->physical == TYPE_INT96;
+        leaf->is_from_utc = zone && g_strv_contains(UTC, zone);
         leaf->is_julian = strcmp(version, is_int96 ? "3.1.0" : "3.0.0") < 0 ||
                           parquet_property(file, is_int96 ? "org.apache.spark.legacyINT96"
                                                           : "org.apache.spark.legacyDateTime");

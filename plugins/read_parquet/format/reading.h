@@ -42,7 +42,8 @@ typedef struct {
     Conversion conversion;
     Unit unit;
     bool is_unsigned, is_local;
-    bool is_julian; /* its early days are in Spark's legacy calendar */
+    bool is_julian;   /* its early days are in Spark's legacy calendar */
+    bool is_from_utc; /* Spark says that it wrote them in that zone */
 } Node;
 
 typedef struct {

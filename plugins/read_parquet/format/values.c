@@ -15,13 +15,12 @@ static IngotError *too_few(void)
     return damaged("a page has too few values");
 }
 
-static IngotError *out_of_range(IngotType type)
+#define MEND_OR_IGNORE "have it mended, or leave the column out with `ignore`"
+
+static IngotError *too_many_digits(IngotType type)
 {
-    return ingot_error_hint(
-        type.id == INGOT_DECIMAL
-            ? ingot_error("a value does not fit %s", ingot_type_name(type))
-            : ingot_error("a %s is outside the years 1 to 9999", ingot_type_name(type)),
-        "have it mended, or leave the column out with `ignore`");
+    return ingot_error_hint(ingot_error("a value does not fit %s", ingot_type_name(type)),
+                            MEND_OR_IGNORE);
 }
 
 static bool take_value(const Node *leaf, Span *plain, Span *value)
@@ -55,14 +54,6 @@ static void load_integers(const Node *leaf, const uint8_t *from, size_t count, i
 static bool read_integers(const Node *leaf, const uint8_t *from, size_t count, IngotColumn *column)
 {
     IngotType type = column->type;
-    if (type.id == INGOT_DATE) {
-        const int32_t *days = memcpy(column->values, from, count * sizeof *days);
-        int outside = 0;
-        for (size_t i = 0; i < count; i++) {
-            outside |= (days[i] < INGOT_FIRST_DAY) | (days[i] > INGOT_LAST_DAY);
-        }
-        return !outside;
-    }
     int64_t *values = column->values;
     load_integers(leaf, from, count, values);
     if (type.precision > INGOT_NARROW_PRECISION) {
@@ -90,13 +81,13 @@ static IngotError *read_big_endian(const Node *leaf, Span *plain, size_t count, 
             bytes.at++;
         }
         if (span_size(bytes) > sizeof(IngotWide)) {
-            return out_of_range(column->type);
+            return too_many_digits(column->type);
         }
         IngotWide high = (int64_t)GUINT64_FROM_BE(load64(bytes.at));
         IngotWide value = (high * ((IngotWide)1 << 64) + GUINT64_FROM_BE(load64(bytes.at + 8))) >>
                           8 * (sizeof(IngotWide) - span_size(bytes));
         if (value >= limit || value <= -limit) {
-            return out_of_range(column->type);
+            return too_many_digits(column->type);
         }
         if (is_wide) {
             ((IngotWide *)column->values)[i] = value;
@@ -169,21 +160,69 @@ static void read_floating(const uint8_t *from, size_t width, size_t count, doubl
 /* From these days on Spark's two calendars agree: 1582-10-15, and for instants 1900-01-01. */
 #define FIRST_SHARED_DATE (-141427)
 #define FIRST_SHARED_INSTANT (-25567 * INGOT_MICROS_PER_DAY)
+#define JULIAN_MARCH_OF_0 (-719470)
+#define DAYS_IN_JULIAN_CENTURY 36525
+#define DAYS_IN_400_YEARS 146097
 
-static IngotError *legacy_calendar(const char *what)
+/* How far a day of the legacy calendar is ahead of ours with the same year, month and day. */
+static int64_t julian_lead(int64_t day)
 {
-    return ingot_error_hint(
-        ingot_error("it has %s in Spark's legacy calendar, which Ingot lacks", what),
-        "have it written with Spark's datetimeRebaseModeInWrite and int96RebaseModeInWrite "
-        "set to CORRECTED");
+    int64_t century = MAX(day - JULIAN_MARCH_OF_0, 0) / DAYS_IN_JULIAN_CENTURY;
+    return day < FIRST_SHARED_DATE ? century - century / 4 - 2 : 0;
 }
 
-static IngotError *check_dates(const Node *leaf, const uint8_t *from, size_t count)
+static IngotError *outside_years(const char *what, int64_t days)
 {
-    for (size_t i = 0; leaf->is_julian && leaf->public.type.id == INGOT_DATE && i < count; i++) {
-        if ((int32_t)load32(from + i * leaf->width) < FIRST_SHARED_DATE) {
-            return legacy_calendar("a date before 1582-10-15");
+    int64_t cycles = ingot_floor_divide(days, DAYS_IN_400_YEARS);
+    int year, month, day;
+    ingot_date_to_civil((int32_t)(days - cycles * DAYS_IN_400_YEARS), &year, &month, &day);
+    return ingot_error_hint(ingot_error("%s %04" PRId64 "-%02d-%02d is outside the years 1 to 9999",
+                                        what, year + 400 * cycles, month, day),
+                            MEND_OR_IGNORE);
+}
+
+static IngotError *read_dates(const Node *leaf, const uint8_t *from, size_t count, int32_t *days)
+{
+    memcpy(days, from, count * sizeof *days);
+    for (size_t i = 0; leaf->is_julian && i < count; i++) {
+        days[i] -= (int32_t)julian_lead(days[i]);
+    }
+    int outside = 0;
+    for (size_t i = 0; i < count; i++) {
+        outside |= (days[i] < INGOT_FIRST_DAY) | (days[i] > INGOT_LAST_DAY);
+    }
+    while (outside && *days >= INGOT_FIRST_DAY && *days <= INGOT_LAST_DAY) {
+        days++;
+    }
+    return outside ? outside_years("the date", *days) : NULL;
+}
+
+/* Of a stored timestamp, however far off. */
+static int64_t stored_day(const Node *leaf, const uint8_t *from)
+{
+    int64_t ticks = (int64_t)load64(from);
+    if (leaf->physical != TYPE_INT96) {
+        return ingot_floor_divide(ticks, 86400 * (int64_t)ingot_power_of_ten(3 * (int)leaf->unit));
+    }
+    /* Spark's microseconds from the first Julian day wrap around, and so must these. */
+    uint64_t day = (uint64_t)((int64_t)(int32_t)load32(from + 8) - JULIAN_1970);
+    uint64_t micros = day * INGOT_MICROS_PER_DAY + (uint64_t)(ticks / 1000);
+    return ingot_floor_divide((int64_t)micros, INGOT_MICROS_PER_DAY);
+}
+
+/* In any zone but UTC, early instants also differ by offsets that only Java's tables have. */
+static IngotError *rebase_instants(const Node *leaf, int64_t *instants, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (instants[i] < FIRST_SHARED_INSTANT && !leaf->is_from_utc) {
+            return ingot_error_hint(
+                ingot_error("it has a timestamp before 1900 in Spark's legacy calendar, and the "
+                            "file does not say that it was written in UTC"),
+                "have it written with Spark's datetimeRebaseModeInWrite and "
+                "int96RebaseModeInWrite set to CORRECTED");
         }
+        instants[i] -= julian_lead(ingot_floor_divide(instants[i], INGOT_MICROS_PER_DAY)) *
+                       INGOT_MICROS_PER_DAY;
     }
     return NULL;
 }
@@ -202,19 +241,23 @@ static IngotError *read_timestamps(const Node *leaf, const ParquetReadOptions *o
         int64_t millis = (int64_t)load64(from + i * sizeof millis);
         to[i] = CLAMP(millis, first / 100, last / 100) * 1000;
     }
-    for (size_t i = 0; leaf->unit == NANOS && i < count; i++, from += leaf->width) {
-        int64_t nanos = (int64_t)load64(from);
-        int64_t day = leaf->physical == TYPE_INT96 ? (int64_t)load32(from + 8) - JULIAN_1970 : 0;
+    for (size_t i = 0; leaf->unit == NANOS && i < count; i++) {
+        const uint8_t *value = from + i * leaf->width;
+        int64_t nanos = (int64_t)load64(value);
+        int64_t day = leaf->physical == TYPE_INT96 ? (int64_t)load32(value + 8) - JULIAN_1970 : 0;
         has_nanos |= nanos % 1000 != 0;
         to[i] =
             MIN(day, 2 * INGOT_LAST_DAY) * INGOT_MICROS_PER_DAY + ingot_floor_divide(nanos, 1000);
     }
-    if (leaf->is_julian && !leaf->is_local &&
-        !all_within(to, count, FIRST_SHARED_INSTANT, INT64_MAX / 2)) {
-        return legacy_calendar("a timestamp before 1900");
+    if (leaf->is_julian && !leaf->is_local) {
+        INGOT_TRY(rebase_instants(leaf, to, count));
     }
     if (!all_within(to, count, first, last)) {
-        return out_of_range(ingot_type(INGOT_TIMESTAMP));
+        size_t at = 0;
+        while (to[at] >= first && to[at] <= last) {
+            at++;
+        }
+        return outside_years("a timestamp on", stored_day(leaf, from + at * leaf->width));
     }
     if (has_nanos && !options->truncates_nanoseconds) {
         return ingot_error_hint(ingot_error("a timestamp has nanoseconds, which would be lost"),
@@ -343,8 +386,10 @@ static IngotError *convert(const Node *leaf, const ParquetReadOptions *options, 
         }
         return NULL;
     case AS_INTEGER:
-        INGOT_TRY(check_dates(leaf, bytes.at, count));
-        return read_integers(leaf, bytes.at, count, *column) ? NULL : out_of_range(type);
+        if (type.id == INGOT_DATE) {
+            return read_dates(leaf, bytes.at, count, (*column)->values);
+        }
+        return read_integers(leaf, bytes.at, count, *column) ? NULL : too_many_digits(type);
     case AS_FLOATING:
         read_floating(bytes.at, leaf->width, count, (*column)->values);
         return NULL;

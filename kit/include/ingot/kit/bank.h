@@ -20,6 +20,9 @@ INGOT_BEGIN_DECLS
     {"repeats", INGOT_OPTION_CHOICE, 0, NULL,                                                      \
      "What becomes of entries that look like loaded ones, where nothing proves them the same. By " \
      "default the run stops to ask", "load|skip"},                                                 \
+    {"accounts", INGOT_OPTION_CHOICE, 0, NULL,                                                     \
+     "What an IBAN and a number that is only a part of it are. By default the run stops to ask",   \
+     "same|different"},                                                                            \
     {"balances", INGOT_OPTION_CHOICE, 0, "stop",                                                   \
      "What to do where a statement does not add up, or does not open where the last one closed",   \
      "stop|warn|ignore"},                                                                          \

@@ -185,6 +185,8 @@ IngotError *ingot_stream_read(IngotStream *stream, char *buffer, size_t room, si
 void ingot_stream_tally(const IngotStream *stream, IngotFileTally *tally);
 void ingot_stream_close(IngotStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotStream, ingot_stream_close)
+/* Sets the hash and size of the whole content, unless `content` has a hash already. */
+IngotError *ingot_file_hash(const IngotFile *file, IngotFileTally *content);
 
 /* A cell as text, which is empty for NULL. For g_free. */
 char *ingot_cell_text(const IngotBatch *batch, size_t column, size_t row);

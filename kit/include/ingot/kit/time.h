@@ -17,10 +17,6 @@ IngotError *ingot_zone_bind_for(IngotBind *bind, bool postgres, IngotType type,
                                 const IngotZone **zone);
 const char *ingot_session_zone(IngotBind *bind);
 
-/* As ingot_column_widen, but a date becomes the start of its day in `zone`. */
-IngotColumn *ingot_column_widen_in(const IngotZone *zone, const IngotColumn *column,
-                                   IngotType wider);
-
 static inline int64_t ingot_floor_divide(int64_t value, int64_t positive)
 {
     return value / positive - (value % positive < 0);
