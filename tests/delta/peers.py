@@ -70,12 +70,16 @@ for name in NAMES:
     expected, files = query(f"SELECT * FROM t.{name}"), DeltaTable(name).to_pyarrow_dataset()
     same(select(name), expected, name)
     same(files.to_table(), expected, name)
-    columns = [c for c in expected.column_names if c != "day"]  # ClickHouse's start in 1900
-    expected = expected.select(columns)
-    same(clickhouse(name, columns=", ".join(columns)).cast(expected.schema), expected, name)
     for column in expected.column_names * (name != "nested"):  # statistics hide no row
         for value in expected[column].drop_null():
             assert files.filter(pa.dataset.field(column) == value).count_rows(), (column, value)
+
+# ClickHouse has no dates before 1900, and no NULL for an array, a map or a struct.
+for name in NAMES:
+    expected = query(f"SELECT * {'EXCEPT (day)' * (name == 'all')} FROM t.{name}")
+    found = clickhouse(name, columns=", ".join(expected.column_names)).cast(expected.schema)
+    held = [0, 2] if name == "nested" else list(range(len(expected)))
+    same(found.take(held), expected.take(held), name)
 
 STEPS = [
     "CREATE TABLE t.rows AS SELECT id, CAST(id / 4 AS decimal(12,2)) AS amount FROM range(70000)",
