@@ -47,6 +47,7 @@ static IngotError *run_item(Session *session, const ReportItem *item, IngotValue
     INGOT_TRY(report_bind(session, item, false, shown, &build));
     g_autoptr(IngotBatch) none = ingot_batch_new(build->graph->last->output, 0);
     ingot_value_add_rows(shown, none);
+    value_copy_keys(shown, build->records, "formats");
     return build_run(build, add_rows, &(Result){item, shown});
 }
 

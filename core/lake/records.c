@@ -27,7 +27,7 @@ const Shape NOTES = SHAPE(Notes,
     NOTE(load_type), NOTE(quarantine), NOTE(also_writes), NOTE(grain), NOTE(load_stamps),
     NOTE(file_column), NOTE(line_column), NOTE(sheet_column), NOTE(run_times),
     NOTE(stages), NOTE(plugins), NOTE(used), NOTE(masked), NOTE(parameter_types), NOTE(lineage),
-    NOTE(columns),
+    NOTE(columns), NOTE(measures),
     NOTE(now), NOTE(load), NOTE(loads), NOTE(next_load), NOTE(fresh), NOTE(rebuilt),
     NOTE(recomputed), NOTE(undone), NOTE(restarted), NOTE(watermarks), NOTE(counts), NOTE(upkeep));
 

@@ -62,6 +62,7 @@ typedef struct {
     IngotValue *parameter_types;
     IngotValue *lineage; /* by column */
     IngotValue *columns; /* likewise: its description and tests */
+    IngotValue *measures; /* by name */
 
     /* The run that built it last */
     int64_t now;

@@ -54,6 +54,17 @@ static void list_columns(const IngotTable *table, IngotValue *rows)
     }
 }
 
+static void list_measures(const IngotTable *table, IngotValue *rows)
+{
+    const Notes *notes = lake_table_notes(table);
+    const char *view = ingot_value_get_text(notes->declared, "name");
+    for (size_t i = 0; i < ingot_value_count(notes->measures); i++) {
+        IngotValue *row = name_table(add_row(rows, ingot_value_item(notes->measures, i)),
+                                     view ? view : ingot_table_name(table));
+        ingot_value_set_text(row, "measure_name", ingot_value_key(notes->measures, i));
+    }
+}
+
 static void add_parameters(const IngotTable *table, const char *stage, const IngotValue *map,
                            IngotValue *rows)
 {
@@ -242,6 +253,8 @@ static const struct {
      "grain, quarantine, run_id"},
     {"metadata.columns", list_columns, NULL,
      "table_name, position int, column_name, type, sources, description, tests"},
+    {"metadata.measures", list_measures, NULL,
+     "table_name, measure_name, type, description, format, sql, last, per, columns"},
     {"metadata.table_parameters", list_parameters, NULL, "table_name, stage, parameter, value"},
     {"metadata.table_watermarks", list_watermarks, NULL,
      "table_name, source, watermark_column, watermark_value, run_id, updated_at timestamp"},
@@ -278,9 +291,9 @@ bool control_is_table(const char *name)
 
 static IngotError *from_tables(Lake *lake, FromTable list, IngotValue *rows)
 {
-    g_auto(GStrv) names = lake_table_names(lake, list == list_columns);
+    g_auto(GStrv) names = lake_table_names(lake, list == list_columns || list == list_measures);
     for (char **name = names; *name; name++) {
-        /* A pipeline's view has its columns in the state that stands for it. */
+        /* A pipeline's view has its columns and measures in the state that stands for it. */
         if (strchr(*name, '.') != strrchr(*name, '.') && !is_view_state(*name)) {
             continue;
         }

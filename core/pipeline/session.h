@@ -126,6 +126,7 @@ typedef struct {
     const char *file_column; /* and has these for where a record stands, or NULL */
     const char *line_column;
     const char *sheet_column;
+    const char *time_zone; /* see ingot_bind_in_zone */
     size_t view_reads;
     size_t deliveries;   /* that its source takes */
     size_t left_pending; /* and that it leaves for another pass */

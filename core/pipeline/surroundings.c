@@ -3,6 +3,7 @@
 #include "batch/secrets.h"
 #include "pipeline/session.h"
 
+#include <ingot/measures.h>
 #include <ingot/statement.h>
 #include <ingot/zone.h>
 
@@ -22,20 +23,25 @@ bool session_is_in_utc(const Session *session)
 }
 
 /* `convert` is ingot_zone_to_wall or ingot_zone_from_wall. */
-static int64_t in_time_zone(const Session *session, int64_t (*convert)(const IngotZone *, int64_t),
+static int64_t in_time_zone(const char *name, int64_t (*convert)(const IngotZone *, int64_t),
                             int64_t micros)
 {
     IngotZone *zone = NULL;
-    ingot_error_free(ingot_zone_new(session_time_zone(session), &zone)); /* checked at loading */
+    ingot_error_free(ingot_zone_new(name, &zone)); /* checked at loading */
     micros = zone ? convert(zone, micros) : micros;
     ingot_zone_free(zone);
     return micros;
 }
 
+static int32_t today_in(const Session *session, const char *zone)
+{
+    int64_t wall = in_time_zone(zone, ingot_zone_to_wall, session->now);
+    return (int32_t)(wall / INGOT_MICROS_PER_DAY - (wall % INGOT_MICROS_PER_DAY < 0));
+}
+
 int32_t session_today(const Session *session)
 {
-    int64_t wall = in_time_zone(session, ingot_zone_to_wall, session->now);
-    return (int32_t)(wall / INGOT_MICROS_PER_DAY - (wall % INGOT_MICROS_PER_DAY < 0));
+    return today_in(session, session_time_zone(session));
 }
 
 const char *session_date(const Session *session)
@@ -64,7 +70,7 @@ static void apply_time_zone(IngotBind *bind, const char *text, const IngotColumn
     bool zoned = false;
     ingot_parse_timestamp(text, strlen(text), &wall, &zoned);
     int64_t micros =
-        zoned ? wall : in_time_zone(build_of(bind)->session, ingot_zone_from_wall, wall);
+        zoned ? wall : in_time_zone(session_time_zone(build_of(bind)->session), ingot_zone_from_wall, wall);
     if (micros != wall) {
         ingot_bind_time_zone(bind);
         IngotBuilder *cell = ingot_builder_new((*value)->type);
@@ -136,9 +142,20 @@ IngotError *ingot_bind_parameter(IngotBind *bind, const char *name, const IngotC
     return NULL;
 }
 
+const char *ingot_bind_in_zone(IngotBind *bind, const char *zone)
+{
+    Build *build = build_of(bind);
+    const char *outer = build->time_zone;
+    build->time_zone = zone;
+    return outer;
+}
+
 const char *ingot_bind_time_zone(IngotBind *bind)
 {
     Build *build = build_of(bind);
+    if (build->time_zone) {
+        return build->time_zone;
+    }
     ingot_value_set_text(build->used, "time_zone", session_time_zone(build->session));
     return session_time_zone(build->session);
 }
@@ -157,9 +174,11 @@ void ingot_bind_timed(IngotBind *bind, size_t output)
 
 int32_t ingot_bind_today(IngotBind *bind)
 {
+    Build *build = build_of(bind);
     rule_reads_date(bind);
-    g_ptr_array_add(build_of(bind)->date_readers, bind->node);
-    return session_today(build_of(bind)->session);
+    g_ptr_array_add(build->date_readers, bind->node);
+    return build->time_zone ? today_in(build->session, build->time_zone)
+                            : session_today(build->session);
 }
 
 IngotError *ingot_bind_secret(IngotBind *bind, const char *variable, const char **secret)

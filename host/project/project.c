@@ -5,6 +5,7 @@ static IngotError *load_table(const Pipeline *pipeline, const char *name, IngotV
 {
     INGOT_TRY(view_load(pipeline, name, definition));
     INGOT_TRY(columns_load(definition));
+    INGOT_TRY(measures_load(pipeline, definition));
     return renames_load(definition);
 }
 
@@ -45,6 +46,8 @@ static IngotError *check(const Table *table, const Build *plan)
     if (table->is_view) {
         INGOT_TRY(ingot_error_at_key(view_check(table, plan), table->definition));
     }
+    g_autoptr(IngotValue) measures = NULL;
+    INGOT_TRY(measures_describe(table, plan, &measures));
     return columns_check(table, plan);
 }
 
@@ -67,6 +70,7 @@ static IngotError *finish(Session *session)
         const Table *table = session->order->pdata[i];
         if (table->plan && table->selected) {
             INGOT_TRY(columns_store(table));
+            INGOT_TRY(measures_store(table));
         }
     }
     return views_drop_others(session);

@@ -36,6 +36,12 @@ void columns_add_tests(const Table *table);
 IngotError *columns_check(const Table *table, const Build *plan);
 IngotError *columns_store(const Table *table);
 
+/* measures.c */
+IngotError *measures_load(const Pipeline *pipeline, IngotValue *definition);
+/* Checks each, and gives them as the notes hold them. `*described` stays NULL if there are none. */
+IngotError *measures_describe(const Table *table, const Build *plan, IngotValue **described);
+IngotError *measures_store(const Table *table);
+
 /* prune.c */
 IngotError *prune_check_options(const IngotRunOptions *options);
 /* Adds to the summary `reads`, the tables that the pipeline reads and does not build; and `left`,

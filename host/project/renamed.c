@@ -127,7 +127,7 @@ static IngotError *renew_digests(const Table *table, const IngotValue *renames, 
     notes_describe(table, table->plan, &now);
     set_tree(&notes->stages, g_steal_pointer(&now.stages));
     set_tree(&notes->lineage, g_steal_pointer(&now.lineage));
-    value_copy_keys(tree_of(&notes->used, INGOT_VALUE_MAP), now.used, "views macros code");
+    value_copy_keys(tree_of(&notes->used, INGOT_VALUE_MAP), now.used, "views macros measures code");
     notes->masked |= now.masked;
     return NULL;
 }

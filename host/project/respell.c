@@ -210,10 +210,24 @@ static void columns_in_stage(const ColumnNames *columns, const IngotValue *stage
     }
 }
 
+/* `measures` holds them by table, and then by name. */
+static void columns_in_measures(const ColumnNames *columns, const IngotValue *measures)
+{
+    for (size_t i = 0; i < ingot_value_count(measures); i++) {
+        for (size_t j = 0; j < ingot_value_count(ingot_value_item(measures, i)); j++) {
+            IngotValue *measure = (IngotValue *)ingot_value_item(ingot_value_item(measures, i), j);
+            respell_key(columns, "sql", measure, "sql", false);
+            respell_key(columns, "", measure, "last", true);
+            respell_key(columns, "", measure, "per", true);
+        }
+    }
+}
+
 /* Changes each definition that `value` is or holds, a view's too. */
 static void columns_in(const ColumnNames *columns, IngotValue *value)
 {
     const IngotValue *stages = ingot_value_get(value, "stages");
+    columns_in_measures(columns, ingot_value_get(value, "measures"));
     if (ingot_value_kind(stages) == INGOT_VALUE_LIST) {
         for (size_t i = 0; i < ingot_value_count(stages); i++) {
             columns_in_stage(columns, ingot_value_item(stages, i));

@@ -315,6 +315,7 @@ IngotError *view_store(const Table *view, const IngotValue *columns)
                            .description = g_strdup(all.description),
                            .lineage = ingot_value_copy(all.lineage),
                            .columns = ingot_value_copy(columns)};
+    INGOT_TRY(measures_describe(view, view->plan, &notes.measures));
     g_autoptr(IngotValue) packed = record_pack(&NOTES, &all);
     value_copy_keys(notes.declared, packed, "pipeline stages used parameter_types");
     ingot_value_set_text(notes.declared, "name", view->name);

@@ -163,7 +163,7 @@ static void simplify_copies(Planner *planner, Plan *filter, const Plan *extend)
     }
 }
 
-static Item *partitioned(Planner *planner, const Item *item, const List *slots)
+Item *partitioned(Planner *planner, const Item *item, const List *slots)
 {
     const IngotSyntax *over = item->value->over;
     List *partition = tree_items(planner, over->items[0]);

@@ -11,6 +11,7 @@ static Relation no_relation(Planner *planner)
 static Relation qualified(Planner *planner, Relation relation, const char *table)
 {
     Relation result = {relation.plan, list_new(planner)};
+    relation.plan->alias = table;
     FOR_EACH (Name, name, relation.names) {
         if (!name->hidden) {
             list_add(result.names, name_new(planner, table, name->name, name->slot));
@@ -194,7 +195,9 @@ Relation relation_join(Planner *planner, Scope *outer, JoinType type, Relation l
                        const IngotSyntax *on)
 {
     List *terms = list_new(planner);
+    const char *alias = right.plan->alias;
     right.plan = decorrelate_rows(planner, left.plan, right.plan, terms); /* if it is LATERAL */
+    right.plan->alias = alias;
     List *names = list_copy(planner, left.names);
     list_add_all(names, right.names);
     Site site = {.scope = scope_new(planner, outer, names), .plan = left.plan};
@@ -295,6 +298,7 @@ static Relation join_generated(Planner *planner, Scope *outer, Relation left,
     Relation right = plan_generated(planner, site, call);
     if (alias->kind == INGOT_SYNTAX_ALIAS) {
         right = relation_alias(planner, right, alias);
+        right.plan->alias = NULL; /* it has the rows on the left too */
     }
     List *names = list_copy(planner, left.names);
     list_add_all(names, right.names);

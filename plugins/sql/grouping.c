@@ -2,6 +2,7 @@
 #include "select.h"
 
 #include <ingot/kit/manual.h>
+#include <ingot/measures.h>
 #include <string.h>
 
 #define MAX_GROUPING_BITS 63
@@ -15,7 +16,7 @@ static void check_aggregate(Planner *planner, Select *select, const IngotSyntax 
     const List *slots = tree_slots(planner, call);
     bool local = slots->len == 0 || ingot_syntax_has_subquery(call);
     FOR_EACH (Slot, slot, slots) {
-        local = local || plan_has(planner, select->ungrouped, slot);
+        local = local || slot == select->measuring.place || plan_has(planner, select->ungrouped, slot);
     }
     if (!local) {
         planner_fail(planner, call->start,
@@ -80,7 +81,7 @@ static const IngotSyntax *by_place(Planner *planner, Select *select, const Ingot
 static void check_known(Planner *planner, const IngotSyntax *call)
 {
     const char *family;
-    bool known = call->over != NULL;
+    bool known = call->over || g_str_equal(call->text, INGOT_IN_ZONE);
     for (size_t i = 0; !known && ingot_scalar_manual(i, &family); i++) {
         known = ingot_manual_has_name(ingot_scalar_manual(i, &family), call->text);
     }
@@ -161,6 +162,6 @@ void plan_grouping(Planner *planner, Select *select, const List *sets)
         select_compute(planner, select, NULL, tree_call(planner, "count", list_new(planner)));
     }
     list_add(aggregate->children, select->site.plan);
-    select->site.plan = plan_sets(planner, aggregate, held, select->groupings);
+    select->site.plan = plan_sets(planner, aggregate, held, select->groupings, &select->measuring);
     select->site.joined = NULL;
 }

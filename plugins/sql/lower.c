@@ -1,6 +1,7 @@
 /* Binds each step of a plan as the stage that a pipeline would name for it. */
 #include "planner.h"
 
+#include <ingot/measures.h>
 #include <ingot/upkeep.h>
 #include <string.h>
 
@@ -287,6 +288,9 @@ IngotNode *lower_in_order(Planner *planner, Relation relation, Order order)
     List *names = list_new(planner);
     FOR_EACH (Name, name, relation.names) {
         list_add(names, name->name);
+        if (name->format) {
+            ingot_bind_format(planner->bind, name->name, name->format);
+        }
     }
     return choose_columns(planner, node, slot_names(planner, name_slots(planner, relation.names)),
                           names);

@@ -9,7 +9,7 @@
 Name *name_new(Planner *planner, const char *table, const char *name, Slot *slot)
 {
     Name *entry = planner_alloc(planner, sizeof *entry);
-    *entry = (Name){table, name, slot, false};
+    *entry = (Name){.table = table, .name = name, .slot = slot};
     return entry;
 }
 
@@ -48,15 +48,17 @@ static const List *names_spelt(Planner *planner, Scope *scope, const char *text)
 }
 
 /* The table silver.payments also answers to `payments`. */
+bool is_table_called(const char *table, const char *qualifier)
+{
+    g_autofree char *given = g_utf8_casefold(qualifier, -1);
+    g_autofree char *own = g_utf8_casefold(table, -1);
+    const char *dot = strrchr(own, '.');
+    return strcmp(given, own) == 0 || (dot && strcmp(given, dot + 1) == 0);
+}
+
 static bool reaches(const char *qualifier, const Name *name)
 {
-    if (!qualifier || !name->table) {
-        return !qualifier && !name->hidden;
-    }
-    g_autofree char *given = g_utf8_casefold(qualifier, -1);
-    g_autofree char *table = g_utf8_casefold(name->table, -1);
-    const char *dot = strrchr(table, '.');
-    return strcmp(given, table) == 0 || (dot && strcmp(given, dot + 1) == 0);
+    return qualifier ? name->table && is_table_called(name->table, qualifier) : !name->hidden;
 }
 
 static IngotError *ambiguity(const Name *first, const Name *second)
@@ -347,6 +349,12 @@ static const IngotSyntax *resolve_part(Planner *planner, const IngotSyntax *node
     }
     if (is_aggregate_call(planner, node) || (node->over && resolver.rule == ALIASES_FIRST)) {
         resolver.rule = ALIASES_LAST;
+    }
+    if (is_measure_call(planner, node)) {
+        return resolve_measure(planner, &resolver, node);
+    }
+    if (is_aggregate_call(planner, node)) {
+        forbid_summaries(planner, tree_find(planner, node, is_measure_call), "another aggregate");
     }
     return tree_map(planner, node, resolve_part, &resolver);
 }

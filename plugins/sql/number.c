@@ -7,9 +7,14 @@
 #define ROW_BITS 32
 #define NUMBER_DIGITS 30 /* for a batch's sequence above a row */
 
+Slot *place_slot(Planner *planner)
+{
+    return slot_new(planner, "place", ingot_type_decimal(NUMBER_DIGITS, 0));
+}
+
 Slot *plan_number(Planner *planner, Plan **plan)
 {
-    Slot *number = slot_new(planner, "place", ingot_type_decimal(NUMBER_DIGITS, 0));
+    Slot *number = place_slot(planner);
     *plan =
         plan_add(planner, PLAN_NUMBER, *plan, list_of(planner, item_new(planner, number, NULL)));
     return number;

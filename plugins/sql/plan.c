@@ -55,6 +55,11 @@ bool plan_has(Planner *planner, Plan *plan, const Slot *slot)
     return g_hash_table_contains(plan->index, slot);
 }
 
+bool keeps_left_rows(const Plan *plan)
+{
+    return plan->kind == PLAN_JOIN && (plan->join >= JOIN_SEMI || plan->adds_value);
+}
+
 bool plan_covers(Planner *planner, Plan *plan, const IngotSyntax *node)
 {
     const List *slots = tree_slots(planner, node);

@@ -105,6 +105,11 @@ typedef struct Plan {
     IngotNode *node;
     const Recursion *recursion;
 
+    /* For measures */
+    struct Fact *fact; /* its rows are those of a table or a pipeline's view */
+    const char *alias; /* the last that FROM gave it */
+    bool adds_value;   /* a join only adds that of a subquery to each row */
+
     /* Set by plan_finish. */
     List *slots;
     List *outer; /* slots of enclosing queries that it or its children read */
@@ -132,6 +137,7 @@ typedef struct {
     const char *name;
     Slot *slot;
     bool hidden; /* one side of a USING key: only its table's name reaches it */
+    const char *format; /* of a result that is a measure */
 } Name;
 
 typedef struct {
@@ -234,6 +240,7 @@ Plan *plan_copy(Planner *planner, const Plan *plan); /* to change, and then fini
 Plan *plan_finish(Planner *planner, Plan *plan);
 Plan *plan_child(const Plan *plan, size_t index);
 bool plan_has(Planner *planner, Plan *plan, const Slot *slot);
+bool keeps_left_rows(const Plan *plan); /* a join that gives each at most once, and no other */
 bool plan_covers(Planner *planner, Plan *plan, const IngotSyntax *node);
 /* Whether `source` is it or below it. `known` remembers the answers for that source. */
 bool plan_reads(Plan *plan, const Plan *source, GHashTable *known);
@@ -263,7 +270,16 @@ typedef struct {
     const IngotSyntax *value;
     size_t size;
     bool ambiguous, starts_generator;
+    const char *format;
 } Output;
+
+/* What the measures of one SELECT share. */
+typedef struct {
+    Site *site;
+    List *picks;               /* Items: see measures.c */
+    Slot *place;               /* numbers the ungrouped rows, if a pick needs that */
+    const char *name, *format; /* of the last one */
+} Measuring;
 
 typedef struct {
     Scope *scope;
@@ -271,10 +287,12 @@ typedef struct {
     GHashTable *keys;
     const IngotSyntax *windows;
     AliasRule rule;
+    Measuring *measuring;
 } Resolver;
 
 Scope *scope_new(Planner *planner, Scope *outer, List *names);
 Name *name_new(Planner *planner, const char *table, const char *name, Slot *slot);
+bool is_table_called(const char *table, const char *qualifier);
 List *name_slots(Planner *planner, const List *names);
 Name *scope_require(Planner *planner, Scope *scope, const IngotSyntax *column); /* NULL: failed */
 List *scope_expand(Planner *planner, Scope *scope, const IngotSyntax *star);
@@ -343,7 +361,17 @@ List *grouping_sets(Planner *planner, const IngotSyntax *group); /* lists of key
 bool is_grouping_call(const IngotSyntax *node);
 /* `aggregate`, which has every key and is unfinished, for each list of its key slots in `sets`.
  * `groupings` are further items: calls of grouping() on those slots. */
-Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings);
+Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings,
+                const Measuring *measuring);
+
+/* facts.c, measures.c, measure_check.c */
+void mark_fact(Planner *planner, Relation relation, const char *table, const IngotNode *scan);
+bool is_measure_call(Planner *planner, const IngotSyntax *node);
+const IngotSyntax *resolve_measure(Planner *planner, const Resolver *resolver,
+                                   const IngotSyntax *call);
+/* Puts the picks below an unfinished aggregate. */
+void plan_picks(Planner *planner, Plan *aggregate, const Measuring *select);
+IngotNode *lower_measure(Planner *planner, const char *full_name); /* layer.table.measure */
 
 /* pivot.c, unpivot.c */
 Relation plan_pivot(Planner *planner, Scope *outer, const IngotSyntax *pivot);
@@ -370,6 +398,8 @@ bool plan_depends(Planner *planner, const Plan *inner, Plan *outer);
 Plan *decorrelate_rows(Planner *planner, Plan *outer, Plan *inner, List *terms);
 /* The rows for each distinct outer value, which is in the slots added to `keys`. */
 Plan *decorrelate_groups(Planner *planner, Plan *outer, Plan *inner, List *terms, List *keys);
+/* A window's item, with `slots` as further keys of its partitions. */
+Item *partitioned(Planner *planner, const Item *item, const List *slots);
 /* `outer` with the columns of an aggregate that has no keys. */
 Plan *decorrelate_total(Planner *planner, Plan *outer, Plan *aggregate);
 
@@ -394,6 +424,7 @@ void require_order(Planner *planner, Plan *plan, Order order);
 Plan *arrange(Planner *planner, Plan *plan);
 double expected_rows(Planner *planner, Plan *plan); /* 1 or more */
 double expected_pairs(Planner *planner, JoinType type, Plan *left, Plan *right, const List *terms);
+Slot *place_slot(Planner *planner); /* for a PLAN_NUMBER */
 Slot *plan_number(Planner *planner, Plan **plan);
 IngotNode *lower_number(Planner *planner, const Plan *plan, IngotNode *input);
 

@@ -2,7 +2,7 @@
  * and the select list each replace the parts that they compute with their slots. */
 #include "select.h"
 
-static void add_output(Planner *planner, Select *select, const char *name, const IngotSyntax *value,
+static Output *add_output(Planner *planner, Select *select, const char *name, const IngotSyntax *value,
                        size_t size)
 {
     Output *output = planner_alloc(planner, sizeof *output);
@@ -15,6 +15,7 @@ static void add_output(Planner *planner, Select *select, const char *name, const
     } else {
         g_hash_table_insert(select->resolver.aliases, (void *)key, output);
     }
+    return output;
 }
 
 static void add_columns(Planner *planner, Select *select, const List *names)
@@ -63,8 +64,8 @@ static void add_generated(Planner *planner, Select *select, const IngotSyntax *i
         column->micros = (int64_t)i;
         column->months = (int64_t)given;
         const char *label = item->text ? item->text : labels->pdata[i];
-        add_output(planner, select, aliases ? aliases->items[i]->text : label, column, size);
-        ((Output *)select->outputs->pdata[select->outputs->len - 1])->starts_generator = i == 0;
+        const char *name = aliases ? aliases->items[i]->text : label;
+        add_output(planner, select, name, column, size)->starts_generator = i == 0;
     }
 }
 
@@ -87,8 +88,13 @@ static void resolve_items(Planner *planner, Select *select, const IngotSyntax *i
             planner_fail(planner, item->items[1]->start,
                          ingot_error("only explode and its kin take several names"));
         }
-        const char *name = planner_keep(planner, ingot_syntax_item_name(item, planner->source));
-        add_output(planner, select, name, value, planner->terms - before);
+        bool is_measure = !planner->error && is_measure_call(planner, item->items[0]);
+        const char *name =
+            is_measure && !item->text
+                ? select->measuring.name
+                : planner_keep(planner, ingot_syntax_item_name(item, planner->source));
+        Output *output = add_output(planner, select, name, value, planner->terms - before);
+        output->format = is_measure ? select->measuring.format : NULL;
     }
     if (select->outputs->len == 0) {
         planner_fail(planner, items->start, ingot_error("no column is left to select"));
@@ -273,7 +279,9 @@ static List *plan_outputs(Planner *planner, Select *select)
             plan_columns(planner, select, names->len);
         }
         Slot *slot = select_compute(planner, select, output->name, output->value);
-        list_add(names, name_new(planner, NULL, output->name, slot));
+        Name *name = name_new(planner, NULL, output->name, slot);
+        name->format = output->format;
+        list_add(names, name);
     }
     end_step(planner, select, PLAN_EXTEND);
     return names;
@@ -376,6 +384,8 @@ Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const I
 {
     const IngotSyntax *const *clauses = node->items;
     Select select = select_from(planner, outer, from);
+    select.measuring = (Measuring){.site = &select.site, .picks = list_new(planner)};
+    select.resolver.measuring = &select.measuring;
     if (clauses[INGOT_CLAUSE_WHERE]) {
         site_filter(
             planner, &select.site,

@@ -7,6 +7,7 @@
 typedef struct {
     Site site;
     Resolver resolver;
+    Measuring measuring;
     List *outputs;
     List *order; /* SORTs */
     const IngotSyntax *having, *qualify;

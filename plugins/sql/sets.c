@@ -77,7 +77,7 @@ static const IngotSyntax *grouping_bits(Planner *planner, const IngotSyntax *cal
 }
 
 static Plan *plan_one_set(Planner *planner, const Plan *aggregate, const List *set,
-                          const List *groupings)
+                          const List *groupings, const Measuring *measuring)
 {
     Plan *own = plan_copy(planner, aggregate);
     own->keys = list_new(planner);
@@ -99,13 +99,16 @@ static Plan *plan_one_set(Planner *planner, const Plan *aggregate, const List *s
         list_add(constants,
                  item_new(planner, grouping->slot, grouping_bits(planner, grouping->value, set)));
     }
+    if (measuring->picks->len > 0) {
+        plan_picks(planner, own, measuring);
+    }
     return plan_add(planner, PLAN_EXTEND, plan_finish(planner, own), constants);
 }
 
-Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings)
+Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings, const Measuring *measuring)
 {
     if (sets->len == 1) {
-        return plan_one_set(planner, aggregate, sets->pdata[0], groupings);
+        return plan_one_set(planner, aggregate, sets->pdata[0], groupings, measuring);
     }
     Plan *all = plan_new(planner, PLAN_UNION, NULL);
     List *made = list_copy(planner, aggregate->keys);
@@ -117,7 +120,7 @@ Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const
         list_add(all->items, item_new(planner, item->slot, NULL));
     }
     FOR_EACH (List, set, sets) {
-        list_add(all->children, plan_one_set(planner, aggregate, set, groupings));
+        list_add(all->children, plan_one_set(planner, aggregate, set, groupings, measuring));
         list_add(all->arms, slots);
     }
     return plan_finish(planner, all);

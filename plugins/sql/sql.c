@@ -9,16 +9,31 @@ static const IngotOption options[] = {
     {"offenders", INGOT_OPTION_SQL, 0, NULL,
      "instead, a condition such as `NOT EXISTS (...)`: gives the rows that it forbids", NULL},
     {"macro", INGOT_OPTION_TEXT, 0, NULL, "a macro of the pipeline, which is checked first", NULL},
+    {"measure", INGOT_OPTION_TEXT, 0, NULL,
+     "instead, a measure as `layer.table.name`, which is checked and computed on the input", NULL},
     {0},
 };
+
+static IngotError *become(Planner *planner, IngotNode *node)
+{
+    if (!planner->error) {
+        ingot_bind_become(planner->bind, node);
+    }
+    return g_steal_pointer(&planner->error);
+}
 
 static IngotError *sql_bind(IngotBind *bind, void *plan G_GNUC_UNUSED)
 {
     const IngotValue *query = ingot_option(bind, "query");
     const IngotValue *check = ingot_option(bind, "check");
     const IngotValue *offenders = ingot_option(bind, "offenders");
-    if (!!query + !!check + !!offenders != 1) {
+    const IngotValue *measure = ingot_option(bind, "measure");
+    if (!!query + !!check + !!offenders + !!measure != 1) {
         return ingot_error("give either `query` or `check`");
+    }
+    if (measure) {
+        Planner *planner = planner_new(bind, measure);
+        return become(planner, lower_measure(planner, ingot_option_text(bind, "measure")));
     }
     if (ingot_option(bind, "macro")) {
         INGOT_TRY(ingot_syntax_check_macro(bind, ingot_option_text(bind, "macro")));
@@ -31,10 +46,7 @@ static IngotError *sql_bind(IngotBind *bind, void *plan G_GNUC_UNUSED)
     IngotNode *node = query   ? lower_statement(planner, syntax)
                       : check ? lower_check(planner, syntax)
                               : lower_offenders(planner, syntax);
-    if (!planner->error) {
-        ingot_bind_become(bind, node);
-    }
-    return g_steal_pointer(&planner->error);
+    return become(planner, node);
 }
 
 INGOT_PLUGIN(.name = "sql", .summary = "Runs a SQL query",

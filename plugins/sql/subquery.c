@@ -163,6 +163,7 @@ static const IngotSyntax *join_scalar(Planner *planner, const Subquery *subquery
                            message, tree_value(planner, only->slot));
     }
     *subquery->outer = plan_join(planner, JOIN_LEFT, outer, inner, terms);
+    (*subquery->outer)->adds_value = true;
     return value;
 }
 

@@ -119,14 +119,21 @@ Relation plan_named(Planner *planner, const IngotSyntax *table, const List *othe
     const char *name = full_name(planner, table->text, table->start);
     const IngotValue *view = find_view(planner, name);
     if (view) {
-        return plan_view(planner, view, table);
+        Relation rows = plan_view(planner, view, table);
+        rows.plan->alias = name;
+        if (ingot_value_get(view, "stages")) {
+            mark_fact(planner, rows, name, NULL);
+        }
+        return rows;
     }
     if (!strchr(name, '.') && others->len > 0) {
         planner_fail(planner, table->start,
                      ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
                                          (const char *const *)others->pdata, others->len));
     }
-    return plan_read(planner, table, false);
+    Relation rows = plan_read(planner, table, false);
+    mark_fact(planner, rows, name, rows.plan->node);
+    return rows;
 }
 
 static bool mentions(Planner *planner, const char *word)

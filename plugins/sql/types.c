@@ -14,7 +14,7 @@ bool is_positional(const IngotSyntax *call)
 bool is_aggregate_call(Planner *planner, const IngotSyntax *node)
 {
     return node->kind == INGOT_SYNTAX_CALL && !node->over &&
-           (is_positional(node) || is_grouping_call(node) ||
+           (is_positional(node) || is_grouping_call(node) || is_measure_call(planner, node) ||
             ingot_is_aggregate(planner->bind, node->text));
 }
 

@@ -59,8 +59,25 @@ function isNumber(column) {
   return /^(int|double|decimal)/.test(column.type);
 }
 
+// By a measure's format, such as #,##0.00 or 0.0%. It rounds half away from zero.
+function formatted(text, format) {
+  const [, before, groups, zeros = "", percentSign = "", after] =
+    /^([^#0%]*)(#,##)?0(?:\.(0+))?( ?%)?(.*)$/s.exec(format);
+  const number = /^(-?)(\d+)\.?(\d*)(?:e([-+]?\d+))?$/i.exec(text);
+  if (!number) return text;
+  const [, sign, whole, fraction, exponent = 0] = number;
+  const shift = zeros.length + (percentSign ? 2 : 0) + Number(exponent) - fraction.length;
+  const [amount, unit] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(shift))];
+  const rounded = shift < 0 ? (amount + unit / 2n) / unit : amount * unit;
+  const digits = String(rounded).padStart(zeros.length + 1, "0");
+  const point = digits.length - zeros.length;
+  const plain = digits.slice(0, point) + (zeros ? "." : "") + digits.slice(point);
+  return (rounded ? sign : "") + before + (groups ? grouped(plain) : plain) + percentSign + after;
+}
+
 // Whole numbers that name something, as a year or an id does, get no separators.
 function cellText(text, column) {
+  if (text !== null && column.format) return formatted(text, column.format);
   const names = column.type === "int" && /(^|_)(id|key|sk|year|number)$/i.test(column.name);
   return text === null ? "NULL" : isNumber(column) && !names ? grouped(text) : text;
 }

@@ -75,12 +75,14 @@ function resultChart(item, rows) {
     const bySlot = new Map(members.map((row) => [slotOf.get(row), row]));
     return drawn.map((index) => {
       const cells = slots.map((slot) => bySlot.get(slot)?.[index] ?? null);
+      const { format } = item.columns[index];
+      const textOf = (text) => (format ? formatted(text, format) : grouped(text));
       const names = item.series == null ? [] : [name ?? "NULL"];
       if (!names.length || drawn.length > 1) names.push(words(item.columns[index].name));
       return {
         label: names.join(" · "),
         values: cells.map((text) => (text === null ? null : Number(text))),
-        texts: cells.map((text) => text && `${grouped(text)} ${item.unit}`.trim()),
+        texts: cells.map((text) => text && `${textOf(text)} ${item.unit}`.trim()),
       };
     });
   });
@@ -90,7 +92,10 @@ function resultChart(item, rows) {
     labels.length <= MOST_NAMED_BARS &&
     !labels.every((label) => /^\d/.test(label));
   const { title, type } = item;
-  return seriesChart({ title, type, labels, series, horizontal, ...spacing(item, column, labels) });
+  const arePercents = drawn.every((index) => item.columns[index].format?.includes("%"));
+  const tick = arePercents ? (value) => `${compact.format(100 * value)}%` : undefined;
+  const along = spacing(item, column, labels);
+  return seriesChart({ title, type, labels, series, horizontal, tick, ...along });
 }
 
 function chartCard(item) {
@@ -128,6 +133,11 @@ function chartCard(item) {
 
 function showFigures(section) {
   const declaring = lake.pipelines.filter((pipeline) => pipeline.items.length);
+  for (const { columns = [], formats = {} } of declaring.flatMap((pipeline) => pipeline.items)) {
+    for (const column of columns) {
+      if (Object.hasOwn(formats, column.name)) column.format = formats[column.name];
+    }
+  }
   const parts = declaring.map(({ name, items }) => [
     heading(declaring.length > 1 ? `Figures of ${name}` : "Figures"),
     element("div.figures", items.filter((item) => item.type === "figure").map(figureCard)),

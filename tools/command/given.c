@@ -140,6 +140,7 @@ static IngotError *replace_stages(const Giving *giving)
         /* Given rows are stored, and need only the columns that the test is about. */
         ingot_value_set(ingot_pipeline_table(giving->pipeline, giving->table), "view", NULL);
         ingot_value_set(ingot_pipeline_table(giving->pipeline, giving->table), "columns", NULL);
+        value_set_boolean(ingot_pipeline_table(giving->pipeline, giving->table), "given", true);
     }
     ingot_value_set(ingot_pipeline_table(giving->pipeline, giving->table), "stages",
                     g_steal_pointer(&stages));

@@ -1,6 +1,8 @@
 /* Turns a syntax tree into nodes: names become columns, and operators become calls. */
 #include "bind.h"
 
+#include <ingot/measures.h>
+
 static const char *const operators[] = {
     [INGOT_SYNTAX_AND] = "and",       [INGOT_SYNTAX_OR] = "or",
     [INGOT_SYNTAX_NOT] = "not",       [INGOT_SYNTAX_NEGATE] = "negative",
@@ -170,6 +172,13 @@ static IngotError *bind_function(const Binder *binder, const Site *site, const I
     if (syntax->over) {
         return ingot_error_hint(ingot_error("%s with OVER cannot be used here", syntax->text),
                                 "compute it first, in a window stage or a query");
+    }
+    if (g_str_equal(syntax->text, INGOT_IN_ZONE) && syntax->count == 2 &&
+        syntax->items[0]->kind == INGOT_SYNTAX_STRING) {
+        const char *outer = ingot_bind_in_zone(site->bind, syntax->items[0]->text);
+        IngotError *error = expr_bind_syntax(binder, syntax->items[1], expr);
+        ingot_bind_in_zone(site->bind, outer);
+        return error;
     }
     char *name = ingot_bind_keep(site->bind, g_strdup(syntax->text), g_free);
     INGOT_TRY(bind_call(binder, site, name, syntax, expr));
