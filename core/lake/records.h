@@ -60,8 +60,8 @@ typedef struct {
     IngotValue *used; /* parameters, the time zone, keys and functions */
     bool masked;      /* `stages` or `used` lack a credential, so they cannot be run */
     IngotValue *parameter_types;
-    IngotValue *lineage; /* by column */
-    IngotValue *columns; /* likewise: its description and tests */
+    IngotValue *lineage;  /* by column */
+    IngotValue *columns;  /* likewise: its description and tests */
     IngotValue *measures; /* by name */
 
     /* The run that built it last */

@@ -82,8 +82,9 @@ static IngotError *check_table(const Pipeline *pipeline, const char *name, const
 {
     GPtrArray *mistakes = pipeline->mistakes;
     static const char *const KEYS[] = {
-        "stages",   "description", "grain", "quarantine", "max_rejected", "warn_rejected",
-        "conserve", "tags",        "view",  "columns",    "renamed_from", "measures", NULL};
+        "stages",        "description", "grain", "quarantine", "max_rejected",
+        "warn_rejected", "conserve",    "tags",  "view",       "columns",
+        "renamed_from",  "measures",    NULL};
     const IngotValue *stages = ingot_value_get(table, "stages");
     const IngotValue *quarantine = ingot_value_get(table, "quarantine");
     INGOT_TRY(check_table_name(name));

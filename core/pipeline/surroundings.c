@@ -69,8 +69,9 @@ static void apply_time_zone(IngotBind *bind, const char *text, const IngotColumn
     int64_t wall = 0;
     bool zoned = false;
     ingot_parse_timestamp(text, strlen(text), &wall, &zoned);
-    int64_t micros =
-        zoned ? wall : in_time_zone(session_time_zone(build_of(bind)->session), ingot_zone_from_wall, wall);
+    int64_t micros = zoned ? wall
+                           : in_time_zone(session_time_zone(build_of(bind)->session),
+                                          ingot_zone_from_wall, wall);
     if (micros != wall) {
         ingot_bind_time_zone(bind);
         IngotBuilder *cell = ingot_builder_new((*value)->type);

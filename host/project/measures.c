@@ -9,6 +9,12 @@
 
 #define FORMAT "^[^#0%]*(#,##)?0(\\.0{1,18})?( ?%)?[^#0%]*$"
 
+static IngotError *refuse_secret(const char *name)
+{
+    return ingot_error_hint(ingot_error("the measure %s holds a secret", name),
+                            "the lake records measures: compute that part in a column");
+}
+
 /* ---- Loading ---- */
 
 static IngotError *load_names(IngotValue *measure, const IngotValue *given, const char *key)
@@ -43,9 +49,9 @@ static IngotError *load_details(IngotValue *measure, const IngotValue *given)
     INGOT_TRY(load_names(measure, given, "last"));
     INGOT_TRY(load_names(measure, given, "per"));
     if (ingot_value_get(measure, "per") && !ingot_value_get(measure, "last")) {
-        return ingot_error_at_key(ingot_error_hint(ingot_error("`per` needs `last`"),
-                                                   "name the column of the day there"),
-                                  ingot_value_get(given, "per"));
+        return ingot_error_at_key(
+            ingot_error_hint(ingot_error("`per` needs `last`"), "name the column of the day there"),
+            ingot_value_get(given, "per"));
     }
     return NULL;
 }
@@ -68,6 +74,12 @@ static IngotError *load_measure(const Pipeline *pipeline, const char *name, cons
     if (!ingot_value_text(sql)) {
         return ingot_error_hint(ingot_error("the measure \"%s\" has no SQL", name),
                                 "write it after the name, or under `sql`");
+    }
+    for (size_t i = 0; i < ingot_value_count(pipeline->secrets); i++) {
+        g_autofree char *use = g_strdup_printf("${%s}", ingot_value_key(pipeline->secrets, i));
+        if (strstr(ingot_value_text(sql), use)) {
+            return refuse_secret(name);
+        }
     }
     g_autofree char *filled = NULL;
     INGOT_TRY(parameters_fill(pipeline, sql, &filled));
@@ -116,14 +128,10 @@ static IngotValue *stages_to_check(const Table *table, const IngotSchema *schema
 
 static bool holds_secret(const Build *build, const IngotValue *plain)
 {
-    const IngotValue *secrets = build->session->pipeline->secrets;
     const IngotValue *parameters = ingot_value_get(build->used, "parameters");
-    const IngotValue *used = ingot_value_get(build->used, "measures");
     bool holds = secrets_are_typed_in(plain, true);
-    for (size_t i = 0; i < ingot_value_count(secrets); i++) {
-        const char *name = ingot_value_key(secrets, i);
-        const char *value = ingot_value_get_text(build->session->pipeline->parameters, name);
-        holds |= ingot_value_get(parameters, name) || (*value && mentions(used, value));
+    for (size_t i = 0; i < ingot_value_count(parameters); i++) {
+        holds |= conceal_is_stand_in(ingot_value_text(ingot_value_item(parameters, i)));
     }
     return holds;
 }
@@ -144,8 +152,7 @@ static IngotError *describe_measure(const Table *table, const Build *plan, const
     const IngotValue *record = ingot_value_get(build->records, "measure");
     IngotType type = ingot_schema_type(build->graph->last->output, 0);
     if (holds_secret(build, ingot_value_get(record, "plain"))) {
-        return ingot_error_hint(ingot_error("the measure %s holds a secret", name),
-                                "the lake records measures: compute that part in a column");
+        return refuse_secret(name);
     }
     if (ingot_value_get(measure, "format") && !type_is_number(type)) {
         return ingot_error_at(ingot_error("only a number has a format, and %s is of type %s", name,
@@ -167,8 +174,9 @@ IngotError *measures_describe(const Table *table, const Build *plan, IngotValue 
     const IngotValue *measures = ingot_value_get(table->definition, "measures");
     for (size_t i = 0; i < ingot_value_count(measures); i++) {
         const IngotValue *measure = ingot_value_item(measures, i);
-        g_autoptr(IngotError) error = describe_measure(
-            table, plan, ingot_value_key(measures, i), measure, tree_of(described, INGOT_VALUE_MAP));
+        g_autoptr(IngotError) error =
+            describe_measure(table, plan, ingot_value_key(measures, i), measure,
+                             tree_of(described, INGOT_VALUE_MAP));
         /* The rows that a test gives need only the columns that it is about. */
         if (error && !value_get_boolean(table->definition, "given")) {
             ingot_error_usage(ingot_error_at(error, ingot_value_get(measure, "sql"), 0));
@@ -233,7 +241,10 @@ static const char *name_after(const IngotValue *renames, const char *name, size_
         const IngotValue *rename = ingot_value_item(renames, back ? --from : from++);
         const char *before = ingot_value_get_text(rename, back ? "to" : "from");
         const char *after = ingot_value_get_text(rename, back ? "from" : "to");
-        name = !rename ? name : same_name(name, before) ? after : same_name(name, after) ? NULL : name;
+        name = !rename                   ? name
+               : same_name(name, before) ? after
+               : same_name(name, after)  ? NULL
+                                         : name;
     }
     return name;
 }
@@ -244,8 +255,8 @@ static void follow_renames(const IngotTable *latest, const IngotTable *read,
     const IngotValue *renames = renames_of(latest);
     const IngotValue *noted = ingot_value_get(ingot_value_item(defined, 0), "renames");
     size_t wanted = noted ? (size_t)ingot_value_int(noted) : ingot_value_count(renames);
-    bool is_old = ingot_table_version(read) > 0 &&
-                  ingot_table_version(read) < ingot_table_version(latest);
+    bool is_old =
+        ingot_table_version(read) > 0 && ingot_table_version(read) < ingot_table_version(latest);
     size_t had = ingot_value_count(is_old ? renames_of(read) : renames);
     const IngotSchema *schema = ingot_table_schema(read);
     for (size_t i = 0; had != wanted && i < ingot_schema_count(schema); i++) {
@@ -301,7 +312,8 @@ void ingot_bind_use_measure(IngotBind *bind, const char *table, const char *name
         of_table = value_child(used, producer ? producer->name : table, INGOT_VALUE_MAP);
     }
     value_copy_keys(value_child(of_table, name, INGOT_VALUE_MAP), measure,
-                    ingot_value_get(measure, "plain") ? "plain time_zone last per" : "sql last per");
+                    ingot_value_get(measure, "plain") ? "plain time_zone last per"
+                                                      : "sql last per");
 }
 
 void ingot_bind_record_measure(IngotBind *bind, IngotValue *record)

@@ -4,14 +4,12 @@ report:
     Revenue:
       unit: INR
       description: At the exchange rate of each order's day
-      sql: SELECT sum(revenue) FROM gold.daily_sales
+      sql: SELECT MEASURE(revenue) FROM gold.FactSales
     Profit:
       unit: INR
-      sql: SELECT sum(profit) FROM gold.daily_sales
-    Margin:
-      unit: "%"
-      sql: SELECT round(try_divide(100 * sum(profit), sum(revenue)), 2) FROM gold.daily_sales
-    Orders: SELECT count(DISTINCT order_id) FROM gold.FactSales
+      sql: SELECT MEASURE(profit) FROM gold.FactSales
+    Margin: SELECT MEASURE(margin) FROM gold.FactSales
+    Orders: SELECT MEASURE(orders) FROM gold.FactSales
     Buying customers: SELECT count(*) FROM gold.customer_revenue
 
   charts:
@@ -30,7 +28,7 @@ report:
     Revenue by category:
       unit: INR
       sql: |
-        SELECT category, sum(revenue) AS revenue, sum(profit) AS profit
+        SELECT category, MEASURE(revenue), MEASURE(profit)
         FROM gold.FactSales JOIN gold.DimProduct USING (product_sk)
         GROUP BY ALL ORDER BY 2 DESC, 1
     Revenue by customer segment:

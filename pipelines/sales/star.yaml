@@ -39,6 +39,20 @@ tables:
     description: A row an order line, with its revenue in rupees at the rate of its day
     grain: [order_id, line_number]
     conserve: {sum: amount, by: [currency]}
+    measures:
+      revenue: {sql: sum(revenue), description: In rupees, format: "#,##0.00"}
+      profit: {sql: sum(profit), description: Revenue less cost, format: "#,##0.00"}
+      margin:
+        sql: try_divide(MEASURE(profit), MEASURE(revenue))
+        description: Profit as a share of revenue
+        format: "0.00%"
+      units: sum(quantity)
+      orders: count(DISTINCT order_id)
+      customers: {sql: count(DISTINCT customer_id), description: Those who bought}
+      average_order_value:
+        sql: try_divide(MEASURE(revenue), MEASURE(orders))
+        description: Revenue an order
+        format: "#,##0.00"
     stages:
       - read: {table: silver.orders}
       - lookup: {table: gold.DimDate, key: [order_date AS date], surrogate: date_key}

@@ -38,6 +38,7 @@ static void find_routes(Planner *planner, Search *search, Route route)
     *here = route;
     here->alias = route.alias ? route.alias : plan->alias;
     if (plan->fact) {
+        here->alias = here->alias ? here->alias : plan->fact->table;
         list_add(search->routes, here);
         return;
     }
@@ -88,9 +89,9 @@ static void find_measures(Planner *planner, Fact *fact)
     FOR_EACH (Name, name, fact->names) {
         const IngotValue *other = ingot_value_get(found.renamed, name->name);
         if (!other || ingot_value_text(other)) {
-            list_add(fact->scope->names,
-                     name_new(planner, NULL, other ? ingot_value_text(other) : name->name,
-                              name->slot));
+            list_add(
+                fact->scope->names,
+                name_new(planner, NULL, other ? ingot_value_text(other) : name->name, name->slot));
         }
     }
     IngotValue *usable = planner_options(planner);

@@ -13,10 +13,10 @@ typedef struct Fact {
     const List *names;
     /* The rest comes when a measure first needs it. */
     const IngotValue *measures;
-    Scope *scope;  /* its columns, as the measures call them */
+    Scope *scope;       /* its columns, as the measures call them */
     List *columns_read; /* the names of those that any has used */
-    Slot *number;  /* tells its rows apart */
-    Slot *present; /* true, until an outer join pads it */
+    Slot *number;       /* tells its rows apart */
+    Slot *present;      /* true, until an outer join pads it */
 } Fact;
 
 /* The steps from a fact up to the rows of a SELECT. One in WITH has a route for each use. */

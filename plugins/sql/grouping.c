@@ -16,7 +16,8 @@ static void check_aggregate(Planner *planner, Select *select, const IngotSyntax 
     const List *slots = tree_slots(planner, call);
     bool local = slots->len == 0 || ingot_syntax_has_subquery(call);
     FOR_EACH (Slot, slot, slots) {
-        local = local || slot == select->measuring.place || plan_has(planner, select->ungrouped, slot);
+        local =
+            local || slot == select->measuring.place || plan_has(planner, select->ungrouped, slot);
     }
     if (!local) {
         planner_fail(planner, call->start,

@@ -113,7 +113,8 @@ void plan_picks(Planner *planner, Plan *aggregate, const Measuring *select)
     }
     Slot *place = select->place ? select->place : place_slot(planner);
     if (select->place || shows_order) {
-        rows = plan_add(planner, PLAN_NUMBER, rows, list_of(planner, item_new(planner, place, NULL)));
+        rows =
+            plan_add(planner, PLAN_NUMBER, rows, list_of(planner, item_new(planner, place, NULL)));
     }
     FOR_EACH (Item, item, select->picks) {
         rows = plan_add(planner, PLAN_WINDOW, rows,
@@ -230,19 +231,20 @@ static const IngotSyntax *write_part(Planner *planner, const IngotSyntax *node, 
     if (node->kind == INGOT_SYNTAX_COLUMN) {
         bool is_measure = get_by_name(writer->route->plan->fact->measures, node->text) != NULL;
         IngotError *error = ingot_error("\"%s\" is in no aggregate", node->text);
-        planner_fail(planner, node->start,
-                     ingot_error_hint(error, "write %s(%s)", is_measure ? "MEASURE" : "sum",
-                                      node->text));
+        planner_fail(
+            planner, node->start,
+            ingot_error_hint(error, "write %s(%s)", is_measure ? "MEASURE" : "sum", node->text));
     }
     if (++writer->depth > INGOT_SYNTAX_DEPTH || writer->uses > MOST_USES) {
         planner_fail(planner, node->start,
                      ingot_error("this uses measures over %d times, or is nested over %d deep",
                                  MOST_USES, INGOT_SYNTAX_DEPTH));
     }
-    const IngotSyntax *result = planner->error                     ? node
-                                : is_measure_call(planner, node)   ? write_inner(planner, writer, node)
-                                : is_aggregate_call(planner, node) ? write_aggregate(planner, writer, node)
-                                : tree_map(planner, node, write_part, writer);
+    const IngotSyntax *result =
+        planner->error                     ? node
+        : is_measure_call(planner, node)   ? write_inner(planner, writer, node)
+        : is_aggregate_call(planner, node) ? write_aggregate(planner, writer, node)
+                                           : tree_map(planner, node, write_part, writer);
     writer->depth--;
     return result;
 }
@@ -339,9 +341,9 @@ static const IngotSyntax *write_out(Planner *planner, Writer *writer, const Ingo
     Definition definition = {.outer = writer->definition, .counts = counts};
     definition.measure = fact_measure(planner, fact, name->text, &definition.name);
     if (!definition.measure || (definition.outer && name->qualifier)) {
-        IngotError *error = name->qualifier
-                                ? ingot_error("a measure uses those of its own table, by name alone")
-                                : ingot_error("there is no measure \"%s\"", name->text);
+        IngotError *error =
+            name->qualifier ? ingot_error("a measure uses those of its own table, by name alone")
+                            : ingot_error("there is no measure \"%s\"", name->text);
         planner_fail(planner, name->start, suggest_key(error, name->text, fact->measures));
     }
     check_cycle(planner, &definition, call);

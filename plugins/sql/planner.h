@@ -136,7 +136,7 @@ typedef struct {
     const char *table; /* may be NULL */
     const char *name;
     Slot *slot;
-    bool hidden; /* one side of a USING key: only its table's name reaches it */
+    bool hidden;        /* one side of a USING key: only its table's name reaches it */
     const char *format; /* of a result that is a measure */
 } Name;
 

@@ -2,8 +2,8 @@
  * and the select list each replace the parts that they compute with their slots. */
 #include "select.h"
 
-static Output *add_output(Planner *planner, Select *select, const char *name, const IngotSyntax *value,
-                       size_t size)
+static Output *add_output(Planner *planner, Select *select, const char *name,
+                          const IngotSyntax *value, size_t size)
 {
     Output *output = planner_alloc(planner, sizeof *output);
     *output = (Output){.name = name, .value = value, .size = size};

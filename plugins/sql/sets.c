@@ -105,7 +105,8 @@ static Plan *plan_one_set(Planner *planner, const Plan *aggregate, const List *s
     return plan_add(planner, PLAN_EXTEND, plan_finish(planner, own), constants);
 }
 
-Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings, const Measuring *measuring)
+Plan *plan_sets(Planner *planner, const Plan *aggregate, const List *sets, const List *groupings,
+                const Measuring *measuring)
 {
     if (sets->len == 1) {
         return plan_one_set(planner, aggregate, sets->pdata[0], groupings, measuring);

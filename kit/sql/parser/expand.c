@@ -82,9 +82,17 @@ static const Macro *find_macro(Expander *expander, const char *name)
 
 static bool is_function(IngotBind *bind, const char *name)
 {
-    static const char *const planned[] = {
-        "approx_count_distinct", "extract", "generate_series", "grouping",      "grouping_id",
-        "percentile_cont",       "range",   "struct",          "table_changes", "measure", NULL};
+    static const char *const planned[] = {"approx_count_distinct",
+                                          "extract",
+                                          "generate_series",
+                                          "grouping",
+                                          "grouping_id",
+                                          "percentile_cont",
+                                          "range",
+                                          "struct",
+                                          "table_changes",
+                                          "measure",
+                                          NULL};
     return ingot_is_built_in(name) || ingot_window_function(name) ||
            g_strv_contains(planned, name) || ingot_bind_function(bind, name);
 }
@@ -175,7 +183,8 @@ static bool has_summary(IngotBind *bind, const IngotSyntax *node)
         return false;
     }
     bool found =
-        node->kind == INGOT_SYNTAX_CALL && (node->over || ingot_is_aggregate(bind, node->text) || g_str_equal(node->text, "measure"));
+        node->kind == INGOT_SYNTAX_CALL &&
+        (node->over || ingot_is_aggregate(bind, node->text) || g_str_equal(node->text, "measure"));
     for (size_t i = 0; i < node->count && !found; i++) {
         found = has_summary(bind, node->items[i]);
     }

@@ -1,6 +1,10 @@
 # The star. Every dimension has an "unknown" row with the key -1, at which a fact points until its
 # own row arrives. Nothing here depends on the processing date. A table with no stages has its
 # query in models/gold.
+macros:
+  # A measure of amounts is NULL for a group that has several currencies.
+  in_one(currency, total): if(min(currency) = max(currency), total, NULL)
+
 tables:
   gold.dim_date:
     description: The calendar
@@ -75,6 +79,21 @@ tables:
       branch_sk: {references: gold.dim_branch.branch_sk}
       transaction_amount: A credit is positive, and a debit negative
       is_late_arrival: It arrived on a later day than its own
+    measures:
+      transactions: {sql: count(*), description: Posted and reversed ones}
+      posted_credits:
+        sql: >-
+          in_one(currency_code, sum(if(transaction_status = 'POSTED', greatest(transaction_amount, 0), 0)))
+        format: "#,##0.00"
+      posted_debits:
+        sql: >-
+          in_one(currency_code, -sum(if(transaction_status = 'POSTED', least(transaction_amount, 0), 0)))
+        description: As a positive amount
+        format: "#,##0.00"
+      net_flow: {sql: MEASURE(posted_credits) - MEASURE(posted_debits), format: "#,##0.00"}
+      reversal_rate:
+        sql: try_divide(count_if(transaction_status = 'REVERSED'), MEASURE(transactions))
+        format: "0.00%"
     stages:
       - read: {table: ods.transaction}
       - lookup: {table: gold.dim_date, key: [transaction_date AS date], surrogate: date_key}
@@ -102,6 +121,22 @@ tables:
     columns:
       date_key: {references: gold.dim_date.date_key}
       account_sk: {references: gold.dim_account.account_sk}
+    measures:
+      ledger_balance:
+        sql: in_one(currency_code, sum(ledger_balance_amount))
+        description: Of each account on its last day in the period
+        last: balance_date
+        per: account_id
+        format: "#,##0.00"
+      available_balance:
+        sql: in_one(currency_code, sum(available_balance_amount))
+        last: balance_date
+        per: account_id
+        format: "#,##0.00"
+      overdrawn_accounts:
+        sql: count_if(ledger_balance_amount < 0)
+        last: balance_date
+        per: account_id
     stages:
       - read: {table: ods.daily_account_balance}
       - lookup: {table: gold.dim_date, key: [balance_date AS date], surrogate: date_key}
