@@ -61,7 +61,7 @@ $ cat > pipeline.yaml <<'END'
 >   once: (SELECT MEASURE(x.total) FROM silver.a x JOIN silver.a y USING (shop)) = (SELECT sum(total) FROM gold.total)
 >   by shop: {no_rows: "SELECT shop FROM silver.a x JOIN silver.a y USING (shop) GROUP BY shop HAVING MEASURE(x.lines) * MEASURE(y.lines) <> count(*)"}
 > END
-$ run() { ingot run . --format csv "$@" 2>/dev/null | cut -d, -f1,2 | grep -v 'up to date\|^table\|unchanged' | sort | xargs -d '\n'; }; q() { ingot sql --format csv "$@" | xargs; }
+$ run() { ingot run . --format csv "$@" 2>/dev/null | cut -d, -f1,2 | sed '1d; /up to date/d; /unchanged/d' | sort | xargs -d '\n'; }; q() { ingot sql --format csv "$@" | xargs; }
 $ ingot run -q .; ingot tag first >/dev/null; printf 'id,shop,amount\n4,b,100\n' > a2.csv; run; q "SELECT * FROM gold.pairs ORDER BY 1"
 bronze.a,loaded gold.net,kept up gold.pairs,recomputed gold.total,kept up silver.a,new rows
 shop,total,lines a,30,2 b,105,2

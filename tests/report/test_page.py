@@ -31,6 +31,10 @@ PAYMENTS = {
             "description": HOSTILE,
             "grain": ["id"],
             "conserve": {"sum": "amount", "by": ["currency"]},
+            "measures": {
+                "owed": {"sql": "-sum(amount)", "format": "<b>#,##0.0"},
+                "share": {"sql": "count(*) / 4.8", "format": "0%"},
+            },
             "stages": [
                 {"read": {"table": "bronze.payments", "rows": "new"}},
                 {"cast": {"columns": {"amount": "decimal(22,2)"}}},
@@ -54,6 +58,8 @@ PAYMENTS = {
         "figures": {
             "Total": "SELECT sum(amount) FROM silver.payments",
             HOSTILE: {"unit": HOSTILE, "sql": "SELECT min(currency) FROM silver.payments"},
+            "Owed": "SELECT MEASURE(owed) FROM silver.payments",
+            "Share": "SELECT MEASURE(share) AS s FROM silver.payments",
         },
         "charts": {
             "By id": {
@@ -192,7 +198,12 @@ def test_figures_are_exact_and_hostile_text_stays_text():
     ingot("run", "pipeline.yaml", "--set", "broken=yes", status=1)
     ingot("report", "--rows", "-o", "payments.html")
     visit("payments.html")
-    assert figures("figures") == [["12,345,678,901,234,577.91"], [HOSTILE]]
+    assert figures("figures") == [
+        ["12,345,678,901,234,577.91"],
+        [HOSTILE],
+        ["-<b>12,345,678,901,234,577.9"],
+        ["63%"],
+    ]
     assert text("h1") == HOSTILE and HOSTILE in browser.title
     assert cells(card("All"))[0][:4] == ["a", "12,345,678,901,234,567.89", "__proto__", HOSTILE]
     assert cells(card("Checks"))[0][:2] == [HOSTILE, "warning"]

@@ -97,7 +97,7 @@ gold.sales,margin,"decimal(24,3)",Of revenue,0.0%,"round(sum(profit) / MEASURE(r
 gold.recent,twice,int,,,2 * sum(amount),,,amount
 $ ingot report -o page.html >/dev/null; grep -o '"formats": *{[^}]*}' page.html
 "formats":{"margin":"0.0%"}
-$ no() { ingot sql "$1" 2>&1 | sed -n 1p; }
+$ no() { ingot sql "$1" 2>&1 | sed -n 1p || true; }
 $ no "SELECT MEASURE(lines) FROM gold.sales JOIN gold.store USING (store)"
 statement:1:16: sql: the measure "lines" is ambiguous. Hint: write MEASURE(gold.sales.lines) or MEASURE(gold.store.lines)
 $ no "SELECT MEASURE(revenu) FROM gold.sales"
