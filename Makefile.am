@@ -35,7 +35,8 @@ lib_libingot_kit_la_LIBADD = $(GLIB_LIBS) $(XXHASH_LIBS) $(CRYPTO_LIBS) $(YAJL_L
 lib_libingot_kit_la_LDFLAGS = -export-symbols-regex '^ingot_' -Wl,-Bsymbolic-functions
 
 ingot_CPPFLAGS = $(AM_CPPFLAGS) $(TOOL_CPPFLAGS)
-ingot_LDADD = lib/libingot-kit.la lib/libingot.la $(GLIB_LIBS) $(EDIT_LIBS) $(CRYPTO_LIBS) -lm
+ingot_LDADD = lib/libingot-kit.la lib/libingot.la $(GLIB_LIBS) $(EDIT_LIBS) $(SSL_LIBS) \
+	$(CRYPTO_LIBS) -lm
 
 # A stage names libingot, so that it loads also where libingot's symbols are not global.
 STAGE_LINKING = -module -avoid-version -export-symbols-regex '^ingot_plugin$$'

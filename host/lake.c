@@ -25,6 +25,19 @@ void ingot_lake_close(IngotLake *lake)
     }
 }
 
+void ingot_lake_pause(IngotLake *lake)
+{
+    lake_pause(lake->reader);
+}
+
+bool ingot_lake_resume(IngotLake *lake)
+{
+    CONTEXT_ENTER(lake->host->context);
+    bool latest = false;
+    ingot_error_free(lake_resume(lake->reader, &latest)); /* opening it again tells of that */
+    return latest;
+}
+
 IngotError *ingot_lake_rewind(IngotLake *lake, const char *at)
 {
     CONTEXT_ENTER(lake->host->context);

@@ -25,9 +25,32 @@ IngotValue *shipped_sql_engine(SqlKind kind, const IngotValue *text)
     return stages;
 }
 
+struct IngotBrake {
+    Context *branch;
+};
+
+IngotBrake *ingot_brake_new(IngotHost *host)
+{
+    return g_memdup2(&(IngotBrake){context_branch(host->context)}, sizeof(IngotBrake));
+}
+
+void ingot_brake_pull(IngotBrake *brake)
+{
+    context_interrupt(brake->branch, true);
+}
+
+void ingot_brake_free(IngotBrake *brake)
+{
+    if (brake) {
+        context_unref(brake->branch);
+        g_free(brake);
+    }
+}
+
 static IngotError *run(IngotLake *lake, PluginSet *plugins, const IngotValue *given,
                        const IngotQueryOptions *options, GArray *parameters)
 {
+    CONTEXT_ENTER(options->brake ? options->brake->branch : lake->host->context);
     g_autoptr(IngotValue) of_sql =
         ingot_value_text(given) ? sql_stages(SQL_STATEMENT, given) : NULL;
     INGOT_TRY(statement_run(lake, plugins, of_sql ? of_sql : given, given, options, parameters));

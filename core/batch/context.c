@@ -2,6 +2,7 @@
 
 #include "batch/internal.h"
 
+#include <ingot/sqlstate.h>
 #include <ingot/interrupt.h>
 
 _Thread_local Context *current_context;
@@ -78,7 +79,7 @@ IngotError *ingot_check_interrupt(void)
 {
     const Context *context = current_context;
     bool interrupted = context && (context->interrupted || context->root->interrupted);
-    return interrupted ? error_in_stage(ingot_error("interrupted"), "") : NULL;
+    return interrupted ? error_in_stage(ingot_sql_error(INGOT_CANCELLED, "interrupted"), "") : NULL;
 }
 
 const void *ingot_running_host(void)

@@ -2,8 +2,11 @@
 #include "batch/context.h"
 #include "batch/internal.h"
 #include "batch/outline.h"
+#include "batch/private.h"
 #include "batch/secrets.h"
 
+#include <errno.h>
+#include <ingot/sqlstate.h>
 #include <stdlib.h>
 
 enum {
@@ -17,11 +20,14 @@ struct IngotError {
     char *hint;
     char *stage;
     char *place;
+    char *source;
+    size_t character; /* in the source, from 1 */
     char *excerpt;
     char *text;
     char *format; /* of the message, with those of its prefixes */
     char *hint_format;
     bool usage;
+    char sqlstate[sizeof INGOT_BAD_DATA];
     int code;         /* errno */
     Context *context; /* whose secrets it must not show, wherever and whenever it is read */
 };
@@ -144,10 +150,23 @@ bool ingot_error_is_usage(const IngotError *error)
     return error->usage;
 }
 
+IngotError *ingot_error_classify(IngotError *error, const char *sqlstate)
+{
+    if (error && !*error->sqlstate) {
+        g_strlcpy(error->sqlstate, sqlstate, sizeof error->sqlstate);
+    }
+    return error;
+}
+
+const char *ingot_error_sqlstate(const IngotError *error)
+{
+    return error->sqlstate;
+}
+
 IngotError *error_of_system(IngotError *error, int code)
 {
     error->code = code;
-    return error;
+    return ingot_error_classify(error, code == ENOSPC ? INGOT_DISK_FULL : INGOT_SYSTEM_ERROR);
 }
 
 int error_errno(const IngotError *error)
@@ -174,6 +193,15 @@ IngotError *error_place(IngotError *error, const char *file, int line, int colum
     if (error && !error->place) {
         error->place = g_strdup_printf("%s:%d:%d", file, line, column);
         error->excerpt = g_strdup(excerpt);
+    }
+    return error;
+}
+
+IngotError *error_at_character(IngotError *error, const char *source, size_t character)
+{
+    if (!error->place) {
+        error->source = g_strdup(source);
+        error->character = character;
     }
     return error;
 }
@@ -216,6 +244,23 @@ char *error_outline(const IngotError *error, const char *known)
     return mask(error, text->str);
 }
 
+static void set_masked(IngotValue *map, const char *key, const IngotError *error, const char *text)
+{
+    g_autofree char *masked = text ? mask(error, text) : NULL;
+    g_autofree char *valid = text ? g_utf8_make_valid(masked, -1) : NULL;
+    ingot_value_set_text(map, key, valid);
+}
+
+IngotValue *ingot_error_describe(const IngotError *error)
+{
+    IngotValue *parts = ingot_value_new(INGOT_VALUE_MAP);
+    set_masked(parts, "message", error, error->message);
+    set_masked(parts, "hint", error, error->hint);
+    ingot_value_set_text(parts, "source", error->source);
+    ingot_value_set_int(parts, "character", (int64_t)error->character);
+    return parts;
+}
+
 const char *ingot_error_text(IngotError *error)
 {
     g_autoptr(GString) text = begin_text(error);
@@ -250,6 +295,7 @@ void ingot_error_free(IngotError *error)
     g_free(error->hint_format);
     g_free(error->stage);
     g_free(error->place);
+    g_free(error->source);
     g_free(error->excerpt);
     g_free(error->text);
     g_free(error);

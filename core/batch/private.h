@@ -80,4 +80,7 @@ static inline void batch_fill(IngotBatch *batch, size_t slot, IngotColumn *colum
     atomic_store_explicit(&batch->slots[slot], column, memory_order_relaxed);
 }
 
+/* Before error_place: the same place, for ingot_error_describe. */
+IngotError *error_at_character(IngotError *error, const char *source, size_t character);
+
 #endif

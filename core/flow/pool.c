@@ -27,6 +27,7 @@ struct Pool {
     GQueue jobs;
     size_t unfinished_jobs;
     size_t size;
+    size_t hired; /* with worker 0 */
     size_t started;
     pthread_t *threads;
     bool closing;
@@ -90,6 +91,17 @@ static void *worker_main(void *context)
     return NULL;
 }
 
+/* With the lock held. Threads start once there is work for them, which a small query never has. */
+static void hire(Pool *pool, size_t more)
+{
+    /* Fewer threads give the same result. */
+    for (; more && pool->hired < pool->size &&
+           pthread_create(&pool->threads[pool->hired], NULL, worker_main, pool) == 0;
+         more--) {
+        pool->hired++;
+    }
+}
+
 Pool *pool_new(size_t threads)
 {
     Pool *pool = g_new0(Pool, 1);
@@ -100,11 +112,7 @@ Pool *pool_new(size_t threads)
     pthread_cond_init(&pool->changed, NULL);
     pool->size = threads ? threads : g_get_num_processors();
     pool->threads = g_new(pthread_t, pool->size);
-    for (size_t i = 1; i < pool->size; i++) {
-        if (pthread_create(&pool->threads[i], NULL, worker_main, pool) != 0) {
-            pool->size = i; /* fewer threads give the same result */
-        }
-    }
+    pool->hired = 1;
     return pool;
 }
 
@@ -117,7 +125,7 @@ void pool_free(Pool *pool)
     pool->closing = true;
     pthread_cond_broadcast(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 1; i < pool->size; i++) {
+    for (size_t i = 1; i < pool->hired; i++) {
         pthread_join(pool->threads[i], NULL);
     }
     pthread_cond_destroy(&pool->changed);
@@ -138,6 +146,7 @@ void pool_run(Pool *pool, size_t count, PoolTask task, void *context)
     Tasks tasks = {.task = task, .context = context, .count = count};
     pthread_mutex_lock(&pool->lock);
     if (count > 1) {
+        hire(pool, count - 1);
         g_queue_push_tail(&pool->tasks, &tasks);
         pthread_cond_broadcast(&pool->changed);
     }
@@ -180,6 +189,7 @@ void pool_submit(Pool *pool, void (*job)(void *context), void *context)
     pthread_mutex_lock(&pool->lock);
     g_queue_push_tail(&pool->jobs, g_memdup2(&(Job){job, context}, sizeof(Job)));
     pool->unfinished_jobs++;
+    hire(pool, 1);
     pthread_cond_broadcast(&pool->changed);
     pthread_mutex_unlock(&pool->lock);
 }

@@ -125,6 +125,31 @@ IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
     return NULL;
 }
 
+void lake_pause(Lake *lake)
+{
+    if (lake->lock_file >= 0) {
+        close(lake->lock_file);
+        lake->lock_file = -1;
+    }
+}
+
+IngotError *lake_resume(Lake *lake, bool *latest)
+{
+    HOLD(&lake->lock);
+    *latest = false;
+    /* In the order of lake_open. */
+    if (lake->lock_file < 0) {
+        INGOT_TRY(lock_for_reading(lake->store, &lake->lock_file));
+        lock_narrow(lake->lock_file, lake->head->number);
+    }
+    Reached reached;
+    INGOT_TRY(reached_read(lake_path(lake), &reached));
+    if (lake->unread || reached.horizon != lake->unrecorded_horizon) {
+        return NULL;
+    }
+    return log_ends_with(lake->store, lake->head, latest);
+}
+
 void lake_rehearse(Lake *lake, const char *scratch)
 {
     store_divert(lake->store, scratch);

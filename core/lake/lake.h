@@ -27,6 +27,10 @@ void lake_rehearse(Lake *lake, const char *scratch);
 void lake_close(Lake *lake); /* removes files that were neither committed nor saved */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lake, lake_close)
 
+/* A reader gives up its lock, and takes it again. It may go on only if it is still the `latest`. */
+void lake_pause(Lake *lake);
+IngotError *lake_resume(Lake *lake, bool *latest);
+
 /* Fails once a commit or a layout could not be read. A caller may have taken that for a table or a
  * version that is not there, so nothing is published or saved from then on. */
 IngotError *lake_check_reads(Lake *lake);

@@ -5,6 +5,9 @@
 #include "batch/secrets.h"
 #include "lake/reached.h"
 
+#include <ingot/nested.h>
+#include <unistd.h>
+
 #define COMMIT_SUFFIX ".commit"
 #define SEAL_BYTES (2 + DIGEST_BYTES)
 
@@ -165,6 +168,32 @@ IngotError *log_find_head(const Store *store, int64_t *head)
             return NULL;
         }
     }
+}
+
+IngotError *log_ends_with(const Store *store, const Commit *commit, bool *ends)
+{
+    g_autofree char *next = log_commit_file(store, commit->number + 1);
+    bool goes_on = false;
+    INGOT_TRY(file_exists(next, &goes_on));
+    *ends = false;
+    if (goes_on || commit->number == 0) {
+        return NULL;
+    }
+    /* Another lake may have been put in this one's place. */
+    g_autofree char *path = log_commit_file(store, commit->number);
+    struct stat status;
+    int descriptor = -1;
+    char seal[DIGEST_BYTES];
+    char hash[2 * DIGEST_BYTES + 1] = "";
+    INGOT_TRY(file_status(path, &status));
+    INGOT_TRY(file_open(path, status.st_size, &descriptor));
+    IngotError *error =
+        file_read_at(descriptor, path, seal, sizeof seal, status.st_size - sizeof seal);
+    close(descriptor);
+    INGOT_TRY(error);
+    ingot_binary_encode(seal, sizeof seal, hash);
+    *ends = g_ascii_strcasecmp(hash, commit->hash) == 0;
+    return NULL;
 }
 
 /* The first commit may have been cut off before it got its second name. From the next one on, that

@@ -32,6 +32,8 @@ char *log_commit_file(const Store *store, int64_t commit);
 IngotError *log_read(const Store *store, int64_t number, Commit **commit);
 IngotError *log_find_head(const Store *store, int64_t *head);
 IngotError *log_list_head(const Store *store, int64_t *head); /* by listing every file */
+/* It reads only the record's seal. */
+IngotError *log_ends_with(const Store *store, const Commit *commit, bool *ends);
 /* `*stands` tells whether the commit is known to stand, after an error too. */
 IngotError *log_append(const Store *store, const Draft *draft, int64_t commit, bool *stands);
 

@@ -3,7 +3,10 @@
 #include "command/commands.h"
 #include "command/process.h"
 
+#include <ingot/kit/time.h>
+
 #define LEAST_MEMORY 1024
+#define LONGEST_DURATION (366 * G_TIME_SPAN_DAY)
 
 const Flag COMMON_FLAGS[] = {
     {"lake", FLAG_TEXT, "DIR", "The lake (default: the pipeline's `lake`, else ./lake)", 0},
@@ -69,10 +72,10 @@ IngotError *call_number(const Call *call, const char *flag, int64_t least, int64
     return wrong_value(call, flag, wanted);
 }
 
-static IngotError *read_memory(Call *call)
+IngotError *call_size(const Call *call, const char *flag, size_t *size)
 {
     static const char UNITS[] = "KMGT";
-    const char *text = call_text(call, "memory");
+    const char *text = call_text(call, flag);
     if (!text) {
         return NULL;
     }
@@ -86,9 +89,18 @@ static IngotError *read_memory(Call *call)
     }
     end += g_ascii_toupper(*end) == 'B';
     if (*end || !(bytes >= LEAST_MEMORY && bytes < (double)SIZE_MAX)) {
-        return wrong_value(call, "memory", "a size such as 512M or 2G");
+        return wrong_value(call, flag, "a size such as 512M or 2G");
     }
-    call->tuning.memory = (size_t)bytes;
+    *size = (size_t)bytes;
+    return NULL;
+}
+
+IngotError *call_duration(const Call *call, const char *flag, int64_t *micros)
+{
+    const char *text = call_text(call, flag);
+    if (text && !(ingot_parse_duration(text, micros) && *micros >= G_TIME_SPAN_MILLISECOND && *micros <= LONGEST_DURATION)) {
+        return wrong_value(call, flag, "a time such as 30s or 10m, of up to a year");
+    }
     return NULL;
 }
 
@@ -126,7 +138,7 @@ static IngotError *read_common_flags(Call *call)
         .batch_rows = batch_rows,
         .wire = call_switch(call, "wire") && g_strcmp0(call_text(call, "wire"), "0") != 0,
     };
-    INGOT_TRY(read_memory(call));
+    INGOT_TRY(call_size(call, "memory", &call->tuning.memory));
     INGOT_TRY(ingot_host_configure(call->host, &call->tuning));
     process_tune_malloc(ingot_host_memory_limit(call->host));
     return read_format(call);

@@ -80,6 +80,9 @@ const char *const *call_list(const Call *call, const char *flag); /* likewise; e
 /* A whole number from `least` to `most`; `*number` is left alone if the flag was not given. */
 IngotError *call_number(const Call *call, const char *flag, int64_t least, int64_t most,
                         int64_t *number);
+/* Likewise: 512M, and 30s. */
+IngotError *call_size(const Call *call, const char *flag, size_t *size);
+IngotError *call_duration(const Call *call, const char *flag, int64_t *micros);
 
 /* With --set and --env. */
 IngotError *call_load_pipeline(const Call *call, const char *path, IngotPipeline **pipeline);

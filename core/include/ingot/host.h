@@ -57,6 +57,10 @@ IngotError *ingot_host_check_cancel(IngotHost *host); /* that error, or NULL */
 /* A folder that is not there is an empty lake. Open it again to see later commits. */
 IngotError *ingot_lake_open(IngotHost *host, const char *path, IngotLake **lake);
 void ingot_lake_close(IngotLake *lake);
+/* An open lake keeps its files from a vacuum. A paused one does not, and must not be read until
+ * `resume` has said that no commit has followed; if one has, open it again. Any lake may be asked. */
+void ingot_lake_pause(IngotLake *lake);
+bool ingot_lake_resume(IngotLake *lake);
 
 IngotValue *ingot_lake_tables(IngotLake *lake); /* a sorted list of their names */
 /* A version of a table, or INGOT_LATEST. The error suggests the nearest name. */
@@ -130,6 +134,12 @@ IngotConnection *ingot_connection_new(IngotHost *host);
 void ingot_connection_free(IngotConnection *connection);
 bool ingot_connection_in_transaction(const IngotConnection *connection); /* also a failed one */
 
+/* Ends the queries that are given it, and no others. Any thread may pull it, and it stays so. */
+typedef struct IngotBrake IngotBrake;
+IngotBrake *ingot_brake_new(IngotHost *host);
+void ingot_brake_pull(IngotBrake *brake);
+void ingot_brake_free(IngotBrake *brake);
+
 /* Whom a query answers. It then only reads, and only what the role's policy allows. */
 typedef struct {
     const char *role;
@@ -150,6 +160,7 @@ typedef struct {
     IngotValue *notices; /* a list, which grows by the texts that its stages noted */
     IngotConnection *connection;
     bool allow_files; /* SQL may read any file or URL that the process can, as FROM 'a.csv' */
+    IngotBrake *brake;
     const IngotViewer *viewer;
     /* The statement follows PostgreSQL's conventions, and only reads. That and the six fields after
      * it, which need it, are for its own text, not for the views and policies that it meets. */
