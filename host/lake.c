@@ -34,7 +34,7 @@ bool ingot_lake_resume(IngotLake *lake)
 {
     CONTEXT_ENTER(lake->host->context);
     bool latest = false;
-    ingot_error_free(lake_resume(lake->reader, &latest)); /* opening it again tells of that */
+    ingot_error_free(lake_unpause(lake->reader, &latest)); /* opening it again tells of that */
     return latest;
 }
 

@@ -2,8 +2,8 @@
 
 #include "batch/internal.h"
 
-#include <ingot/sqlstate.h>
 #include <ingot/interrupt.h>
+#include <ingot/sqlstate.h>
 
 _Thread_local Context *current_context;
 

@@ -1,6 +1,8 @@
 /* Names and types of columns. */
 #include "batch/private.h"
 
+#include <ingot/sqlstate.h>
+
 typedef struct {
     char *name;
     IngotType type;
@@ -120,7 +122,7 @@ IngotError *ingot_schema_require(const IngotSchema *schema, const char *name, si
     for (size_t i = 0; i < count; i++) {
         names[i] = ingot_schema_name(schema, i);
     }
-    IngotError *error = ingot_error("unknown column \"%s\"", name);
+    IngotError *error = ingot_sql_error(INGOT_UNKNOWN_COLUMN, "unknown column \"%s\"", name);
     /* Load stamps come last, so it has nothing else. */
     if (count > 0 && names[0][0] == '_' && names[count - 1][0] == '_') {
         ingot_error_hint(

@@ -115,7 +115,8 @@ static IngotError *place_at(IngotError *error, const ValueSource *source, size_t
 {
     Position found = position_in(source, offset);
     g_autofree char *excerpt = source->quoted ? excerpt_around(found.line, found.at) : NULL;
-    error_at_character(error, source->name, g_utf8_strlen(source->text, found.at - source->text) + 1);
+    error_at_character(error, source->name,
+                       g_utf8_strlen(source->text, found.at - source->text) + 1);
     return error_place(error, source->name, found.number, found.column, excerpt);
 }
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ingot/sqlstate.h>
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <sys/random.h>
@@ -33,7 +34,8 @@ Digest digest_of(const void *data, size_t size)
 
 IngotError *file_damaged(const char *path, const char *how)
 {
-    return ingot_error_hint(ingot_error("%s is damaged: %s", path, how), RESTORE_HINT);
+    return ingot_error_hint(ingot_sql_error(INGOT_DAMAGED, "%s is damaged: %s", path, how),
+                            RESTORE_HINT);
 }
 
 IngotError *unless_damaged(IngotError *error)

@@ -133,7 +133,7 @@ void lake_pause(Lake *lake)
     }
 }
 
-IngotError *lake_resume(Lake *lake, bool *latest)
+IngotError *lake_unpause(Lake *lake, bool *latest)
 {
     HOLD(&lake->lock);
     *latest = false;

@@ -29,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lake, lake_close)
 
 /* A reader gives up its lock, and takes it again. It may go on only if it is still the `latest`. */
 void lake_pause(Lake *lake);
-IngotError *lake_resume(Lake *lake, bool *latest);
+IngotError *lake_unpause(Lake *lake, bool *latest);
 
 /* Fails once a commit or a layout could not be read. A caller may have taken that for a table or a
  * version that is not there, so nothing is published or saved from then on. */

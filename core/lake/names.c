@@ -1,6 +1,8 @@
 /* The names of tables, which match in any letter case, and of their states. */
 #include "lake/state.h"
 
+#include <ingot/sqlstate.h>
+
 #define NAME_BYTES 100
 
 bool is_state(const char *name)
@@ -64,6 +66,7 @@ IngotError *state_check_writable(const Lake *lake, const char *name)
 IngotError *lake_unknown_table(Lake *lake, const char *name)
 {
     g_auto(GStrv) names = lake_table_names(lake, false);
-    return ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
-                               (const char *const *)names, g_strv_length(names));
+    return ingot_error_suggest(
+        ingot_sql_error(INGOT_UNKNOWN_TABLE, "there is no table \"%s\"", name), name,
+        (const char *const *)names, g_strv_length(names));
 }

@@ -4,6 +4,7 @@
 #include "pipeline/project.h"
 
 #include <ingot/hooks.h>
+#include <ingot/sqlstate.h>
 #include <inttypes.h>
 
 bool table_ingests(const IngotTable *table)
@@ -67,7 +68,7 @@ static IngotError *unknown_table(const Session *session, const char *name)
             g_ptr_array_add(names, *known);
         }
     }
-    IngotError *error = ingot_error("there is no table \"%s\"", name);
+    IngotError *error = ingot_sql_error(INGOT_UNKNOWN_TABLE, "there is no table \"%s\"", name);
     if (plan_producer(session, name)) {
         return ingot_error_hint(error, "it has never been built: put + before the name in --select "
                                        "to run what is upstream too");

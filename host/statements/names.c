@@ -8,6 +8,7 @@
 #include "lake/state.h"
 
 #include <ingot/outside.h>
+#include <ingot/sqlstate.h>
 
 #define LAYER_STATE "layer"
 #define LAYERS "metadata." /* where no table can be */
@@ -147,8 +148,9 @@ IngotError *ingot_bind_complete_name(IngotBind *bind, const char *bare, const ch
         INGOT_TRY(find_in_pipeline(build->session, bare, found));
     }
     if (found->len > 1) {
-        return ingot_error_hint(ingot_error("the name \"%s\" is ambiguous", bare), "write %s or %s",
-                                (char *)found->pdata[0], (char *)found->pdata[1]);
+        return ingot_error_hint(
+            ingot_sql_error(INGOT_AMBIGUOUS_TABLE, "the name \"%s\" is ambiguous", bare),
+            "write %s or %s", (char *)found->pdata[0], (char *)found->pdata[1]);
     }
     *name = found->len ? ingot_bind_keep(bind, g_ptr_array_steal_index(found, 0), g_free) : NULL;
     if (*name) {

@@ -1,6 +1,8 @@
 /* Binds a statement, and reads, writes or edits as it asks. */
 #include "statement.h"
 
+#include <ingot/sqlstate.h>
+
 typedef struct {
     Session *session;
     const IngotValue *stages;
@@ -153,9 +155,9 @@ static IngotError *execute(const Request *request, Transaction *transaction)
     }
     bool writes = edit ? edit->kind >= INGOT_EDIT_VIEW : build->target != NULL;
     if (request->read_only && (writes || (edit && edit->kind == INGOT_EDIT_BEGIN))) {
-        return ingot_error_usage(
-            ingot_error_hint(ingot_error("%s is for reading", request->read_only),
-                             "leave it out to change the lake as it is now"));
+        return ingot_error_usage(ingot_error_hint(
+            ingot_sql_error(INGOT_READ_ONLY, "%s is for reading", request->read_only),
+            "leave it out to change the lake as it is now"));
     }
     if (edit && !writes) {
         INGOT_TRY(connection_edit(connection, session, edit));

@@ -2,6 +2,7 @@
  * the condition, and are then output in bounded batches. */
 #include "join.h"
 
+#include <ingot/sqlstate.h>
 #include <ingot/trace.h>
 
 #define PREFETCH_ROWS 12
@@ -65,8 +66,8 @@ static inline IngotError *pad_before(Probe *probe, size_t end)
 
 IngotError *matched_twice_unnamed(Side side)
 {
-    return ingot_error("a row matches more than one row on the %s",
-                       side == LEFT ? "right" : "left");
+    return ingot_sql_error(INGOT_TOO_MANY_ROWS, "a row matches more than one row on the %s",
+                           side == LEFT ? "right" : "left");
 }
 
 static IngotError *matched_twice(const Probe *probe, size_t row, Side side)
@@ -79,9 +80,10 @@ static IngotError *matched_twice(const Probe *probe, size_t row, Side side)
     ingot_autofree char *key = ingot_keys_describe(keys, row);
     const char *names = probe->plan->condition->key_names->str;
     return ingot_error_hint(
-        ingot_error(keys.count > 1 ? "(%s) = %s matches more than one row on the %s"
-                                   : "%s = %s matches more than one row on the %s",
-                    names, key, other),
+        ingot_sql_error(INGOT_TOO_MANY_ROWS,
+                        keys.count > 1 ? "(%s) = %s matches more than one row on the %s"
+                                       : "%s = %s matches more than one row on the %s",
+                        names, key, other),
         "the row would be counted twice: remove the duplicate, or join on more columns");
 }
 

@@ -1,6 +1,7 @@
 /* Plans FROM: tables, table functions and joins. */
 #include "planner.h"
 
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 static Relation no_relation(Planner *planner)
@@ -185,9 +186,11 @@ static Relation plan_function(Planner *planner, Scope *outer, const IngotSyntax 
             return functions[i].plan(planner, outer, call);
         }
     }
-    planner_fail(planner, call->start,
-                 ingot_error_suggest(ingot_error("there is no table function \"%s\"", call->text),
-                                     call->text, names, G_N_ELEMENTS(names)));
+    planner_fail(
+        planner, call->start,
+        ingot_error_suggest(ingot_sql_error(INGOT_UNKNOWN_FUNCTION,
+                                            "there is no table function \"%s\"", call->text),
+                            call->text, names, G_N_ELEMENTS(names)));
     return no_relation(planner);
 }
 

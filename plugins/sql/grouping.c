@@ -3,6 +3,7 @@
 
 #include <ingot/kit/manual.h>
 #include <ingot/measures.h>
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 #define MAX_GROUPING_BITS 63
@@ -119,7 +120,8 @@ static const IngotSyntax *after_grouping(Planner *planner, const IngotSyntax *no
             break;
         }
         if (name->slot == slot) {
-            IngotError *error = ingot_error("the column \"%s\" is not in GROUP BY", name->name);
+            IngotError *error = ingot_sql_error(INGOT_NOT_GROUPED,
+                                                "the column \"%s\" is not in GROUP BY", name->name);
             planner_fail(planner, node->start,
                          ingot_error_hint(error, "add it there, or aggregate it, as in max(%s)",
                                           name->name));

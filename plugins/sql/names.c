@@ -1,6 +1,7 @@
 /* Finds what the names in an expression mean. */
 #include "planner.h"
 
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 /* Each use of an alias repeats its expression, so a chain of them could double at every link. */
@@ -63,7 +64,8 @@ static bool reaches(const char *qualifier, const Name *name)
 
 static IngotError *ambiguity(const Name *first, const Name *second)
 {
-    IngotError *error = ingot_error("the column \"%s\" is ambiguous", first->name);
+    IngotError *error =
+        ingot_sql_error(INGOT_AMBIGUOUS_COLUMN, "the column \"%s\" is ambiguous", first->name);
     if (first->table && second->table && strcmp(first->table, second->table) != 0) {
         return ingot_error_hint(error, "write %s.%s or %s.%s", first->table, first->name,
                                 second->table, second->name);
@@ -118,10 +120,12 @@ static void fail_unknown(Planner *planner, const Resolver *resolver, const Ingot
     bool no_table = node->qualifier && (columns->len == 0 || !node->text);
     const char *given = no_table ? node->qualifier : node->text;
     const List *known = no_table ? tables : columns;
-    IngotError *error = no_table ? ingot_error("there is no table \"%s\" in FROM", given)
-                        : node->qualifier
-                            ? ingot_error("there is no column \"%s\" in %s", given, node->qualifier)
-                            : ingot_error("there is no column \"%s\"", given);
+    IngotError *error =
+        no_table ? ingot_sql_error(INGOT_UNKNOWN_TABLE, "there is no table \"%s\" in FROM", given)
+        : node->qualifier
+            ? ingot_sql_error(INGOT_UNKNOWN_COLUMN, "there is no column \"%s\" in %s", given,
+                              node->qualifier)
+            : ingot_sql_error(INGOT_UNKNOWN_COLUMN, "there is no column \"%s\"", given);
     if (known->len > 0) {
         ingot_error_suggest(error, given, (const char *const *)known->pdata, known->len);
     }
@@ -281,7 +285,8 @@ static const IngotSyntax *find_window(Planner *planner, const Resolver *resolver
             return named->items[0];
         }
     }
-    IngotError *error = ingot_error("there is no window \"%s\"", window->text);
+    IngotError *error =
+        ingot_sql_error(INGOT_UNKNOWN_OBJECT, "there is no window \"%s\"", window->text);
     planner_fail(planner, window->start,
                  ingot_error_hint(error, "define it: WINDOW %s AS (...)", window->text));
     return window;

@@ -1,6 +1,7 @@
 /* Turns the subqueries in an expression into joins. */
 #include "planner.h"
 
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 typedef struct {
@@ -48,9 +49,10 @@ static void check_grouped(Planner *planner, const Site *site, const Plan *inner)
         const Name *name = site->scope->names->pdata[i];
         if (!plan_has(planner, site->plan, name->slot) &&
             g_ptr_array_find(inner->outer, name->slot, NULL)) {
-            planner_fail(
-                planner, planner->offset,
-                ingot_error("the subquery reads \"%s\", which is not in GROUP BY", name->name));
+            planner_fail(planner, planner->offset,
+                         ingot_sql_error(INGOT_NOT_GROUPED,
+                                         "the subquery reads \"%s\", which is not in GROUP BY",
+                                         name->name));
         }
     }
 }

@@ -3,6 +3,7 @@
 
 #include <ingot/host/shorthand.h>
 #include <ingot/kit/files.h>
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 const char *layer_in_use(Planner *planner)
@@ -128,8 +129,9 @@ Relation plan_named(Planner *planner, const IngotSyntax *table, const List *othe
     }
     if (!strchr(name, '.') && others->len > 0) {
         planner_fail(planner, table->start,
-                     ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
-                                         (const char *const *)others->pdata, others->len));
+                     ingot_error_suggest(
+                         ingot_sql_error(INGOT_UNKNOWN_TABLE, "there is no table \"%s\"", name),
+                         name, (const char *const *)others->pdata, others->len));
     }
     Relation rows = plan_read(planner, table, false);
     mark_fact(planner, rows, name, rows.plan->node);

@@ -98,7 +98,8 @@ IngotError *call_size(const Call *call, const char *flag, size_t *size)
 IngotError *call_duration(const Call *call, const char *flag, int64_t *micros)
 {
     const char *text = call_text(call, flag);
-    if (text && !(ingot_parse_duration(text, micros) && *micros >= G_TIME_SPAN_MILLISECOND && *micros <= LONGEST_DURATION)) {
+    if (text && !(ingot_parse_duration(text, micros) && *micros >= G_TIME_SPAN_MILLISECOND &&
+                  *micros <= LONGEST_DURATION)) {
         return wrong_value(call, flag, "a time such as 30s or 10m, of up to a year");
     }
     return NULL;

@@ -45,7 +45,8 @@ static IngotError *read_limits(const Call *call, Limits *limits)
     if (limits->message_bytes > MOST_MESSAGE_BYTES) {
         return ingot_error("--max-message must be at most 1G");
     }
-    return limits->memory_bytes < LEAST_MEMORY ? ingot_error("--query-memory must be at least 32M") : NULL;
+    return limits->memory_bytes < LEAST_MEMORY ? ingot_error("--query-memory must be at least 32M")
+                                               : NULL;
 }
 
 /* Stages spill well before the cap would stop them. */
@@ -92,17 +93,20 @@ static IngotError *serve(const Call *call)
     const char *certificate = call_text(call, "tls-cert");
     const char *key = call_text(call, "tls-key");
     if (!path) {
-        return ingot_error_usage(ingot_error_hint(ingot_error("serve needs --users"), "`ingot user add` makes that file"));
+        return ingot_error_usage(ingot_error_hint(ingot_error("serve needs --users"),
+                                                  "`ingot user add` makes that file"));
     }
     if (call_text(call, "at")) {
-        return ingot_error_usage(ingot_error_hint(ingot_error("serve takes no --at"), "a client names a tag as its database"));
+        return ingot_error_usage(ingot_error_hint(ingot_error("serve takes no --at"),
+                                                  "a client names a tag as its database"));
     }
     if (!certificate != !key) {
         return ingot_error_usage(ingot_error("--tls-cert and --tls-key go together"));
     }
     g_autoptr(Users) users = users_new(path, call_lake_path(call, NULL));
     Server server = {.host = call->host,
-                     .threads = call->tuning.threads ? call->tuning.threads : g_get_num_processors(),
+                     .threads =
+                         call->tuning.threads ? call->tuning.threads : g_get_num_processors(),
                      .lake = call_lake_path(call, NULL),
                      .users = users};
     const IngotValue *file = NULL;
@@ -116,32 +120,39 @@ static IngotError *serve(const Call *call)
     }
     server.tls = tls;
     INGOT_TRY(log_open(call_text(call, "log"), &server.log));
-    return listen_and_serve(&server, call_text(call, "listen") ? call_text(call, "listen") : DEFAULT_ADDRESS);
+    return listen_and_serve(&server, call_text(call, "listen") ? call_text(call, "listen")
+                                                               : DEFAULT_ADDRESS);
 }
 
 static const Flag FLAGS[] = {
     {"users", FLAG_TEXT, "FILE", "The file that `ingot user` keeps", 0},
     {"listen", FLAG_TEXT, "HOST:PORT", "Where to listen (default: " DEFAULT_ADDRESS ")", 0},
-    {"tls-cert", FLAG_TEXT, "FILE", "The certificate and its chain, as PEM; clients must then use TLS", 0},
+    {"tls-cert", FLAG_TEXT, "FILE",
+     "The certificate and its chain, as PEM; clients must then use TLS", 0},
     {"tls-key", FLAG_TEXT, "FILE", "Its private key", 0},
     {"log", FLAG_TEXT, "FILE", "Append the log to a file (default: standard error)", 0},
     {"max-connections", FLAG_TEXT, "N", "Connections that are logged in (default: 200)", 0},
     {"max-logins", FLAG_TEXT, "N", "Connections that are not yet (default: 200)", 0},
     {"login-timeout", FLAG_TEXT, "DURATION", "Time to log in (default: 10s)", 0},
-    {"max-failed-logins", FLAG_TEXT, "N", "Wrong passwords for a user from an address (default: 10)", 0},
+    {"max-failed-logins", FLAG_TEXT, "N",
+     "Wrong passwords for a user from an address (default: 10)", 0},
     {"lockout", FLAG_TEXT, "DURATION", "How long those count after the last (default: 1m)", 0},
     {"max-message", FLAG_TEXT, "SIZE", "A client's longest message (default: 16M)", 0},
     {"max-prepared", FLAG_TEXT, "N", "A connection's prepared statements (default: 1000)", 0},
     {"max-portals", FLAG_TEXT, "N", "A connection's portals and cursors (default: 64)", 0},
     {"query-timeout", FLAG_TEXT, "DURATION", "A statement's time (default: 10m)", 0},
     {"query-memory", FLAG_TEXT, "SIZE", "The memory of a connection's queries (default: 2G)", 0},
-    {"idle-timeout", FLAG_TEXT, "DURATION", "Silence with a transaction or cursor open (default: 5m)", 0},
-    {"send-timeout", FLAG_TEXT, "DURATION", "How long a client may leave its rows unread (default: 1m)", 0},
+    {"idle-timeout", FLAG_TEXT, "DURATION",
+     "Silence with a transaction or cursor open (default: 5m)", 0},
+    {"send-timeout", FLAG_TEXT, "DURATION",
+     "How long a client may leave its rows unread (default: 1m)", 0},
     {0},
 };
 
-COMMAND(serve, .name = "serve", .summary = "Serve the lake to PostgreSQL's clients, to read",
-        .help = "The database `ingot` is the latest state, and any other name is a tag. Each user sees\n"
-                "what their role allows. An address that is not loopback needs TLS. SIGTERM or Ctrl-C\n"
-                "stops the server.",
-        .flags = FLAGS, .run = serve)
+COMMAND(
+    serve, .name = "serve", .summary = "Serve the lake to PostgreSQL's clients, to read",
+    .help =
+        "The database `ingot` is the latest state, and any other name is a tag. Each user sees\n"
+        "what their role allows. An address that is not loopback needs TLS. SIGTERM or Ctrl-C\n"
+        "stops the server.",
+    .flags = FLAGS, .run = serve)

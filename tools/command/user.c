@@ -30,7 +30,9 @@ static IngotError *check_text(const char *what, const char *text, size_t least)
     for (const char *at = text; valid && *at; at = g_utf8_next_char(at)) {
         valid = !g_unichar_iscntrl(g_utf8_get_char(at));
     }
-    return valid ? NULL : ingot_error_usage(ingot_error("%s must be text with no control characters", what));
+    return valid
+               ? NULL
+               : ingot_error_usage(ingot_error("%s must be text with no control characters", what));
 }
 
 /* One line, which a terminal does not show. */
@@ -55,7 +57,9 @@ static IngotError *read_password(IngotValue *fields)
     g_string_truncate(line, line->len - g_str_has_suffix(line->str, "\r"));
     const char *password = line->str + (g_str_has_prefix(line->str, "\uFEFF") ? 3 : 0);
     if (!fits || !*password) {
-        return ingot_error_usage(ingot_error("standard input must have a password of 1 to %d bytes, as a line of text", LONGEST_PASSWORD));
+        return ingot_error_usage(
+            ingot_error("standard input must have a password of 1 to %d bytes, as a line of text",
+                        LONGEST_PASSWORD));
     }
     ingot_value_set(fields, "verifiers", scram_verifiers(password));
     return NULL;
@@ -73,15 +77,19 @@ static IngotError *change(const Call *call, UsersChange how, IngotValue *fields)
 
 static IngotError *require_user(const IngotValue *map, const char *name)
 {
-    return ingot_value_get(map, name) ? NULL : ingot_error_usage(suggest_key(ingot_error("there is no user \"%s\"", name), name, map));
+    return ingot_value_get(map, name)
+               ? NULL
+               : ingot_error_usage(
+                     suggest_key(ingot_error("there is no user \"%s\"", name), name, map));
 }
 
 static IngotError *insert(IngotValue **map, void *context)
 {
     const Edit *edit = context;
     if (ingot_value_get(*map, edit->name)) {
-        return ingot_error_usage(ingot_error_hint(ingot_error("there is a user \"%s\" already", edit->name),
-                                                  "for another role or other attributes, remove the user first"));
+        return ingot_error_usage(
+            ingot_error_hint(ingot_error("there is a user \"%s\" already", edit->name),
+                             "for another role or other attributes, remove the user first"));
     }
     value_set_copy(*map, edit->name, edit->fields);
     return NULL;
@@ -93,7 +101,8 @@ static IngotError *read_attributes(const Call *call, IngotValue *attributes)
         INGOT_TRY(check_text("an attribute", *given, 0));
         g_auto(GStrv) sides = g_strsplit(*given, "=", 2);
         if (g_strv_length(sides) != 2 || !*sides[0] || ingot_value_get(attributes, sides[0])) {
-            return ingot_error_usage(ingot_error("--attribute takes NAME=VALUE, and each name once"));
+            return ingot_error_usage(
+                ingot_error("--attribute takes NAME=VALUE, and each name once"));
         }
         ingot_value_set_text(attributes, sides[0], sides[1]);
     }
@@ -104,12 +113,15 @@ static IngotError *add_user(const Call *call)
 {
     const char *role = call_text(call, "role");
     if (!role) {
-        return ingot_error_usage(ingot_error_hint(ingot_error("a user needs a --role"), "a pipeline's `access` says what each role may read"));
+        return ingot_error_usage(
+            ingot_error_hint(ingot_error("a user needs a --role"),
+                             "a pipeline's `access` says what each role may read"));
     }
     INGOT_TRY(check_text("a user's name", call->arguments[0], 1));
     INGOT_TRY(check_text("a role", role, 1));
     if (strlen(call->arguments[0]) > LONGEST_USER_NAME) {
-        return ingot_error_usage(ingot_error("a user's name may have at most %d bytes", LONGEST_USER_NAME));
+        return ingot_error_usage(
+            ingot_error("a user's name may have at most %d bytes", LONGEST_USER_NAME));
     }
     g_autoptr(IngotValue) fields = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(fields, "role", role);
@@ -159,13 +171,17 @@ static IngotError *list_users(const Call *call)
     const IngotValue *map = ingot_value_get(file, "users");
     g_autoptr(IngotValue) rows = ingot_value_new(INGOT_VALUE_LIST);
     for (size_t i = 0; i < ingot_value_count(map); i++) {
-        IngotValue *row = value_copy_keys(value_append_map(rows), ingot_value_item(map, i), "role attributes");
+        IngotValue *row =
+            value_copy_keys(value_append_map(rows), ingot_value_item(map, i), "role attributes");
         ingot_value_set_text(row, "user", ingot_value_key(map, i));
     }
     return print_values(call, "user, role, attributes", rows);
 }
 
-#define USERS_FLAG {"users", FLAG_TEXT, "FILE", "The file of users, outside the lake", 0}
+#define USERS_FLAG                                                                                 \
+    {                                                                                              \
+        "users", FLAG_TEXT, "FILE", "The file of users, outside the lake", 0                       \
+    }
 
 static const Flag FLAGS[] = {USERS_FLAG, {0}};
 static const Flag ADD_FLAGS[] = {
@@ -177,12 +193,17 @@ static const Flag ADD_FLAGS[] = {
 
 COMMAND(user_add, .name = "user add", .arguments = "NAME", .least = 1, .most = 1,
         .summary = "Let a user connect to the server",
-        .help = "The password is the first line of standard input. The file gets only a SCRAM-SHA-256\n"
-                "verifier of it, and is made if it is not there.",
+        .help =
+            "The password is the first line of standard input. The file gets only a SCRAM-SHA-256\n"
+            "verifier of it, and is made if it is not there.",
         .flags = ADD_FLAGS, .run = add_user)
-COMMAND(user_list, .name = "user list", .summary = "List the server's users", .flags = FLAGS, .run = list_users)
+COMMAND(user_list, .name = "user list", .summary = "List the server's users", .flags = FLAGS,
+        .run = list_users)
 COMMAND(user_password, .name = "user password", .arguments = "NAME", .least = 1, .most = 1,
         .summary = "Give a user a new password, from standard input",
-        .help = "The user's open connections end at their next statement.", .flags = FLAGS, .run = set_password)
+        .help = "The user's open connections end at their next statement.", .flags = FLAGS,
+        .run = set_password)
 COMMAND(user_remove, .name = "user remove", .arguments = "NAME", .least = 1, .most = 1,
-        .summary = "Remove a user", .help = "The user's open connections end at their next statement.", .flags = FLAGS, .run = remove_user)
+        .summary = "Remove a user",
+        .help = "The user's open connections end at their next statement.", .flags = FLAGS,
+        .run = remove_user)

@@ -8,7 +8,8 @@
 
 static IngotError *too_deep(void)
 {
-    return ingot_sql_error(INGOT_UNSUPPORTED, "an array may have only one dimension, which starts at 1");
+    return ingot_sql_error(INGOT_UNSUPPORTED,
+                           "an array may have only one dimension, which starts at 1");
 }
 
 static IngotError *split_binary(Datum array, Encoding *encoding, GArray *elements)
@@ -26,11 +27,15 @@ static IngotError *split_binary(Datum array, Encoding *encoding, GArray *element
         Datum element = scan_datum(&scanner);
         g_array_append_val(elements, element);
     }
-    bool is_whole = !scanner.error && !scanner.left && dimensions >= 0 && count >= 0 && oid == encoding->type->oid;
-    return is_whole ? NULL : ingot_sql_error(BAD_BINARY, "incorrect binary data format for an array of %s", encoding->type->name);
+    bool is_whole = !scanner.error && !scanner.left && dimensions >= 0 && count >= 0 &&
+                    oid == encoding->type->oid;
+    return is_whole ? NULL
+                    : ingot_sql_error(BAD_BINARY, "incorrect binary data format for an array of %s",
+                                      encoding->type->name);
 }
 
-/* Undoes an element's quotes and escapes in place, and gives what follows it; NULL if it is none. */
+/* Undoes an element's quotes and escapes in place, and gives what follows it; NULL if it is none.
+ */
 static char *read_element(char *at, Datum *element)
 {
     bool quoted = *at == '"';
@@ -65,7 +70,9 @@ static IngotError *split_text(char *text, GArray *elements)
         at = at ? at + strspn(at, SPACES) : NULL;
         g_array_append_val(elements, element);
     }
-    return at && elements->len && g_str_equal(at, "}") ? NULL : ingot_sql_error(INGOT_BAD_TEXT, "malformed array literal");
+    return at && elements->len && g_str_equal(at, "}")
+               ? NULL
+               : ingot_sql_error(INGOT_BAD_TEXT, "malformed array literal");
 }
 
 static IngotError *decode_array(Encoding *encoding, Datum array, IngotColumn **column)
@@ -87,16 +94,19 @@ static IngotError *decode_array(Encoding *encoding, Datum array, IngotColumn **c
     return ingot_nested_join(type, &parts, column);
 }
 
-IngotError *arguments_decode(const Message *bind, const uint32_t *oids, const IngotZone *zone, IngotBatch **arguments)
+IngotError *arguments_decode(const Message *bind, const uint32_t *oids, const IngotZone *zone,
+                             IngotBatch **arguments)
 {
-    g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
+    g_autoptr(GPtrArray) columns =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
     g_autoptr(IngotSchema) schema = ingot_schema_new();
     for (size_t i = 0; i < bind->count; i++) {
         Encoding encoding = {wire_type_find(oids[i]), is_binary(bind->formats, i), zone};
         IngotColumn *column = NULL;
         g_autofree char *name = g_strdup_printf("$%zu", i + 1);
-        IngotError *error = oids[i] == encoding.type->oid ? scalars_decode(&encoding, &bind->values[i], 1, &column)
-                                                          : decode_array(&encoding, bind->values[i], &column);
+        IngotError *error = oids[i] == encoding.type->oid
+                                ? scalars_decode(&encoding, &bind->values[i], 1, &column)
+                                : decode_array(&encoding, bind->values[i], &column);
         if (error) {
             return ingot_error_prefix(error, "parameter %s", name);
         }
@@ -114,6 +124,7 @@ IngotBatch *arguments_blank(const uint32_t *oids, size_t count)
 {
     g_autofree Datum *nulls = g_new0(Datum, count);
     IngotBatch *arguments = NULL;
-    ingot_error_free(arguments_decode(&(Message){.values = nulls, .count = count}, oids, NULL, &arguments));
+    ingot_error_free(
+        arguments_decode(&(Message){.values = nulls, .count = count}, oids, NULL, &arguments));
     return arguments;
 }

@@ -80,7 +80,8 @@ static char *date_text(char *at, const Source *source, size_t row)
 /* A zone stops at the calendar's ends, past which PostgreSQL goes on. */
 static int64_t offset_at(const IngotZone *zone, int64_t micros)
 {
-    int64_t inside = CLAMP(micros, (INGOT_FIRST_DAY + 1) * INGOT_MICROS_PER_DAY, INGOT_LAST_DAY * INGOT_MICROS_PER_DAY);
+    int64_t inside = CLAMP(micros, (INGOT_FIRST_DAY + 1) * INGOT_MICROS_PER_DAY,
+                           INGOT_LAST_DAY * INGOT_MICROS_PER_DAY);
     return ingot_zone_to_wall(zone, inside) - inside;
 }
 
@@ -221,7 +222,8 @@ static IngotColumn *spell(const Source *source)
         return ingot_column_ref(column);
     }
     size_t rows = column->rows;
-    size_t room = rows * MOST_CELL_BYTES + (column->type.id == INGOT_STRING ? column->offsets[rows] : 0);
+    size_t room =
+        rows * MOST_CELL_BYTES + (column->type.id == INGOT_STRING ? column->offsets[rows] : 0);
     IngotColumn *cells = ingot_column_new(ingot_type(INGOT_STRING), rows, room);
     const uint8_t *validity = column->validity;
     if (validity) {
@@ -240,7 +242,8 @@ static IngotColumn *spell(const Source *source)
 static IngotColumn *encode_flat(const IngotColumn *column, const Field *field, const Style *style)
 {
     g_autoptr(IngotColumn) cells = spell(&(Source){column, field, style});
-    return style->copy && !field->binary ? copy_escape(style->copy, field->name, cells) : g_steal_pointer(&cells);
+    return style->copy && !field->binary ? copy_escape(style->copy, field->name, cells)
+                                         : g_steal_pointer(&cells);
 }
 
 IngotColumn *cells_encode(const IngotColumn *column, const Field *field, const Style *style)

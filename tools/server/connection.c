@@ -27,7 +27,8 @@ static IngotError *handle(Session *session, char type, const char *body, size_t 
     }
 }
 
-/* A transaction or a portal keeps files from a vacuum, so with one a client may not idle for long. */
+/* A transaction or a portal keeps files from a vacuum, so with one a client may not idle for long.
+ */
 static IngotError *await_message(Session *session, char *type, const char **body, size_t *length)
 {
     Wire *wire = &session->wire;
@@ -44,7 +45,8 @@ static IngotError *await_message(Session *session, char *type, const char **body
     }
     INGOT_TRY(wire_read_message(wire, session->server->limits.message_bytes, type, body, length));
     if (!*type || !strchr("QPBDECHSXFcdf", *type)) {
-        return ingot_sql_error(PROTOCOL_VIOLATION, "invalid frontend message type %d", (uint8_t)*type);
+        return ingot_sql_error(PROTOCOL_VIOLATION, "invalid frontend message type %d",
+                               (uint8_t)*type);
     }
     return NULL;
 }
@@ -104,12 +106,17 @@ void connection_serve(const Server *server, const Arrival *arrival)
     Session session = {
         .server = server,
         .arrival = arrival,
-        .guard = {.server = server, .signals = arrival->signals, .socket = arrival->socket, .give_up = give_up, .context = &session},
+        .guard = {.server = server,
+                  .signals = arrival->signals,
+                  .socket = arrival->socket,
+                  .give_up = give_up,
+                  .context = &session},
         .wire = wire_new(&session.guard),
         .facts = ingot_value_new(INGOT_VALUE_MAP),
         .block = BLOCK_NONE,
         .prepared = prepared_table_new(),
-        .portals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)portal_unref),
+        .portals =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)portal_unref),
         .error_origin = NO_POSITION,
     };
     guard_start(&session.guard);

@@ -12,7 +12,9 @@ static IngotError *read_character(const IngotValue *given, const char *name, cha
 {
     const char *text = ingot_value_get_text(given, name);
     if (text && (strlen(text) != 1 || strchr("\r\n", *text))) {
-        return ingot_sql_error(INGOT_UNSUPPORTED, "COPY %s must be a single one-byte character, and no line break", name);
+        return ingot_sql_error(INGOT_UNSUPPORTED,
+                               "COPY %s must be a single one-byte character, and no line break",
+                               name);
     }
     *character = text ? *text : *character;
     return NULL;
@@ -24,8 +26,9 @@ static IngotError *check_names(const IngotValue *given, CopyFormat format)
         const char *name;
         bool formats[3];
     } KNOWN[] = {
-        {"format", {true, true, true}}, {"encoding", {true, true, true}}, {"header", {true, true, true}},
-        {"delimiter", {true, true}},    {"null", {true, true}},           {"quote", {false, true}},
+        {"format", {true, true, true}}, {"encoding", {true, true, true}},
+        {"header", {true, true, true}}, {"delimiter", {true, true}},
+        {"null", {true, true}},         {"quote", {false, true}},
         {"escape", {false, true}},      {"force_quote", {false, true}},
     };
     for (size_t i = 0; i < ingot_value_count(given); i++) {
@@ -41,8 +44,10 @@ static IngotError *check_names(const IngotValue *given, CopyFormat format)
             return ingot_sql_error(INGOT_UNSUPPORTED, "COPY %s does not go with this format", name);
         }
         const IngotValue *value = ingot_value_item(given, i);
-        bool fits = g_str_equal(name, "force_quote") ? ingot_value_count(value) || value_has_text(given, name, "*")
-                                                     : ingot_value_kind(value) == INGOT_VALUE_TEXT || (g_str_equal(name, "header") && ingot_value_text(value));
+        bool fits = g_str_equal(name, "force_quote")
+                        ? ingot_value_count(value) || value_has_text(given, name, "*")
+                        : ingot_value_kind(value) == INGOT_VALUE_TEXT ||
+                              (g_str_equal(name, "header") && ingot_value_text(value));
         if (!fits) {
             return ingot_sql_error(INGOT_BAD_SYNTAX, "COPY %s needs another kind of value", name);
         }
@@ -55,11 +60,15 @@ static IngotError *check_marks(const CopyOptions *options)
 {
     bool csv = options->format == COPY_CSV;
     char delimiter = options->delimiter;
-    if (csv ? delimiter == options->quote : strchr("\\.", delimiter) || g_ascii_islower(delimiter) || g_ascii_isdigit(delimiter)) {
+    if (csv ? delimiter == options->quote
+            : strchr("\\.", delimiter) || g_ascii_islower(delimiter) ||
+                  g_ascii_isdigit(delimiter)) {
         return ingot_sql_error(BAD_SETTING, "COPY delimiter cannot be \"%c\"", delimiter);
     }
-    if (strpbrk(options->null, (char[]){'\r', '\n', delimiter, csv ? options->quote : 0, 0}) || strlen(options->null) > LONGEST_NULL) {
-        return ingot_sql_error(BAD_SETTING, "COPY null must be short, and hold no line break, delimiter or quote");
+    if (strpbrk(options->null, (char[]){'\r', '\n', delimiter, csv ? options->quote : 0, 0}) ||
+        strlen(options->null) > LONGEST_NULL) {
+        return ingot_sql_error(
+            BAD_SETTING, "COPY null must be short, and hold no line break, delimiter or quote");
     }
     return NULL;
 }
@@ -76,7 +85,9 @@ IngotError *copy_options(const IngotValue *given, CopyOptions *options)
     *options = (CopyOptions){.format = found,
                              .delimiter = csv ? ',' : '\t',
                              .quote = '"',
-                             .null = null ? null : csv ? "" : "\\N",
+                             .null = null  ? null
+                                     : csv ? ""
+                                           : "\\N",
                              .forced = ingot_value_get(given, "force_quote")};
     INGOT_TRY(check_names(given, options->format));
     INGOT_TRY(read_character(given, "delimiter", &options->delimiter));
@@ -122,7 +133,8 @@ static char *put_quoted(char *at, const Escaper *escaper, const char *text, size
 {
     const CopyOptions *options = escaper->options;
     /* The first would read as NULL, and the second as the end of the data. */
-    bool quoted = escaper->forced || (length == escaper->null_length && memcmp(text, options->null, length) == 0) ||
+    bool quoted = escaper->forced ||
+                  (length == escaper->null_length && memcmp(text, options->null, length) == 0) ||
                   (length == 2 && memcmp(text, "\\.", 2) == 0);
     for (size_t i = 0; i < length; i++) {
         quoted |= escaper->special[(uint8_t)text[i]];
@@ -143,7 +155,11 @@ static char *put_quoted(char *at, const Escaper *escaper, const char *text, size
 IngotColumn *copy_escape(const CopyOptions *options, const char *name, const IngotColumn *cells)
 {
     bool csv = options->format == COPY_CSV;
-    Escaper escaper = {options, strlen(options->null), name && (ingot_value_text(options->forced) || list_has_name(options->forced, name)), {0}};
+    Escaper escaper = {
+        options,
+        strlen(options->null),
+        name && (ingot_value_text(options->forced) || list_has_name(options->forced, name)),
+        {0}};
     escaper.special[(uint8_t)options->delimiter] = options->delimiter;
     const char *specials = csv ? (char[]){'\n', '\r', options->quote, 0} : "\n\r\t\b\f\v\\";
     for (size_t i = 0; specials[i]; i++) {
@@ -156,8 +172,9 @@ IngotColumn *copy_escape(const CopyOptions *options, const char *name, const Ing
     for (size_t row = 0; row < cells->rows; row++) {
         size_t length = 0;
         const char *text = ingot_column_text(cells, row, &length);
-        at = ingot_column_is_null(cells, row) ? mempcpy(at, options->null, escaper.null_length)
-                                              : (csv ? put_quoted : put_escaped)(at, &escaper, text, length);
+        at = ingot_column_is_null(cells, row)
+                 ? mempcpy(at, options->null, escaper.null_length)
+                 : (csv ? put_quoted : put_escaped)(at, &escaper, text, length);
         escaped->offsets[row + 1] = (uint32_t)(at - (char *)escaped->values);
     }
     return escaped;

@@ -106,6 +106,7 @@ char *put_double(char *at, double value, int digits)
         at = put_with_point(at, number.digits, magnitude - number.exponent);
         return put_digits(g_stpcpy(at, magnitude < 0 ? "e-" : "e+"), abs(magnitude), 2);
     }
-    return number.exponent < 0 ? put_with_point(at, number.digits, -number.exponent)
-                               : put_digits(at, number.digits * (uint64_t)ingot_power_of_ten(number.exponent), 1);
+    return number.exponent < 0
+               ? put_with_point(at, number.digits, -number.exponent)
+               : put_digits(at, number.digits * (uint64_t)ingot_power_of_ten(number.exponent), 1);
 }

@@ -32,7 +32,8 @@ static IngotError *declare(Session *session, const Portal *portal)
 {
     Statement *statement = portal->statement;
     if (session->block == BLOCK_NONE && !statement->hold) {
-        return ingot_sql_error(NO_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks");
+        return ingot_sql_error(NO_TRANSACTION,
+                               "DECLARE CURSOR can only be used in transaction blocks");
     }
     INGOT_TRY(portal_check_name(session, statement->name));
     g_autoptr(Portal) cursor = portal_new(session, statement, &portal->arguments);
@@ -50,7 +51,8 @@ static IngotError *seek(Session *session, Portal *portal, Portal *cursor)
 {
     const Statement *statement = portal->statement;
     int64_t count = statement->count;
-    int64_t distance = statement->direction == GO_ABSOLUTE && count >= 0 ? count - cursor->passed : count;
+    int64_t distance =
+        statement->direction == GO_ABSOLUTE && count >= 0 ? count - cursor->passed : count;
     if (distance < 0 || (distance == 0 && cursor->passed)) {
         return ingot_sql_error(WRONG_STATE, "cursor can only scan forward");
     }
@@ -64,14 +66,18 @@ static IngotError *fetch(Session *session, Portal *portal, int64_t most, Outcome
     bool moves = portal->statement->kind == STATEMENT_MOVE;
     Portal *cursor = NULL;
     INGOT_TRY(portal_find(session, portal->statement->name, &cursor));
-    bool is_same = moves || (portal->fields && cursor->fields && fields_match(portal->fields, cursor->fields, true));
+    bool is_same = moves || (portal->fields && cursor->fields &&
+                             fields_match(portal->fields, cursor->fields, true));
     if (!cursor->fields || cursor->statement->kind == STATEMENT_FETCH || !is_same) {
-        return ingot_sql_error(WRONG_STATE, "cursor \"%s\" does not have the rows that are asked for", portal->statement->name);
+        return ingot_sql_error(WRONG_STATE,
+                               "cursor \"%s\" does not have the rows that are asked for",
+                               portal->statement->name);
     }
     if (!portal->owed) {
         INGOT_TRY(seek(session, portal, cursor));
     }
-    INGOT_TRY(portal_pass(session, cursor, portal->fields, moves ? portal->owed : MIN(portal->owed, most), &outcome->rows));
+    INGOT_TRY(portal_pass(session, cursor, portal->fields,
+                          moves ? portal->owed : MIN(portal->owed, most), &outcome->rows));
     portal->owed -= outcome->rows;
     outcome->suspended = portal->owed && outcome->rows == most;
     return NULL;
@@ -129,7 +135,10 @@ static IngotError *carry_out(Session *session, Portal *portal, int64_t most, Out
     case STATEMENT_COPY:
         return copy(session, portal, outcome);
     case STATEMENT_WRITE:
-        return ingot_error_hint(ingot_sql_error(INGOT_READ_ONLY, "cannot execute %s in a read-only transaction", statement->text), "this server only reads");
+        return ingot_error_hint(ingot_sql_error(INGOT_READ_ONLY,
+                                                "cannot execute %s in a read-only transaction",
+                                                statement->text),
+                                "this server only reads");
     case STATEMENT_NOTHING:
         return NULL;
     case STATEMENT_SET:
@@ -156,7 +165,8 @@ static IngotError *run_once(Session *session, Portal *portal, int64_t most, Outc
     if (portal->done) {
         return ingot_sql_error(WRONG_STATE, "this portal cannot be run again");
     }
-    if (statement->kind != STATEMENT_COPY && statement->kind != STATEMENT_DECLARE) { /* as they start */
+    if (statement->kind != STATEMENT_COPY &&
+        statement->kind != STATEMENT_DECLARE) { /* as they start */
         INGOT_TRY(log_statement(session, statement, session->pinned));
     }
     IngotError *error = carry_out(session, portal, most, outcome);
@@ -179,7 +189,9 @@ IngotError *execute_portal(Session *session, Portal *portal, int64_t most)
     } else {
         INGOT_TRY(run_once(session, portal, most, &outcome));
     }
-    g_autofree char *tag = outcome.rows < 0 ? g_strdup(outcome.tag) : g_strdup_printf("%s %jd", outcome.tag, (intmax_t)outcome.rows);
+    g_autofree char *tag = outcome.rows < 0
+                               ? g_strdup(outcome.tag)
+                               : g_strdup_printf("%s %jd", outcome.tag, (intmax_t)outcome.rows);
     wire_put_message(&session->wire, outcome.suspended ? 's' : 'C', outcome.suspended ? NULL : tag);
     return NULL;
 }
@@ -197,7 +209,8 @@ IngotError *execute_text(Session *session, const char *text)
         INGOT_TRY(transaction_admit(session, statement));
         INGOT_TRY(guard_check(&session->guard));
         if (statement->local && session->block == BLOCK_NONE && statements->len == 1) {
-            reply_notice(session, "WARNING", NO_TRANSACTION, "this SET has an effect only in a transaction block");
+            reply_notice(session, "WARNING", NO_TRANSACTION,
+                         "this SET has an effect only in a transaction block");
         }
         g_autoptr(Portal) portal = portal_new(session, statement, NULL);
         INGOT_TRY(portal_open(session, portal, false));

@@ -1,13 +1,13 @@
-/* The extended protocol. A prepared statement keeps its text and types, and is planned at each Bind,
- * on the commit and under the policy of that moment. */
+/* The extended protocol. A prepared statement keeps its text and types, and is planned at each
+ * Bind, on the commit and under the policy of that moment. */
 #include "server/arguments.h"
 #include "server/session.h"
 
 typedef struct {
     Statement *statement;
     GArray *oids;
-    GArray *untyped; /* of bool: the client left it open, and it is still text */
-    GArray *fields;  /* as they were at Parse */
+    GArray *untyped;  /* of bool: the client left it open, and it is still text */
+    GArray *fields;   /* as they were at Parse */
     bool is_promised; /* the client may rely on those */
 } Prepared;
 
@@ -29,7 +29,9 @@ GHashTable *prepared_table_new(void)
 static IngotError *find_prepared(const Session *session, const char *name, Prepared **prepared)
 {
     *prepared = g_hash_table_lookup(session->prepared, name);
-    return *prepared ? NULL : ingot_sql_error(UNKNOWN_STATEMENT, "prepared statement \"%s\" does not exist", name);
+    return *prepared ? NULL
+                     : ingot_sql_error(UNKNOWN_STATEMENT,
+                                       "prepared statement \"%s\" does not exist", name);
 }
 
 /* ---- Parse ---- */
@@ -47,7 +49,11 @@ static IngotError *take_types(Prepared *prepared, Numbers types)
         add_parameter(prepared, (uint32_t)get_int(types.bytes + 4 * i, 4));
         uint32_t oid = g_array_index(prepared->oids, uint32_t, i);
         if (!wire_type_find(oid)) {
-            return ingot_error_hint(ingot_sql_error(INGOT_UNSUPPORTED, "parameter $%zu has the type with OID %u, which is not supported", i + 1, oid), "send it as text");
+            return ingot_error_hint(
+                ingot_sql_error(INGOT_UNSUPPORTED,
+                                "parameter $%zu has the type with OID %u, which is not supported",
+                                i + 1, oid),
+                "send it as text");
         }
     }
     return NULL;
@@ -55,12 +61,15 @@ static IngotError *take_types(Prepared *prepared, Numbers types)
 
 static IngotError *infer(Session *session, Prepared *prepared)
 {
-    g_autoptr(IngotBatch) blank = arguments_blank((const uint32_t *)prepared->oids->data, prepared->oids->len);
-    g_autoptr(Portal) portal = portal_new(session, prepared->statement, &(Arguments){blank, (bool *)prepared->untyped->data});
+    g_autoptr(IngotBatch) blank =
+        arguments_blank((const uint32_t *)prepared->oids->data, prepared->oids->len);
+    g_autoptr(Portal) portal = portal_new(session, prepared->statement,
+                                          &(Arguments){blank, (bool *)prepared->untyped->data});
     INGOT_TRY(portal_start_query(session, portal, true));
     const IngotSchema *parameters = query_parameters(portal->query);
     if (ingot_schema_count(parameters) > UINT16_MAX) {
-        return ingot_sql_error(PAST_LIMIT, "a statement may have at most %d parameters", UINT16_MAX);
+        return ingot_sql_error(PAST_LIMIT, "a statement may have at most %d parameters",
+                               UINT16_MAX);
     }
     for (size_t i = 0; i < ingot_schema_count(parameters); i++) {
         if (i == prepared->oids->len) {
@@ -68,7 +77,8 @@ static IngotError *infer(Session *session, Prepared *prepared)
         }
         bool *untyped = &g_array_index(prepared->untyped, bool, i);
         if (*untyped) {
-            uint32_t oid = g_array_index(prepared->oids, uint32_t, i) = parameter_oid(ingot_schema_type(parameters, i));
+            uint32_t oid = g_array_index(prepared->oids, uint32_t, i) =
+                parameter_oid(ingot_schema_type(parameters, i));
             *untyped = oid == OID_TEXT || oid == OID_JSON;
         }
     }
@@ -90,11 +100,15 @@ static IngotError *check_name(Session *session, const char *name)
         return NULL;
     }
     if (g_hash_table_contains(session->prepared, name)) {
-        return ingot_sql_error(DUPLICATE_STATEMENT, "prepared statement \"%s\" already exists", name);
+        return ingot_sql_error(DUPLICATE_STATEMENT, "prepared statement \"%s\" already exists",
+                               name);
     }
-    int64_t named = g_hash_table_size(session->prepared) - g_hash_table_contains(session->prepared, "");
+    int64_t named =
+        g_hash_table_size(session->prepared) - g_hash_table_contains(session->prepared, "");
     if (named >= session->server->limits.statements) {
-        return ingot_error_hint(ingot_sql_error(PAST_LIMIT, "a connection may have %jd prepared statements", (intmax_t)named),
+        return ingot_error_hint(ingot_sql_error(PAST_LIMIT,
+                                                "a connection may have %jd prepared statements",
+                                                (intmax_t)named),
                                 "close some, or raise the server's --max-prepared");
     }
     return NULL;
@@ -108,11 +122,13 @@ static IngotError *parse(Session *session, const Message *message)
     INGOT_TRY(statements_read(message->text, &statements));
     session->error_origin = NO_POSITION;
     if (statements->len > 1) {
-        return ingot_sql_error(INGOT_BAD_SYNTAX, "cannot insert multiple commands into a prepared statement");
+        return ingot_sql_error(INGOT_BAD_SYNTAX,
+                               "cannot insert multiple commands into a prepared statement");
     }
     g_autoptr(Prepared) prepared = g_new(Prepared, 1);
-    *prepared = (Prepared){statement_ref(statements->pdata[0]), g_array_new(false, false, sizeof(uint32_t)),
-                           g_array_new(false, false, sizeof(bool)), .is_promised = *message->name};
+    *prepared =
+        (Prepared){statement_ref(statements->pdata[0]), g_array_new(false, false, sizeof(uint32_t)),
+                   g_array_new(false, false, sizeof(bool)), .is_promised = *message->name};
     INGOT_TRY(transaction_admit(session, prepared->statement));
     INGOT_TRY(take_types(prepared, message->types));
     if (prepared->statement->kind == STATEMENT_WRITE) { /* now, as its parameters are unknown */
@@ -132,7 +148,9 @@ static IngotError *parse(Session *session, const Message *message)
 static IngotError *choose_formats(GArray *fields, Numbers formats)
 {
     if (formats.count > 1 && formats.count != fields->len) {
-        return ingot_sql_error(PROTOCOL_VIOLATION, "bind message has %zu result formats but query has %u columns", formats.count, fields->len);
+        return ingot_sql_error(PROTOCOL_VIOLATION,
+                               "bind message has %zu result formats but query has %u columns",
+                               formats.count, fields->len);
     }
     for (size_t i = 0; i < fields->len; i++) {
         g_array_index(fields, Field, i).binary = is_binary(formats, i);
@@ -146,19 +164,25 @@ static IngotError *bind_portal(Session *session, const Message *message)
     INGOT_TRY(find_prepared(session, message->statement, &prepared));
     INGOT_TRY(transaction_admit(session, prepared->statement));
     if (message->count != prepared->oids->len) {
-        return ingot_sql_error(PROTOCOL_VIOLATION, "bind message supplies %zu parameters, but prepared statement \"%s\" requires %u",
-                               message->count, message->statement, prepared->oids->len);
+        return ingot_sql_error(
+            PROTOCOL_VIOLATION,
+            "bind message supplies %zu parameters, but prepared statement \"%s\" requires %u",
+            message->count, message->statement, prepared->oids->len);
     }
     if (!*message->name) {
         g_hash_table_remove(session->portals, "");
     }
     INGOT_TRY(portal_check_name(session, message->name));
     g_autoptr(IngotBatch) values = NULL;
-    INGOT_TRY(arguments_decode(message, (const uint32_t *)prepared->oids->data, session->settings->zone, &values));
-    g_autoptr(Portal) portal = portal_new(session, prepared->statement, &(Arguments){values, (bool *)prepared->untyped->data});
+    INGOT_TRY(arguments_decode(message, (const uint32_t *)prepared->oids->data,
+                               session->settings->zone, &values));
+    g_autoptr(Portal) portal = portal_new(session, prepared->statement,
+                                          &(Arguments){values, (bool *)prepared->untyped->data});
     INGOT_TRY(portal_open(session, portal, false));
-    if (prepared->fields && prepared->is_promised && !fields_match(prepared->fields, portal->fields, message->count == 0)) {
-        session->error_routine = "RevalidateCachedQuery"; /* by which drivers know to prepare it again */
+    if (prepared->fields && prepared->is_promised &&
+        !fields_match(prepared->fields, portal->fields, message->count == 0)) {
+        session->error_routine =
+            "RevalidateCachedQuery"; /* by which drivers know to prepare it again */
         return ingot_sql_error(INGOT_UNSUPPORTED, "cached plan must not change result type");
     }
     if (portal->fields) {
@@ -198,7 +222,8 @@ static IngotError *use_portal(Session *session, const Message *message)
     INGOT_TRY(portal_find(session, message->name, &portal));
     INGOT_TRY(transaction_admit(session, portal->statement));
     if (message->type == 'E') {
-        return execute_portal(session, portal, message->most_rows > 0 ? message->most_rows : ALL_ROWS);
+        return execute_portal(session, portal,
+                              message->most_rows > 0 ? message->most_rows : ALL_ROWS);
     }
     rows_describe(&session->wire, portal->fields);
     return NULL;
@@ -212,10 +237,12 @@ IngotError *extended_handle(Session *session, const Message *message)
     case 'B':
         return bind_portal(session, message);
     case 'C':
-        g_hash_table_remove(message->target == 'S' ? session->prepared : session->portals, message->name);
+        g_hash_table_remove(message->target == 'S' ? session->prepared : session->portals,
+                            message->name);
         wire_put_message(&session->wire, '3', NULL);
         return NULL;
     default:
-        return message->target == 'S' ? describe_statement(session, message->name) : use_portal(session, message);
+        return message->target == 'S' ? describe_statement(session, message->name)
+                                      : use_portal(session, message);
     }
 }

@@ -34,7 +34,8 @@ static gboolean has_lapsed(G_GNUC_UNUSED void *key, void *failures, void *now)
     return ((const Failures *)failures)->until <= *(const int64_t *)now;
 }
 
-Verdict lockouts_judge(GHashTable *lockouts, const Limits *limits, const char *address, const Plea *plea)
+Verdict lockouts_judge(GHashTable *lockouts, const Limits *limits, const char *address,
+                       const Plea *plea)
 {
     int64_t now = g_get_monotonic_time();
     if (g_hash_table_size(lockouts) % SWEEP_EVERY == 0) {

@@ -35,6 +35,7 @@ typedef struct {
 
 /* Failed logins, by address and user. */
 GHashTable *lockouts_new(void);
-Verdict lockouts_judge(GHashTable *lockouts, const Limits *limits, const char *address, const Plea *plea);
+Verdict lockouts_judge(GHashTable *lockouts, const Limits *limits, const char *address,
+                       const Plea *plea);
 
 #endif

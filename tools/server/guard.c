@@ -1,5 +1,6 @@
 /* Memory has two limits. A query is stopped once the process holds more than its cap. One that
- * takes twice as much before that is seen is refused it by the system, which ends the connection. */
+ * takes twice as much before that is seen is refused it by the system, which ends the connection.
+ */
 #include "server/guard.h"
 
 #include <malloc.h>
@@ -67,7 +68,8 @@ static void allow_queries(Guard *guard, size_t count)
 {
     const Server *server = guard->server;
     guard->most_queries = count;
-    limit_mappings(guard->first_bytes + 2 * server->limits.memory_bytes + count * server->threads * THREAD_BYTES);
+    limit_mappings(guard->first_bytes + 2 * server->limits.memory_bytes +
+                   count * server->threads * THREAD_BYTES);
 }
 
 void guard_count_queries(Guard *guard, int change)
@@ -87,20 +89,25 @@ void guard_release_memory(Guard *guard)
 static IngotError *out_of_memory(const Guard *guard)
 {
     size_t megabytes = guard->server->limits.memory_bytes >> 20;
-    return ingot_error_hint(ingot_sql_error(OUT_OF_MEMORY, "out of memory: a connection may use %zu MB", megabytes),
-                            "ask for less at once, or raise the server's --query-memory");
+    return ingot_error_hint(
+        ingot_sql_error(OUT_OF_MEMORY, "out of memory: a connection may use %zu MB", megabytes),
+        "ask for less at once, or raise the server's --query-memory");
 }
 
 void guard_give_up(Guard *guard)
 {
     const char *fault = guard->fault;
     limit_mappings(RLIM_INFINITY);
-    IngotError *error = !fault ? ingot_sql_error(INGOT_CANCELLED, "a query does not stop, so its connection ends") : fault == NO_MEMORY ? out_of_memory(guard) : ingot_error("%s", fault);
+    IngotError *error =
+        !fault ? ingot_sql_error(INGOT_CANCELLED, "a query does not stop, so its connection ends")
+        : fault == NO_MEMORY ? out_of_memory(guard)
+                             : ingot_error("%s", fault);
     guard->give_up(error, guard->context);
 }
 
 /* GLib and the library end the process once this returns, so it does not. */
-static void on_fault(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level, const char *message, void *context)
+static void on_fault(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                     const char *message, void *context)
 {
     Guard *guard = context;
     guard->fault = strstr(message, NO_MEMORY) || strstr(message, "allocate") ? NO_MEMORY : message;
@@ -121,7 +128,8 @@ void guard_start(Guard *guard)
     guard->first_bytes = usage().mapped;
     allow_queries(guard, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(DOMAINS); i++) {
-        guard->handlers[i] = g_log_set_handler(DOMAINS[i], G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fault, guard);
+        guard->handlers[i] =
+            g_log_set_handler(DOMAINS[i], G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fault, guard);
     }
 }
 
@@ -194,5 +202,7 @@ IngotError *guard_check(Guard *guard)
         guard->cancelled = false;
         return ingot_sql_error(INGOT_CANCELLED, "canceling statement due to user request");
     }
-    return now < guard->deadline ? NULL : ingot_sql_error(INGOT_CANCELLED, "canceling statement due to statement timeout");
+    return now < guard->deadline
+               ? NULL
+               : ingot_sql_error(INGOT_CANCELLED, "canceling statement due to statement timeout");
 }

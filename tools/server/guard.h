@@ -18,7 +18,7 @@ typedef struct {
     pthread_t thread;
     bool cancelled;
     bool ending;      /* the next error is the connection's last */
-    bool has_grown;  /* it may have memory to give back */
+    bool has_grown;   /* it may have memory to give back */
     int64_t deadline; /* the statement's, on the monotonic clock */
     int64_t next_look;
     unsigned handlers[2];
@@ -29,8 +29,8 @@ typedef struct {
     void *context;
 } Guard;
 
-/* Blocks the signals that the server heeds, in this thread and later ones, and gives a descriptor to
- * read them from. In a forked process it gives that process's own. */
+/* Blocks the signals that the server heeds, in this thread and later ones, and gives a descriptor
+ * to read them from. In a forked process it gives that process's own. */
 int signals_open(void);
 int signals_next(int signals); /* 0 for none */
 

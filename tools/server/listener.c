@@ -42,19 +42,24 @@ static void set_option(int socket, int level, int option, int value)
 static bool is_loopback(const struct sockaddr *address)
 {
     if (address->sa_family == AF_INET) {
-        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
+               IN_LOOPBACKNET;
     }
     return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
 }
 
-static IngotError *listen_at(const Server *server, const char *address, const struct addrinfo *place, int *listening)
+static IngotError *listen_at(const Server *server, const char *address,
+                             const struct addrinfo *place, int *listening)
 {
     if (!server->tls && !is_loopback(place->ai_addr)) {
-        return ingot_error_usage(ingot_error_hint(ingot_error("%s is not loopback, so it needs TLS", address), "give --tls-cert and --tls-key"));
+        return ingot_error_usage(
+            ingot_error_hint(ingot_error("%s is not loopback, so it needs TLS", address),
+                             "give --tls-cert and --tls-key"));
     }
     *listening = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     set_option(*listening, SOL_SOCKET, SO_REUSEADDR, true);
-    if (*listening < 0 || bind(*listening, place->ai_addr, place->ai_addrlen) != 0 || listen(*listening, SOMAXCONN) != 0) {
+    if (*listening < 0 || bind(*listening, place->ai_addr, place->ai_addrlen) != 0 ||
+        listen(*listening, SOMAXCONN) != 0) {
         return ingot_error("cannot listen on %s: %s", address, g_strerror(errno));
     }
     return NULL;
@@ -63,15 +68,19 @@ static IngotError *listen_at(const Server *server, const char *address, const st
 IngotError *listener_open(const Server *server, const char *address, int *socket, char **bound)
 {
     const char *colon = strrchr(address, ':');
-    if (!colon || colon == address || !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL)) {
-        return ingot_error_usage(ingot_error("--listen must be HOST:PORT, such as 127.0.0.1:5433, not \"%s\"", address));
+    if (!colon || colon == address ||
+        !g_ascii_string_to_unsigned(colon + 1, 10, 0, UINT16_MAX, NULL, NULL)) {
+        return ingot_error_usage(
+            ingot_error("--listen must be HOST:PORT, such as 127.0.0.1:5433, not \"%s\"", address));
     }
     size_t bracket = *address == '[' && colon[-1] == ']';
     g_autofree char *host = g_strndup(address + bracket, colon - address - 2 * bracket);
     struct addrinfo *places = NULL;
-    int failure = getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
+    int failure =
+        getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
     if (failure) {
-        return ingot_error_usage(ingot_error("cannot listen on %s: %s", address, gai_strerror(failure)));
+        return ingot_error_usage(
+            ingot_error("cannot listen on %s: %s", address, gai_strerror(failure)));
     }
     IngotError *error = listen_at(server, address, places, socket);
     freeaddrinfo(places);
@@ -81,7 +90,8 @@ IngotError *listener_open(const Server *server, const char *address, int *socket
     char name[NI_MAXHOST] = "";
     char port[NI_MAXSERV] = "";
     getsockname(*socket, (struct sockaddr *)&own, &length);
-    getnameinfo((struct sockaddr *)&own, length, name, sizeof name, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    getnameinfo((struct sockaddr *)&own, length, name, sizeof name, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
     *bound = g_strdup_printf(strchr(name, ':') ? "[%s]:%s" : "%s:%s", name, port);
     return NULL;
 }
@@ -93,7 +103,8 @@ static Child *child_at(const Listener *listener, size_t index)
     return &g_array_index(listener->children, Child, index);
 }
 
-static void note(const Listener *listener, const char *event, const Child *child, const char *message)
+static void note(const Listener *listener, const char *event, const Child *child,
+                 const char *message)
 {
     IngotValue *entry = log_entry(event);
     ingot_value_set_int(entry, "connection", child->process);
@@ -128,7 +139,9 @@ static void reap(Listener *listener, int flags)
                 continue;
             }
             if (status && !child->killed) {
-                note(listener, "crash", child, WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it ended with an error");
+                note(listener, "crash", child,
+                     WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status))
+                                         : "it ended with an error");
             }
             close_channel(child);
             g_array_remove_index(listener->children, i);
@@ -164,14 +177,16 @@ static bool take_connection(Listener *listener, Arrival *arrival)
 {
     struct sockaddr_storage peer;
     socklen_t length = sizeof peer;
-    int socket = accept4(listener->socket, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int socket =
+        accept4(listener->socket, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (socket < 0) {
         g_usleep(errno == EAGAIN || errno == ECONNABORTED ? 0 : PAUSE_MICROS);
         return false;
     }
     make_room(listener);
     Child child = {.process = -1};
-    getnameinfo((struct sockaddr *)&peer, length, child.address, sizeof child.address, NULL, 0, NI_NUMERICHOST);
+    getnameinfo((struct sockaddr *)&peer, length, child.address, sizeof child.address, NULL, 0,
+                NI_NUMERICHOST);
     int ends[] = {-1, -1};
     pid_t parent = getpid();
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
@@ -208,7 +223,8 @@ static Verdict judge(const Listener *listener, const Child *asker, const Plea *p
     for (size_t i = 0; i < listener->children->len; i++) {
         const Child *child = child_at(listener, i);
         admitted += child->admitted;
-        if (plea->kind == PLEA_CANCEL && child->admitted && child->process == plea->process && child->key == plea->key) {
+        if (plea->kind == PLEA_CANCEL && child->admitted && child->process == plea->process &&
+            child->key == plea->key) {
             kill(child->process, CANCEL_SIGNAL);
         }
     }
@@ -271,7 +287,9 @@ static void end_children(Listener *listener)
     for (size_t i = 0; i < listener->children->len; i++) {
         kill(child_at(listener, i)->process, SIGTERM);
     }
-    while (listener->children->len && poll(&(struct pollfd){listener->signals, POLLIN, 0}, 1, PARTING_MILLISECONDS) && !is_stopped(listener)) {
+    while (listener->children->len &&
+           poll(&(struct pollfd){listener->signals, POLLIN, 0}, 1, PARTING_MILLISECONDS) &&
+           !is_stopped(listener)) {
     }
     for (size_t i = 0; i < listener->children->len; i++) {
         kill_child(listener, child_at(listener, i), "it did not stop when it was told to");

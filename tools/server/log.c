@@ -34,5 +34,7 @@ IngotError *log_write(int log, IngotValue *entry)
     }
     int cause = errno;
     fcntl(log, F_SETLK, &(struct flock){.l_type = F_UNLCK});
-    return written < 0 ? ingot_sql_error(INGOT_SYSTEM_ERROR, "the server cannot write its log: %s", g_strerror(cause)) : NULL;
+    return written < 0 ? ingot_sql_error(INGOT_SYSTEM_ERROR, "the server cannot write its log: %s",
+                                         g_strerror(cause))
+                       : NULL;
 }

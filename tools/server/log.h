@@ -4,8 +4,8 @@
 
 #include "server/server.h"
 
-IngotError *log_open(const char *path, int *log); /* standard error for NULL */
-IngotValue *log_entry(const char *event);         /* with the time, for the caller to add to */
+IngotError *log_open(const char *path, int *log);  /* standard error for NULL */
+IngotValue *log_entry(const char *event);          /* with the time, for the caller to add to */
 IngotError *log_write(int log, IngotValue *entry); /* consumed */
 
 #endif

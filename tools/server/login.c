@@ -25,7 +25,8 @@ static IngotError *answer_request(Session *session, bool with_tls)
     Wire *wire = &session->wire;
     /* Someone in between could have put them there, to pass for the client's under TLS. */
     if (wire_has_input(wire)) {
-        return ingot_sql_error(PROTOCOL_VIOLATION, "received unencrypted data after a request for encryption");
+        return ingot_sql_error(PROTOCOL_VIOLATION,
+                               "received unencrypted data after a request for encryption");
     }
     *wire_reserve(wire, 1) = with_tls ? 'S' : 'N';
     INGOT_TRY(wire_flush(wire));
@@ -105,7 +106,8 @@ static IngotError *exchange(Session *session, const IngotValue *verifiers, char 
 {
     static const char BOTH[] = SCRAM_PLUS "\0" SCRAM "\0";
     Wire *wire = &session->wire;
-    g_auto(Scram) scram = {.verifiers = verifiers, .binding = wire->tls ? session->server->tls->binding : NULL};
+    g_auto(Scram) scram = {.verifiers = verifiers,
+                           .binding = wire->tls ? session->server->tls->binding : NULL};
     size_t skipped = scram.binding ? 0 : sizeof SCRAM_PLUS;
     put_step(wire, SASL_OFFER, BOTH + skipped, sizeof BOTH - skipped);
     Datum body = {0};
@@ -131,7 +133,8 @@ static IngotError *find_user(Session *session, const IngotValue **file, const In
         ingot_error_free(log_write(session->server->log, entry));
         return ingot_sql_error(LOGIN_REFUSED, "the server cannot use its file of users");
     }
-    *user = ingot_value_get(ingot_value_get(*file, "users"), ingot_value_get_text(session->facts, "user"));
+    *user = ingot_value_get(ingot_value_get(*file, "users"),
+                            ingot_value_get_text(session->facts, "user"));
     return NULL;
 }
 
@@ -141,11 +144,14 @@ static IngotError *refusal(Verdict verdict, const char *name)
     case VERDICT_ADMITTED:
         return NULL;
     case VERDICT_LOCKED_OUT:
-        return ingot_error_hint(ingot_sql_error(LOGIN_REFUSED, "too many failed logins for user \"%s\"", name), "try again later");
+        return ingot_error_hint(
+            ingot_sql_error(LOGIN_REFUSED, "too many failed logins for user \"%s\"", name),
+            "try again later");
     case VERDICT_FULL:
         return ingot_sql_error(TOO_MANY_CONNECTIONS, "sorry, too many clients already");
     default:
-        return ingot_sql_error(WRONG_PASSWORD, "password authentication failed for user \"%s\"", name);
+        return ingot_sql_error(WRONG_PASSWORD, "password authentication failed for user \"%s\"",
+                               name);
     }
 }
 
@@ -179,7 +185,9 @@ IngotError *login_still_holds(Session *session)
     if (g_str_equal(then, now)) {
         return NULL;
     }
-    IngotError *error = ingot_sql_error(LOGIN_REFUSED, "user \"%s\" has been %s", ingot_value_get_text(session->facts, "user"), user ? "changed" : "removed");
+    IngotError *error =
+        ingot_sql_error(LOGIN_REFUSED, "user \"%s\" has been %s",
+                        ingot_value_get_text(session->facts, "user"), user ? "changed" : "removed");
     return guard_end(&session->guard, user ? ingot_error_hint(error, "connect again") : error);
 }
 
@@ -187,7 +195,8 @@ IngotError *login_still_holds(Session *session)
 
 static IngotError *take_settings(Session *session, const IngotValue *parameters)
 {
-    g_autoptr(Settings) settings = settings_new(&session->server->limits, ingot_value_get_text(session->facts, "user"));
+    g_autoptr(Settings) settings =
+        settings_new(&session->server->limits, ingot_value_get_text(session->facts, "user"));
     for (size_t i = 0; i < ingot_value_count(parameters); i++) {
         const char *name = ingot_value_key(parameters, i);
         const char *value = ingot_value_text(ingot_value_item(parameters, i));
@@ -195,7 +204,8 @@ static IngotError *take_settings(Session *session, const IngotValue *parameters)
         if (g_str_equal(name, "replication") && (!read_boolean(value, &replicates) || replicates)) {
             return ingot_sql_error(INGOT_UNSUPPORTED, "replication is not supported");
         }
-        if (word_index(name, "user|database|replication") < 0 && !g_str_has_prefix(name, EXTENSION)) {
+        if (word_index(name, "user|database|replication") < 0 &&
+            !g_str_has_prefix(name, EXTENSION)) {
             INGOT_TRY(settings_set(&settings, NULL, name, value));
         }
     }
@@ -229,11 +239,14 @@ IngotError *login(Session *session)
         return ingot_sql_error(LOGIN_REFUSED, "the startup packet names no user");
     }
     ingot_value_set_text(session->facts, "user", name);
-    ingot_value_set_text(session->facts, "database", database && *database ? database : LATEST_DATABASE);
-    ingot_value_set_text(session->facts, "version", "PostgreSQL " SERVER_VERSION " (Ingot " PACKAGE_VERSION ")");
+    ingot_value_set_text(session->facts, "database",
+                         database && *database ? database : LATEST_DATABASE);
+    ingot_value_set_text(session->facts, "version",
+                         "PostgreSQL " SERVER_VERSION " (Ingot " PACKAGE_VERSION ")");
     ingot_value_set_int(session->facts, "process", getpid());
     if (session->server->tls && !session->wire.tls) {
-        return ingot_error_hint(ingot_sql_error(LOGIN_REFUSED, "this server requires TLS"), "connect with sslmode=verify-full");
+        return ingot_error_hint(ingot_sql_error(LOGIN_REFUSED, "this server requires TLS"),
+                                "connect with sslmode=verify-full");
     }
     negotiate_version(&session->wire, &startup);
     g_autoptr(IngotValue) user = NULL;

@@ -72,7 +72,9 @@ static IngotError *scan_end(Scanner *scanner)
     if (scanner->error == NO_TEXT) {
         return ingot_sql_error(NOT_UTF8, "%s", NO_TEXT);
     }
-    return scanner->error ? ingot_sql_error(PROTOCOL_VIOLATION, "invalid message format: %s", scanner->error) : NULL;
+    return scanner->error
+               ? ingot_sql_error(PROTOCOL_VIOLATION, "invalid message format: %s", scanner->error)
+               : NULL;
 }
 
 /* ---- The first packet ---- */
@@ -100,10 +102,13 @@ static IngotError *read_options(const char *options, IngotValue *parameters)
             return NULL;
         }
         bool is_flag = g_str_has_prefix(word, "-c") || g_str_has_prefix(word, "--");
-        g_autofree char *name = g_str_equal(word, "-c") ? next_word(&options) : is_flag ? g_strdup(word + 2) : NULL;
+        g_autofree char *name = g_str_equal(word, "-c") ? next_word(&options)
+                                : is_flag               ? g_strdup(word + 2)
+                                                        : NULL;
         char *equals = name ? strchr(name, '=') : NULL;
         if (!equals) {
-            return ingot_error_hint(ingot_sql_error(INGOT_BAD_SYNTAX, "invalid startup options"), "write each as -c NAME=VALUE");
+            return ingot_error_hint(ingot_sql_error(INGOT_BAD_SYNTAX, "invalid startup options"),
+                                    "write each as -c NAME=VALUE");
         }
         *equals = '\0';
         ingot_value_set_text(parameters, g_strdelimit(name, "-", '_'), equals + 1);
@@ -113,7 +118,8 @@ static IngotError *read_options(const char *options, IngotValue *parameters)
 IngotError *startup_parse(const char *body, size_t length, Startup *startup)
 {
     Scanner scanner = {body, length, NULL};
-    *startup = (Startup){.code = scan_int(&scanner, 4), .parameters = ingot_value_new(INGOT_VALUE_MAP)};
+    *startup =
+        (Startup){.code = scan_int(&scanner, 4), .parameters = ingot_value_new(INGOT_VALUE_MAP)};
     if (startup->code == CANCEL_REQUEST) {
         startup->process = (int32_t)scan_int(&scanner, 4);
         startup->key = (int32_t)scan_int(&scanner, 4);
@@ -122,7 +128,9 @@ IngotError *startup_parse(const char *body, size_t length, Startup *startup)
         return scan_end(&scanner);
     }
     if (startup->code >> 16 != PROTOCOL_3 >> 16) {
-        return ingot_sql_error(INGOT_UNSUPPORTED, "unsupported frontend protocol %u.%u: the server has 3.0", startup->code >> 16, startup->code & UINT16_MAX);
+        return ingot_sql_error(INGOT_UNSUPPORTED,
+                               "unsupported frontend protocol %u.%u: the server has 3.0",
+                               startup->code >> 16, startup->code & UINT16_MAX);
     }
     const char *options = "";
     g_autoptr(IngotValue) given = ingot_value_new(INGOT_VALUE_MAP);

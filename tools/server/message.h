@@ -37,8 +37,8 @@ int64_t scan_int(Scanner *scanner, size_t bytes);
 Datum scan_datum(Scanner *scanner); /* a length and that many bytes */
 
 typedef struct {
-    uint32_t code;      /* a request, or the protocol's version */
-    int32_t process, key; /* to cancel */
+    uint32_t code;          /* a request, or the protocol's version */
+    int32_t process, key;   /* to cancel */
     IngotValue *parameters; /* a map, with what `options` sets */
 } Startup;
 

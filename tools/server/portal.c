@@ -8,7 +8,8 @@ Portal *portal_new(Session *session, Statement *statement, const Arguments *argu
     portal->number = session->portals_made++;
     if (arguments && arguments->values) {
         size_t count = ingot_schema_count(ingot_batch_schema(arguments->values));
-        portal->arguments = (Arguments){ingot_batch_ref(arguments->values), g_memdup2(arguments->untyped, count * sizeof(bool))};
+        portal->arguments = (Arguments){ingot_batch_ref(arguments->values),
+                                        g_memdup2(arguments->untyped, count * sizeof(bool))};
     }
     return portal;
 }
@@ -45,7 +46,9 @@ void portal_unref(Portal *portal)
 IngotError *portal_find(const Session *session, const char *name, Portal **portal)
 {
     *portal = g_hash_table_lookup(session->portals, name);
-    return *portal ? NULL : ingot_sql_error(UNKNOWN_CURSOR, "portal or cursor \"%s\" does not exist", name);
+    return *portal
+               ? NULL
+               : ingot_sql_error(UNKNOWN_CURSOR, "portal or cursor \"%s\" does not exist", name);
 }
 
 IngotError *portal_check_name(const Session *session, const char *name)
@@ -53,9 +56,12 @@ IngotError *portal_check_name(const Session *session, const char *name)
     if (g_hash_table_contains(session->portals, name)) {
         return ingot_sql_error(DUPLICATE_CURSOR, "portal or cursor \"%s\" already exists", name);
     }
-    int64_t named = g_hash_table_size(session->portals) - g_hash_table_contains(session->portals, "");
+    int64_t named =
+        g_hash_table_size(session->portals) - g_hash_table_contains(session->portals, "");
     if (*name && named >= session->server->limits.portals) {
-        return ingot_error_hint(ingot_sql_error(PAST_LIMIT, "a connection may have %jd portals and cursors", (intmax_t)named),
+        return ingot_error_hint(ingot_sql_error(PAST_LIMIT,
+                                                "a connection may have %jd portals and cursors",
+                                                (intmax_t)named),
                                 "close some, or raise the server's --max-portals");
     }
     return NULL;
@@ -71,9 +77,10 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
         INGOT_TRY(log_statement(session, statement, portal->state));
     }
     const Settings *settings = portal->settings = settings_ref(session->settings);
-    portal->viewer = (IngotViewer){.role = ingot_value_get_text(session->user, "role"),
-                                   .attributes = ingot_value_get(session->user, "attributes"),
-                                   .today = portal->today == portal->state ? NULL : portal->today->lake};
+    portal->viewer =
+        (IngotViewer){.role = ingot_value_get_text(session->user, "role"),
+                      .attributes = ingot_value_get(session->user, "attributes"),
+                      .today = portal->today == portal->state ? NULL : portal->today->lake};
     IngotQueryOptions options = {.size = sizeof options,
                                  .viewer = &portal->viewer,
                                  .postgres = true,
@@ -83,7 +90,9 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
                                  .search_path = (const char *const *)settings->search_path,
                                  .session = session->facts,
                                  .settings = settings->values};
-    IngotError *error = query_start(&session->guard, &(QueryRequest){portal->state->lake, statement->query, options, describes}, &portal->query);
+    IngotError *error = query_start(
+        &session->guard, &(QueryRequest){portal->state->lake, statement->query, options, describes},
+        &portal->query);
     if (!error) {
         portal->fields = fields_of(query_columns(portal->query));
         return NULL;
@@ -91,7 +100,9 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
     if (describes) { /* it will never be run, and so be logged */
         ingot_error_free(log_statement(session, statement, portal->state));
     }
-    session->error_origin = g_str_equal(ingot_error_sqlstate(error), INGOT_CANCELLED) ? NO_POSITION : statement->position;
+    session->error_origin = g_str_equal(ingot_error_sqlstate(error), INGOT_CANCELLED)
+                                ? NO_POSITION
+                                : statement->position;
     return error;
 }
 
@@ -130,7 +141,8 @@ static IngotError *refill(Session *session, Portal *portal)
         if (!portal->batch) {
             const IngotValue *notices = query_notices(portal->query);
             for (size_t i = 0; i < ingot_value_count(notices); i++) {
-                reply_notice(session, "NOTICE", "00000", ingot_value_text(ingot_value_item(notices, i)));
+                reply_notice(session, "NOTICE", "00000",
+                             ingot_value_text(ingot_value_item(notices, i)));
             }
             end_query(portal);
         }
@@ -138,10 +150,12 @@ static IngotError *refill(Session *session, Portal *portal)
     return NULL;
 }
 
-static IngotError *pass(Session *session, Portal *portal, const GArray *fields, int64_t most, int64_t *count)
+static IngotError *pass(Session *session, Portal *portal, const GArray *fields, int64_t most,
+                        int64_t *count)
 {
     const Statement *statement = portal->statement;
-    Style style = {session->settings->zone, session->settings->float_digits, statement->kind == STATEMENT_COPY ? &statement->copy : NULL};
+    Style style = {session->settings->zone, session->settings->float_digits,
+                   statement->kind == STATEMENT_COPY ? &statement->copy : NULL};
     for (*count = 0; *count < most;) {
         INGOT_TRY(refill(session, portal));
         if (!portal->batch) {
@@ -150,7 +164,9 @@ static IngotError *pass(Session *session, Portal *portal, const GArray *fields, 
         size_t all = ingot_batch_rows(portal->batch);
         size_t rows = MIN(all - portal->used, (size_t)(most - *count));
         if (fields) {
-            g_autoptr(IngotBatch) part = rows == all ? ingot_batch_ref(portal->batch) : ingot_batch_slice(portal->batch, portal->used, rows);
+            g_autoptr(IngotBatch) part = rows == all
+                                             ? ingot_batch_ref(portal->batch)
+                                             : ingot_batch_slice(portal->batch, portal->used, rows);
             INGOT_TRY(rows_send(&session->wire, fields, &style, part, portal->passed == 0));
         }
         portal->used += rows;
@@ -161,7 +177,8 @@ static IngotError *pass(Session *session, Portal *portal, const GArray *fields, 
 }
 
 /* After an error some rows are lost, so the portal must give no more, whatever is rolled back. */
-IngotError *portal_pass(Session *session, Portal *portal, const GArray *fields, int64_t most, int64_t *count)
+IngotError *portal_pass(Session *session, Portal *portal, const GArray *fields, int64_t most,
+                        int64_t *count)
 {
     if (portal->done) {
         return ingot_sql_error(WRONG_STATE, "this portal or cursor cannot be run again");

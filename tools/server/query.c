@@ -42,7 +42,8 @@ static IngotError *take_batch(const IngotBatch *batch, void *context)
 {
     Query *query = context;
     pthread_mutex_lock(&query->lock);
-    while (!query->stopped && (query->batches.length >= MOST_QUEUED || query->bytes >= MOST_QUEUED_BYTES)) {
+    while (!query->stopped &&
+           (query->batches.length >= MOST_QUEUED || query->bytes >= MOST_QUEUED_BYTES)) {
         pthread_cond_wait(&query->changed, &query->lock);
     }
     bool stopped = query->stopped;
@@ -57,8 +58,10 @@ static void *run(void *context)
     Query *query = context;
     const QueryRequest *request = &query->request;
     IngotSchema *columns = NULL;
-    IngotError *error = request->describes ? ingot_query_describe(request->lake, request->sql, &request->options, &columns, &query->parameters)
-                                           : ingot_query_sql(request->lake, request->sql, &request->options);
+    IngotError *error = request->describes
+                            ? ingot_query_describe(request->lake, request->sql, &request->options,
+                                                   &columns, &query->parameters)
+                            : ingot_query_sql(request->lake, request->sql, &request->options);
     pthread_mutex_lock(&query->lock);
     if (columns) {
         query->columns = columns;
@@ -93,7 +96,8 @@ static bool wait_for(Query *query, Condition condition, int64_t micros)
     int64_t until = g_get_monotonic_time() + micros;
     struct timespec time = {until / G_USEC_PER_SEC, until % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&query->lock);
-    while (!condition(query) && pthread_cond_clockwait(&query->changed, &query->lock, CLOCK_MONOTONIC, &time) == 0) {
+    while (!condition(query) &&
+           pthread_cond_clockwait(&query->changed, &query->lock, CLOCK_MONOTONIC, &time) == 0) {
     }
     bool met = condition(query);
     pthread_mutex_unlock(&query->lock);
@@ -111,7 +115,8 @@ static IngotError *watch_until(Query *query, Condition condition)
 IngotError *query_start(Guard *guard, const QueryRequest *request, Query **query)
 {
     Query *self = *query = g_new(Query, 1);
-    *self = (Query){guard, *request, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *self = (Query){guard, *request, .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .changed = PTHREAD_COND_INITIALIZER};
     IngotQueryOptions *options = &self->request.options;
     options->begin = take_columns;
     options->visit = take_batch;
@@ -128,7 +133,9 @@ IngotError *query_start(Guard *guard, const QueryRequest *request, Query **query
     if (!self->columns) {
         return g_steal_pointer(&self->error);
     }
-    return ingot_schema_count(self->columns) > INT16_MAX ? ingot_sql_error(PAST_LIMIT, "a result may have at most %d columns", INT16_MAX) : NULL;
+    return ingot_schema_count(self->columns) > INT16_MAX
+               ? ingot_sql_error(PAST_LIMIT, "a result may have at most %d columns", INT16_MAX)
+               : NULL;
 }
 
 const IngotSchema *query_columns(const Query *query)
@@ -164,7 +171,8 @@ void query_free(Query *query)
         pthread_mutex_lock(&query->lock);
         query->stopped = true;
         tell_and_unlock(query);
-        for (int64_t waited = 0; !wait_for(query, has_ended, GUARD_MICROS); waited += GUARD_MICROS) {
+        for (int64_t waited = 0; !wait_for(query, has_ended, GUARD_MICROS);
+             waited += GUARD_MICROS) {
             if (guard->fault || waited > PATIENCE_MICROS) {
                 guard_give_up(guard);
             }

@@ -18,7 +18,7 @@ typedef struct {
 /* Returns once the query is bound. `*query` is set after an error too. */
 IngotError *query_start(Guard *guard, const QueryRequest *request, Query **query);
 const IngotSchema *query_columns(const Query *query);
-const IngotSchema *query_parameters(const Query *query); /* of one that describes */
+const IngotSchema *query_parameters(const Query *query);  /* of one that describes */
 IngotError *query_next(Query *query, IngotBatch **batch); /* NULL at the end */
 const IngotValue *query_notices(const Query *query);      /* once that has come */
 void query_free(Query *query);                            /* stops it */

@@ -6,7 +6,8 @@ static char *typed_since(const Reader *reader, const IngotToken *first)
 {
     GString *typed = g_string_new(NULL);
     for (const IngotToken *token = first; token < reader->at; token++) {
-        g_string_append_len(typed, reader->text + token->start, (gssize)(token->end - token->start));
+        g_string_append_len(typed, reader->text + token->start,
+                            (gssize)(token->end - token->start));
     }
     return g_string_free(typed, false);
 }
@@ -65,7 +66,8 @@ static void read_old_option(Reader *reader)
     } else if (reader_accept(reader, "header")) {
         add_option(reader, "header", ingot_value_new_boolean(true));
     } else if (reader_accept(reader, "force quote")) {
-        add_option(reader, "force_quote", token_is(reader->at, "*") ? read_argument(reader) : read_names(reader, ","));
+        add_option(reader, "force_quote",
+                   token_is(reader->at, "*") ? read_argument(reader) : read_names(reader, ","));
     } else if (reader_accept_any(reader, "delimiter|null|quote|escape|encoding")) {
         reader_accept(reader, "as");
         add_option(reader, word->text, read_argument(reader));
@@ -113,8 +115,11 @@ void read_copy(Reader *reader)
     }
     reader_expect(reader, "to");
     if (reader->at->kind == INGOT_TOKEN_STRING || token_is(reader->at, "program")) {
-        reader_fail(reader, ingot_error_hint(ingot_sql_error(INGOT_DENIED, "COPY writes no file and runs no program on the server"),
-                                             "use COPY TO STDOUT, or psql's \\copy"));
+        reader_fail(reader,
+                    ingot_error_hint(
+                        ingot_sql_error(INGOT_DENIED,
+                                        "COPY writes no file and runs no program on the server"),
+                        "use COPY TO STDOUT, or psql's \\copy"));
     }
     reader_expect(reader, "stdout");
     read_options(reader);

@@ -23,7 +23,8 @@ static char *read_setting(Reader *reader)
 /* Every transaction only reads, and none waits, so the level is all that is kept. */
 void read_modes(Reader *reader)
 {
-    static const char *const LEVELS[] = {"serializable", "repeatable read", "read committed", "read uncommitted", NULL};
+    static const char *const LEVELS[] = {"serializable", "repeatable read", "read committed",
+                                         "read uncommitted", NULL};
     for (; reader->at < reader->end; reader_accept(reader, ",")) {
         if (reader_accept(reader, "isolation level")) {
             const char *const *level = LEVELS;
@@ -53,7 +54,8 @@ static char *read_values(Reader *reader, bool is_path)
         if (quoted) {
             g_string_replace(value, "\"", "\"\"", 0);
         }
-        g_string_append_printf(joined, quoted ? "%s\"%s\"" : "%s%s", joined->len ? ", " : "", value->str);
+        g_string_append_printf(joined, quoted ? "%s\"%s\"" : "%s%s", joined->len ? ", " : "",
+                               value->str);
     } while (reader_accept(reader, ","));
     return g_string_free(joined, false);
 }
@@ -62,7 +64,9 @@ static void read_assignment(Reader *reader)
 {
     Statement *statement = reader->statement;
     bool is_spelt_out = token_is(reader->at, "time|session|role|schema|names");
-    statement->name = reader_accept(reader, "schema") ? g_strdup("search_path") : reader_accept(reader, "names") ? g_strdup("client_encoding") : read_setting(reader);
+    statement->name = reader_accept(reader, "schema")  ? g_strdup("search_path")
+                      : reader_accept(reader, "names") ? g_strdup("client_encoding")
+                                                       : read_setting(reader);
     if (!reader_accept_any(reader, "to|=") && !is_spelt_out) {
         reader_fail(reader, NULL);
     }
@@ -83,12 +87,14 @@ void read_set(Reader *reader)
 {
     Statement *statement = reader->statement;
     statement->local = reader_accept(reader, "local");
-    if (token_is(reader->at, "session") && !token_is(reader->at + 1, "authorization|characteristics")) {
+    if (token_is(reader->at, "session") &&
+        !token_is(reader->at + 1, "authorization|characteristics")) {
         reader->at++;
     }
     bool is_default = reader_accept(reader, "session characteristics as transaction");
     if (is_default || reader_accept(reader, "transaction")) {
-        statement->name = g_strdup(is_default ? "default_transaction_isolation" : "transaction_isolation");
+        statement->name =
+            g_strdup(is_default ? "default_transaction_isolation" : "transaction_isolation");
         read_modes(reader);
         statement->kind = statement->value ? STATEMENT_SET : STATEMENT_NOTHING;
     } else {

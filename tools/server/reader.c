@@ -2,11 +2,14 @@
 
 #include "server/words.h"
 
-#define WRITES "insert|update|delete|merge|truncate|create|drop|alter|comment|grant|revoke|vacuum|analyze|analyse|reindex|cluster|refresh|reassign|import|security|lock|notify|optimize|restore"
+#define WRITES                                                                                     \
+    "insert|update|delete|merge|truncate|create|drop|alter|comment|grant|revoke|vacuum|analyze|"   \
+    "analyse|reindex|cluster|refresh|reassign|import|security|lock|notify|optimize|restore"
 
 bool token_is(const IngotToken *token, const char *choices)
 {
-    return (token->kind == INGOT_TOKEN_WORD || token->kind == INGOT_TOKEN_SYMBOL) && word_index(token->text, choices) >= 0;
+    return (token->kind == INGOT_TOKEN_WORD || token->kind == INGOT_TOKEN_SYMBOL) &&
+           word_index(token->text, choices) >= 0;
 }
 
 bool reader_accept(Reader *reader, const char *phrase)
@@ -15,7 +18,8 @@ bool reader_accept(Reader *reader, const char *phrase)
     for (; *phrase; token++) {
         size_t length = strcspn(phrase, " ");
         bool is_plain = token->kind == INGOT_TOKEN_WORD || token->kind == INGOT_TOKEN_SYMBOL;
-        if (token == reader->end || !is_plain || strncmp(token->text, phrase, length) != 0 || token->text[length]) {
+        if (token == reader->end || !is_plain || strncmp(token->text, phrase, length) != 0 ||
+            token->text[length]) {
             return false;
         }
         phrase += length + (phrase[length] == ' ');
@@ -48,16 +52,19 @@ void reader_fail(Reader *reader, IngotError *error)
     if (!error && token->kind == INGOT_TOKEN_END) {
         error = ingot_error("syntax error at end of input");
     } else if (!error) {
-        error = ingot_error("syntax error at or near \"%.*s\"", (int)MIN(token->end - token->start, 60), reader->text + token->start);
+        error = ingot_error("syntax error at or near \"%.*s\"",
+                            (int)MIN(token->end - token->start, 60), reader->text + token->start);
     }
     g_autoptr(IngotValue) source = ingot_value_new_typed(STATEMENT_SOURCE, reader->text);
-    reader->error = ingot_error_at(ingot_error_classify(error, INGOT_BAD_SYNTAX), source, token->start);
+    reader->error =
+        ingot_error_at(ingot_error_classify(error, INGOT_BAD_SYNTAX), source, token->start);
     reader->at = reader->end;
 }
 
 bool reader_sees_name(const Reader *reader)
 {
-    return reader->at->kind == INGOT_TOKEN_WORD || (reader->at->kind == INGOT_TOKEN_QUOTED && *reader->at->text);
+    return reader->at->kind == INGOT_TOKEN_WORD ||
+           (reader->at->kind == INGOT_TOKEN_QUOTED && *reader->at->text);
 }
 
 const char *reader_name(Reader *reader)
@@ -79,7 +86,8 @@ char *reader_value(Reader *reader)
     if (is_signed) {
         reader_fail(reader, NULL);
     }
-    return g_strdup(reader->at->kind == INGOT_TOKEN_STRING ? reader->at++->text : reader_name(reader));
+    return g_strdup(reader->at->kind == INGOT_TOKEN_STRING ? reader->at++->text
+                                                           : reader_name(reader));
 }
 
 /* The word that makes it a write, or NULL. The library refuses any that is missed here. */
@@ -93,8 +101,11 @@ static const IngotToken *find_write(const IngotToken *first, const IngotToken *e
         if (token->kind != INGOT_TOKEN_WORD) {
             continue;
         }
-        bool starts = may_nest && token_is(token, "insert|update|delete|merge") && token_is(token - 1, "(|)|explain|analyze|verbose") && token[1].kind != INGOT_TOKEN_SYMBOL;
-        if (starts || (g_str_equal(token->text, "into") && !token_is(token - 1, "as|.")) || (g_str_equal(token->text, "for") && token_is(token + 1, "update|share"))) {
+        bool starts = may_nest && token_is(token, "insert|update|delete|merge") &&
+                      token_is(token - 1, "(|)|explain|analyze|verbose") &&
+                      token[1].kind != INGOT_TOKEN_SYMBOL;
+        if (starts || (g_str_equal(token->text, "into") && !token_is(token - 1, "as|.")) ||
+            (g_str_equal(token->text, "for") && token_is(token + 1, "update|share"))) {
             return token;
         }
     }
@@ -114,9 +125,13 @@ void reader_query(Reader *reader, const IngotToken *end)
         /* The rest is not logged: it may be ALTER USER with a password. */
         statement->kind = STATEMENT_WRITE;
         g_free(statement->text);
-        statement->text = g_ascii_strup(token_is(write, "into") ? "select into" : token_is(write, "for") ? "select for update" : write->text, -1);
+        statement->text = g_ascii_strup(token_is(write, "into")  ? "select into"
+                                        : token_is(write, "for") ? "select for update"
+                                                                 : write->text,
+                                        -1);
     } else {
-        reader->counted_characters += g_utf8_strlen(reader->text + reader->counted_bytes, (gssize)(first->start - reader->counted_bytes));
+        reader->counted_characters += g_utf8_strlen(reader->text + reader->counted_bytes,
+                                                    (gssize)(first->start - reader->counted_bytes));
         reader->counted_bytes = first->start;
         statement->position = reader->counted_characters;
         statement->query = g_strndup(reader->text + first->start, end[-1].end - first->start);

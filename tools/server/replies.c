@@ -33,7 +33,8 @@ static void put_field(Wire *wire, char code, const char *text)
     }
 }
 
-static void begin_report(Wire *wire, char type, const char *level, const char *sqlstate, const char *message)
+static void begin_report(Wire *wire, char type, const char *level, const char *sqlstate,
+                         const char *message)
 {
     wire_begin(wire, type);
     put_field(wire, 'S', level);
@@ -74,10 +75,12 @@ void reply_error(Session *session, IngotError *error)
     const char *message = ingot_value_get_text(parts, "message");
     log_error(session, ingot_error_sqlstate(error), message);
     Wire *wire = &session->wire;
-    begin_report(wire, 'E', session->guard.ending ? "FATAL" : "ERROR", ingot_error_sqlstate(error), message);
+    begin_report(wire, 'E', session->guard.ending ? "FATAL" : "ERROR", ingot_error_sqlstate(error),
+                 message);
     put_field(wire, 'H', ingot_value_get_text(parts, "hint"));
     if (session->error_origin != NO_POSITION && value_has_text(parts, "source", STATEMENT_SOURCE)) {
-        g_autofree char *position = g_strdup_printf("%jd", (intmax_t)(session->error_origin + ingot_value_get_int(parts, "character")));
+        g_autofree char *position = g_strdup_printf(
+            "%jd", (intmax_t)(session->error_origin + ingot_value_get_int(parts, "character")));
         put_field(wire, 'P', position);
     }
     put_field(wire, 'R', session->error_routine);
@@ -93,7 +96,8 @@ static void report_settings(Session *session)
     for (size_t i = 0; i < ingot_value_count(values); i++) {
         const char *name = ingot_value_key(values, i);
         const char *value = ingot_value_text(ingot_value_item(values, i));
-        if (!(session->reported && value_has_text(session->reported->values, name, value)) && setting_is_reported(name)) {
+        if (!(session->reported && value_has_text(session->reported->values, name, value)) &&
+            setting_is_reported(name)) {
             wire_begin(&session->wire, 'S');
             wire_put_text(&session->wire, name);
             wire_put_text(&session->wire, value);

@@ -2,7 +2,7 @@
 #include "server/rows.h"
 
 enum {
-    STRETCH_BYTES = 128 << 10, /* of rows that are filled together, within a core's cache */
+    STRETCH_BYTES = 128 << 10,    /* of rows that are filled together, within a core's cache */
     MOST_BATCH_BYTES = 512 << 20, /* escapes may double it, and lengths have 31 bits */
 };
 
@@ -87,7 +87,9 @@ static IngotError *send_woven(Wire *wire, const Weave *weave, size_t rows)
             ends[row] = weave->delimiter ? at : put_int(at, (int64_t)weave->count, 2);
         }
         for (size_t i = 0; i < weave->count; i++) {
-            fill(weave->cells[i], weave->delimiter && i + 1 == weave->count ? '\n' : weave->delimiter, first, last, ends);
+            fill(weave->cells[i],
+                 weave->delimiter && i + 1 == weave->count ? '\n' : weave->delimiter, first, last,
+                 ends);
         }
         INGOT_TRY(wire_flush_if_full(wire));
         if (last < rows) {
@@ -102,11 +104,13 @@ static GPtrArray *columns_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
 }
 
-static IngotError *send_halves(Wire *wire, const GArray *fields, const Style *style, const IngotBatch *batch, bool first)
+static IngotError *send_halves(Wire *wire, const GArray *fields, const Style *style,
+                               const IngotBatch *batch, bool first)
 {
     size_t rows = ingot_batch_rows(batch);
     if (rows == 1) {
-        return ingot_sql_error(PAST_LIMIT, "a row of over %d MB cannot be sent", MOST_BATCH_BYTES >> 20);
+        return ingot_sql_error(PAST_LIMIT, "a row of over %d MB cannot be sent",
+                               MOST_BATCH_BYTES >> 20);
     }
     g_autoptr(IngotBatch) front = ingot_batch_slice(batch, 0, rows / 2);
     INGOT_TRY(rows_send(wire, fields, style, front, first));
@@ -114,18 +118,21 @@ static IngotError *send_halves(Wire *wire, const GArray *fields, const Style *st
     return rows_send(wire, fields, style, back, false);
 }
 
-IngotError *rows_send(Wire *wire, const GArray *fields, const Style *style, const IngotBatch *batch, bool first)
+IngotError *rows_send(Wire *wire, const GArray *fields, const Style *style, const IngotBatch *batch,
+                      bool first)
 {
     if (ingot_batch_bytes(batch) > MOST_BATCH_BYTES) {
         return send_halves(wire, fields, style, batch, first);
     }
     g_autoptr(GPtrArray) cells = columns_new();
     for (size_t i = 0; i < fields->len; i++) {
-        g_ptr_array_add(cells, cells_encode(ingot_batch_coded(batch, i), &g_array_index(fields, Field, i), style));
+        g_ptr_array_add(cells, cells_encode(ingot_batch_coded(batch, i),
+                                            &g_array_index(fields, Field, i), style));
     }
     const CopyOptions *copy = style->copy;
     bool binary = copy && copy->format == COPY_BINARY;
-    Weave weave = {(IngotColumn **)cells->pdata, cells->len, copy ? 'd' : 'D', copy && !binary ? copy->delimiter : 0, binary && first};
+    Weave weave = {(IngotColumn **)cells->pdata, cells->len, copy ? 'd' : 'D',
+                   copy && !binary ? copy->delimiter : 0, binary && first};
     return send_woven(wire, &weave, ingot_batch_rows(batch));
 }
 
@@ -139,7 +146,9 @@ static IngotError *send_header(Wire *wire, const GArray *fields, const CopyOptio
         ingot_builder_string(name, g_array_index(fields, Field, i).name);
         g_ptr_array_add(cells, copy_escape(options, NULL, ingot_builder_peek(name)));
     }
-    return send_woven(wire, &(Weave){(IngotColumn **)cells->pdata, cells->len, 'd', options->delimiter, false}, 1);
+    return send_woven(
+        wire, &(Weave){(IngotColumn **)cells->pdata, cells->len, 'd', options->delimiter, false},
+        1);
 }
 
 IngotError *rows_begin_copy(Wire *wire, GArray *fields, const CopyOptions *options)
@@ -151,7 +160,8 @@ IngotError *rows_begin_copy(Wire *wire, GArray *fields, const CopyOptions *optio
             found = same_name(g_array_index(fields, Field, j).name, name);
         }
         if (!found) {
-            return ingot_sql_error(INGOT_UNKNOWN_COLUMN, "FORCE_QUOTE column \"%s\" is not copied", name);
+            return ingot_sql_error(INGOT_UNKNOWN_COLUMN, "FORCE_QUOTE column \"%s\" is not copied",
+                                   name);
         }
     }
     bool binary = options->format == COPY_BINARY;

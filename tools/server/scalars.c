@@ -27,12 +27,15 @@ static IngotError *invalid(const Scalar *scalar)
         return ingot_sql_error(BAD_BINARY, "incorrect binary data format for type %s", type->name);
     }
     bool is_time = type->family >= FAMILY_DATE && type->family <= FAMILY_WALL_TIME;
-    return ingot_sql_error(is_time ? INGOT_BAD_TIME : INGOT_BAD_TEXT, "invalid input syntax for type %s: \"%.*s\"", type->name, LONGEST_SHOWN, scalar->text);
+    return ingot_sql_error(is_time ? INGOT_BAD_TIME : INGOT_BAD_TEXT,
+                           "invalid input syntax for type %s: \"%.*s\"", type->name, LONGEST_SHOWN,
+                           scalar->text);
 }
 
 static IngotError *out_of_range(const Scalar *scalar)
 {
-    return ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE, "the value is out of range for type %s", scalar->encoding->type->name);
+    return ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE, "the value is out of range for type %s",
+                           scalar->encoding->type->name);
 }
 
 static int64_t bits_of(const Scalar *scalar)
@@ -58,8 +61,11 @@ static IngotError *add_integer(const Scalar *scalar)
     int64_t most = INT64_MAX >> (64 - 8 * type->size);
     int64_t value = scalar->text ? 0 : bits_of(scalar);
     g_autoptr(GError) failure = NULL;
-    if (scalar->text && !g_ascii_string_to_signed(scalar->text, 10, -most - 1, type->oid == OID_OID ? UINT32_MAX : most, &value, &failure)) {
-        return failure->code == G_NUMBER_PARSER_ERROR_OUT_OF_BOUNDS ? out_of_range(scalar) : invalid(scalar);
+    if (scalar->text &&
+        !g_ascii_string_to_signed(scalar->text, 10, -most - 1,
+                                  type->oid == OID_OID ? UINT32_MAX : most, &value, &failure)) {
+        return failure->code == G_NUMBER_PARSER_ERROR_OUT_OF_BOUNDS ? out_of_range(scalar)
+                                                                    : invalid(scalar);
     }
     ingot_builder_int(scalar->builder, type->oid == OID_OID ? (uint32_t)value : value);
     return NULL;
@@ -89,7 +95,9 @@ static IngotError *add_float(const Scalar *scalar)
 
 static IngotError *too_many_digits(void)
 {
-    return ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE, "a numeric must be a finite number of at most %d digits", INGOT_MAX_PRECISION);
+    return ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE,
+                           "a numeric must be a finite number of at most %d digits",
+                           INGOT_MAX_PRECISION);
 }
 
 /* Numerics are gathered as text, until all have said how many digits they need. */
@@ -111,11 +119,12 @@ static IngotError *add_numeric(const Scalar *scalar)
     if (scanner.error || (int64_t)scanner.left != 2 * count) {
         return invalid(scalar);
     }
-    if ((sign && sign != 0x4000) || weight > INGOT_MAX_PRECISION / 4 || scale > INGOT_MAX_PRECISION) {
+    if ((sign && sign != 0x4000) || weight > INGOT_MAX_PRECISION / 4 ||
+        scale > INGOT_MAX_PRECISION) {
         return too_many_digits();
     }
     g_autoptr(GString) text = g_string_new(sign ? "-" : "");
-    for (int64_t place = MAX(weight, 0); -4 * place < scale + 4; place--) {
+    for (int64_t place = MAX(weight, 0); - 4 * place < scale + 4; place--) {
         int64_t index = weight - place;
         int64_t group = index >= 0 && index < count ? get_int(scanner.at + 2 * index, 2) : 0;
         if (group < 0 || group > 9999) {
@@ -167,7 +176,8 @@ static IngotError *fit_numerics(const IngotColumn *texts, IngotColumn **column)
 
 static IngotError *off_calendar(void)
 {
-    return ingot_sql_error(INGOT_TIME_OUT_OF_RANGE, "a date or time must be in the years 1 to 9999");
+    return ingot_sql_error(INGOT_TIME_OUT_OF_RANGE,
+                           "a date or time must be in the years 1 to 9999");
 }
 
 /* What PostgreSQL has and we lack: infinity, BC, and years of five digits. */
@@ -185,7 +195,8 @@ static IngotError *add_date(const Scalar *scalar)
     const char *text = scalar->text;
     int32_t day = 0;
     if (text && (strlen(text) < DATE_LENGTH || !ingot_parse_date(text, DATE_LENGTH, &day) ||
-                 text[DATE_LENGTH + strspn(text + DATE_LENGTH, " TZ:.+-" G_CSET_DIGITS)] || g_ascii_isdigit(text[DATE_LENGTH]))) {
+                 text[DATE_LENGTH + strspn(text + DATE_LENGTH, " TZ:.+-" G_CSET_DIGITS)] ||
+                 g_ascii_isdigit(text[DATE_LENGTH]))) {
         return invalid_time(scalar);
     }
     int64_t days = text ? day : bits_of(scalar) + DAYS_TO_2000;
@@ -205,7 +216,8 @@ static bool cut_offset(char *text, int64_t *micros)
     }
     const char *at = mark + 1;
     int64_t seconds = 0;
-    for (int unit = 3600; *mark != 'Z' && unit && g_ascii_isdigit(at[0]) && g_ascii_isdigit(at[1]); unit /= 60) {
+    for (int unit = 3600; *mark != 'Z' && unit && g_ascii_isdigit(at[0]) && g_ascii_isdigit(at[1]);
+         unit /= 60) {
         seconds += unit * ((at[0] - '0') * 10 + at[1] - '0');
         at += at[2] == ':' ? 3 : 2;
     }
@@ -217,12 +229,14 @@ static bool cut_offset(char *text, int64_t *micros)
     return true;
 }
 
-/* The type without a zone ignores an offset, and the other reads a time without one in the session's. */
+/* The type without a zone ignores an offset, and the other reads a time without one in the
+ * session's. */
 static IngotError *add_timestamp(const Scalar *scalar)
 {
     bool is_wall = scalar->encoding->type->family == FAMILY_WALL_TIME;
     bool is_local = false;
-    IngotWide micros = scalar->text ? 0 : (IngotWide)bits_of(scalar) + DAYS_TO_2000 * INGOT_MICROS_PER_DAY;
+    IngotWide micros =
+        scalar->text ? 0 : (IngotWide)bits_of(scalar) + DAYS_TO_2000 * INGOT_MICROS_PER_DAY;
     if (scalar->text) {
         g_autofree char *text = g_strdup(scalar->text);
         int64_t offset = 0;
@@ -233,10 +247,13 @@ static IngotError *add_timestamp(const Scalar *scalar)
         }
         micros = is_wall ? wall : wall - offset;
     }
-    if (micros < INGOT_FIRST_DAY * INGOT_MICROS_PER_DAY || micros >= (INGOT_LAST_DAY + 1) * INGOT_MICROS_PER_DAY) {
+    if (micros < INGOT_FIRST_DAY * INGOT_MICROS_PER_DAY ||
+        micros >= (INGOT_LAST_DAY + 1) * INGOT_MICROS_PER_DAY) {
         return off_calendar();
     }
-    ingot_builder_int(scalar->builder, is_local ? ingot_zone_from_wall(scalar->encoding->zone, (int64_t)micros) : (int64_t)micros);
+    ingot_builder_int(scalar->builder,
+                      is_local ? ingot_zone_from_wall(scalar->encoding->zone, (int64_t)micros)
+                               : (int64_t)micros);
     return NULL;
 }
 
@@ -244,7 +261,9 @@ static IngotError *add_timestamp(const Scalar *scalar)
 
 static IngotError *check_utf8(Datum datum)
 {
-    return g_utf8_validate_len(datum.bytes, datum.length, NULL) ? NULL : ingot_sql_error(NOT_UTF8, "invalid byte sequence for encoding \"UTF8\"");
+    return g_utf8_validate_len(datum.bytes, datum.length, NULL)
+               ? NULL
+               : ingot_sql_error(NOT_UTF8, "invalid byte sequence for encoding \"UTF8\"");
 }
 
 static IngotError *add_text(const Scalar *scalar)
@@ -271,7 +290,8 @@ static bool read_hex(const char *text, const char *skipped, GString *bytes)
         if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1])) {
             return false;
         }
-        g_string_append_c(bytes, (char)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1])));
+        g_string_append_c(bytes,
+                          (char)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1])));
     }
     return true;
 }
@@ -318,7 +338,8 @@ static IngotError *add_uuid(const Scalar *scalar)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < UUID_BYTES; i++) {
-        g_string_append_printf(text, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", (uint8_t)bytes->str[i]);
+        g_string_append_printf(text, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
+                               (uint8_t)bytes->str[i]);
     }
     ingot_builder_string(scalar->builder, text->str);
     return NULL;
@@ -352,13 +373,16 @@ static IngotError *add(const Encoding *encoding, Datum datum, IngotBuilder *buil
     if (!encoding->binary) {
         INGOT_TRY(check_utf8(datum));
     }
-    g_autofree char *text = encoding->binary ? NULL : g_strstrip(g_strndup(datum.bytes, datum.length));
+    g_autofree char *text =
+        encoding->binary ? NULL : g_strstrip(g_strndup(datum.bytes, datum.length));
     Scalar scalar = {encoding, datum, text, builder};
     bool is_sized = encoding->binary && type->size > 0 && type->family != FAMILY_TEXT;
-    return is_sized && datum.length != (size_t)type->size ? invalid(&scalar) : READERS[type->family].add(&scalar);
+    return is_sized && datum.length != (size_t)type->size ? invalid(&scalar)
+                                                          : READERS[type->family].add(&scalar);
 }
 
-IngotError *scalars_decode(const Encoding *encoding, const Datum *values, size_t count, IngotColumn **column)
+IngotError *scalars_decode(const Encoding *encoding, const Datum *values, size_t count,
+                           IngotColumn **column)
 {
     g_autoptr(IngotBuilder) builder = ingot_builder_new(READERS[encoding->type->family].type);
     for (size_t i = 0; i < count; i++) {

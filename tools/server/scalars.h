@@ -14,6 +14,7 @@ typedef struct {
 } Encoding;
 
 /* A numeric column gets the digits that its values need. */
-IngotError *scalars_decode(const Encoding *encoding, const Datum *values, size_t count, IngotColumn **column);
+IngotError *scalars_decode(const Encoding *encoding, const Datum *values, size_t count,
+                           IngotColumn **column);
 
 #endif

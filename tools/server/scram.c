@@ -27,7 +27,8 @@ static void require(bool done)
 
 static void sign(const void *key, size_t length, const char *text, uint8_t signature[KEY_BYTES])
 {
-    require(HMAC(EVP_sha256(), key, (int)length, (const uint8_t *)text, strlen(text), signature, NULL));
+    require(
+        HMAC(EVP_sha256(), key, (int)length, (const uint8_t *)text, strlen(text), signature, NULL));
 }
 
 static bool decode(const char *base64, uint8_t *bytes, size_t count)
@@ -54,7 +55,8 @@ static void add_verifier(IngotValue *list, const Verifier *verifier)
     g_autofree char *salt = g_base64_encode(verifier->salt, SALT_BYTES);
     g_autofree char *stored_key = g_base64_encode(verifier->stored_key, KEY_BYTES);
     g_autofree char *server_key = g_base64_encode(verifier->server_key, KEY_BYTES);
-    g_autofree char *text = g_strdup_printf(VERIFIER_START "%s$%s:%s", salt, stored_key, server_key);
+    g_autofree char *text =
+        g_strdup_printf(VERIFIER_START "%s$%s:%s", salt, stored_key, server_key);
     value_append_text(list, text);
 }
 
@@ -74,14 +76,16 @@ bool scram_verifiers_are_valid(const IngotValue *verifiers)
 {
     Verifier verifier;
     size_t count = ingot_value_count(verifiers);
-    return count <= 2 && read_verifier(verifiers, 0, &verifier) && read_verifier(verifiers, count - 1, &verifier);
+    return count <= 2 && read_verifier(verifiers, 0, &verifier) &&
+           read_verifier(verifiers, count - 1, &verifier);
 }
 
 static void add_password(IngotValue *list, Verifier verifier, const char *password)
 {
     uint8_t salted[KEY_BYTES];
     uint8_t client_key[KEY_BYTES];
-    require(PKCS5_PBKDF2_HMAC(password, -1, verifier.salt, SALT_BYTES, ITERATIONS, EVP_sha256(), KEY_BYTES, salted));
+    require(PKCS5_PBKDF2_HMAC(password, -1, verifier.salt, SALT_BYTES, ITERATIONS, EVP_sha256(),
+                              KEY_BYTES, salted));
     sign(salted, KEY_BYTES, "Client Key", client_key);
     sign(salted, KEY_BYTES, "Server Key", verifier.server_key);
     require(SHA256(client_key, KEY_BYTES, verifier.stored_key));
@@ -98,7 +102,8 @@ static char *prepare(const char *password)
         gunichar character = g_utf8_get_char(at);
         if (g_utf8_strchr(SPACES, -1, character) || (character >= 0x2000 && character <= 0x200B)) {
             g_string_append_c(mapped, ' ');
-        } else if (!g_utf8_strchr(UNSEEN, -1, character) && (character < 0xFE00 || character > 0xFE0F)) {
+        } else if (!g_utf8_strchr(UNSEEN, -1, character) &&
+                   (character < 0xFE00 || character > 0xFE0F)) {
             g_string_append_unichar(mapped, character);
         }
     }
@@ -139,14 +144,17 @@ static IngotError *malformed(void)
 }
 
 /* The header that the client must have sent. With `y` it could bind, but saw no offer. */
-static IngotError *choose_header(const Scram *scram, const char *mechanism, const char *first, const char **header)
+static IngotError *choose_header(const Scram *scram, const char *mechanism, const char *first,
+                                 const char **header)
 {
     bool bound = scram->binding && g_str_equal(mechanism, SCRAM_PLUS);
     if (!bound && !g_str_equal(mechanism, SCRAM)) {
-        return ingot_sql_error(PROTOCOL_VIOLATION, "the client chose a SASL mechanism that was not offered");
+        return ingot_sql_error(PROTOCOL_VIOLATION,
+                               "the client chose a SASL mechanism that was not offered");
     }
     if (*first == 'y' && scram->binding) {
-        return ingot_sql_error(LOGIN_REFUSED, "the offer of channel binding did not reach the client");
+        return ingot_sql_error(LOGIN_REFUSED,
+                               "the offer of channel binding did not reach the client");
     }
     *header = bound ? BOUND_HEADER : *first == 'y' ? "y,," : "n,,";
     return g_str_has_prefix(first, *header) ? NULL : malformed();
@@ -158,12 +166,14 @@ IngotError *scram_challenge(Scram *scram, const char *mechanism, const char *fir
     INGOT_TRY(choose_header(scram, mechanism, first, &header));
     const char *bare = first + strlen(header);
     g_auto(GStrv) parts = g_strsplit(bare, ",", 3);
-    if (!g_str_has_prefix(bare, "n=") || !parts[1] || !g_str_has_prefix(parts[1], "r=") || !parts[1][2]) {
+    if (!g_str_has_prefix(bare, "n=") || !parts[1] || !g_str_has_prefix(parts[1], "r=") ||
+        !parts[1][2]) {
         return malformed();
     }
     g_autoptr(GString) binding = g_string_new(header);
     if (g_str_equal(header, BOUND_HEADER)) {
-        g_string_append_len(binding, g_bytes_get_data(scram->binding, NULL), (gssize)g_bytes_get_size(scram->binding));
+        g_string_append_len(binding, g_bytes_get_data(scram->binding, NULL),
+                            (gssize)g_bytes_get_size(scram->binding));
     }
     Verifier verifier = {0};
     read_verifier(scram->verifiers, 0, &verifier);
@@ -186,7 +196,8 @@ IngotError *scram_judge(const Scram *scram, const char *last, char **answer)
     if (!g_str_has_prefix(last, scram->expected)) {
         return ingot_sql_error(LOGIN_REFUSED, "the SCRAM channel binding or nonce does not match");
     }
-    g_autofree char *transcript = g_strdup_printf("%s,%.*s", scram->transcript, (int)(ending - last), last);
+    g_autofree char *transcript =
+        g_strdup_printf("%s,%.*s", scram->transcript, (int)(ending - last), last);
     Verifier verifier;
     for (size_t i = 0; !*answer && read_verifier(scram->verifiers, i, &verifier); i++) {
         uint8_t key[KEY_BYTES];

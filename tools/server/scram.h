@@ -21,7 +21,8 @@ typedef struct {
     char *transcript;
 } Scram;
 
-/* Each takes a message of the client and gives the answer. The last has none for a wrong password. */
+/* Each takes a message of the client and gives the answer. The last has none for a wrong password.
+ */
 IngotError *scram_challenge(Scram *scram, const char *mechanism, const char *first, char **answer);
 IngotError *scram_judge(const Scram *scram, const char *last, char **answer);
 void scram_clear(Scram *scram);

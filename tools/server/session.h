@@ -23,14 +23,15 @@ typedef struct {
     Guard guard;
     Wire wire;
 
-    IngotValue *facts; /* `user`, `database`, `version` and `process` */
-    IngotValue *user;  /* as the file had them at login; NULL before */
+    IngotValue *facts;         /* `user`, `database`, `version` and `process` */
+    IngotValue *user;          /* as the file had them at login; NULL before */
     Snapshot *latest, *tagged; /* caches */
 
     Block block;
     Snapshot *pinned;   /* by the block's first query */
     GArray *savepoints; /* the first has no name, and is where the transaction began */
-    /* Those at login, those in force, the same without SET LOCAL, and those that the client knows. */
+    /* Those at login, those in force, the same without SET LOCAL, and those that the client knows.
+     */
     Settings *initial, *settings, *lasting, *reported;
 
     GHashTable *prepared, *portals; /* by name; cursors are portals */
@@ -64,7 +65,8 @@ IngotError *transaction_snapshots(Session *session, Snapshot **state, Snapshot *
 IngotError *transaction_admit(Session *session, const Statement *statement);
 IngotError *transaction_control(Session *session, const Statement *statement, const char **tag);
 IngotError *transaction_set(Session *session, const Statement *statement);
-/* After an error, and at the end of a Query or a Sync, which end a transaction that has no BEGIN. */
+/* After an error, and at the end of a Query or a Sync, which end a transaction that has no BEGIN.
+ */
 void transaction_fail(Session *session);
 void transaction_sync(Session *session);
 
@@ -80,8 +82,8 @@ typedef struct {
     GArray *fields; /* NULL if it gives no rows */
     uint64_t number;
     bool hold, done;
-    int64_t passed; /* rows */
-    int64_t owed;   /* by a FETCH that was suspended */
+    int64_t passed;    /* rows */
+    int64_t owed;      /* by a FETCH that was suspended */
     IngotBatch *batch; /* in hand, of which `used` rows are gone */
     size_t used;
     /* Until the last row: the query, and what it points to. */
@@ -101,7 +103,8 @@ IngotError *portal_open(Session *session, Portal *portal, bool describes);
 IngotError *portal_find(const Session *session, const char *name, Portal **portal);
 IngotError *portal_check_name(const Session *session, const char *name); /* that it may be added */
 /* Takes up to `most` rows, and sends them as `fields`, unless that is NULL. */
-IngotError *portal_pass(Session *session, Portal *portal, const GArray *fields, int64_t most, int64_t *count);
+IngotError *portal_pass(Session *session, Portal *portal, const GArray *fields, int64_t most,
+                        int64_t *count);
 
 /* execute.c. It stops after `most` rows. */
 IngotError *execute_portal(Session *session, Portal *portal, int64_t most);

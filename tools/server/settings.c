@@ -37,13 +37,17 @@ static char *any_text(const Change *change)
 
 static char *a_choice(const Change *change)
 {
-    return word_index(change->given, change->setting->choices) < 0 ? NULL : g_ascii_strdown(change->given, -1);
+    return word_index(change->given, change->setting->choices) < 0
+               ? NULL
+               : g_ascii_strdown(change->given, -1);
 }
 
 /* Each choice leaves it as it is. */
 static char *a_synonym(const Change *change)
 {
-    return word_index(change->given, change->setting->choices) < 0 ? NULL : g_strdup(change->setting->initial);
+    return word_index(change->given, change->setting->choices) < 0
+               ? NULL
+               : g_strdup(change->setting->initial);
 }
 
 static char *a_boolean(const Change *change)
@@ -69,7 +73,8 @@ static char *an_encoding(const Change *change)
 static char *a_date_style(const Change *change)
 {
     static const char *const ORDERS[] = {"MDY", "DMY", "YMD"};
-    const char *order = ingot_value_get_text(change->settings->values, "DateStyle") + strlen("ISO, ");
+    const char *order =
+        ingot_value_get_text(change->settings->values, "DateStyle") + strlen("ISO, ");
     g_auto(GStrv) words = g_strsplit_set(change->given, ", ", -1);
     for (char **word = words; *word; word++) {
         int found = word_index(*word, "MDY|DMY|YMD|US|European|ISO|");
@@ -84,7 +89,9 @@ static char *a_date_style(const Change *change)
 static char *a_digit_count(const Change *change)
 {
     int64_t count = 0;
-    return g_ascii_string_to_signed(change->given, 10, -15, 3, &count, NULL) ? g_strdup_printf("%d", (int)count) : NULL;
+    return g_ascii_string_to_signed(change->given, 10, -15, 3, &count, NULL)
+               ? g_strdup_printf("%d", (int)count)
+               : NULL;
 }
 
 static char *a_zone(const Change *change)
@@ -104,7 +111,8 @@ static GStrv split_path(const char *path, const char *user)
     for (const char *at = path + strspn(path, " "); *at; at += strspn(at, " ")) {
         g_autoptr(GString) name = g_string_new(NULL);
         bool quoted = *at == '"';
-        for (at += quoted; *at && (quoted ? *at != '"' || at[1] == '"' : !strchr(", ", *at)); at++) {
+        for (at += quoted; *at && (quoted ? *at != '"' || at[1] == '"' : !strchr(", ", *at));
+             at++) {
             at += quoted && *at == '"';
             g_string_append_c(name, quoted ? *at : g_ascii_tolower(*at));
         }
@@ -129,8 +137,9 @@ static char *a_path(const Change *change)
 static const struct {
     const char *name;
     int64_t micros;
-} UNITS[] = {{"d", G_TIME_SPAN_DAY},    {"h", G_TIME_SPAN_HOUR},         {"min", G_TIME_SPAN_MINUTE},
-             {"s", G_TIME_SPAN_SECOND}, {"ms", G_TIME_SPAN_MILLISECOND}, {"us", 1}};
+} UNITS[] = {{"d", G_TIME_SPAN_DAY},          {"h", G_TIME_SPAN_HOUR},
+             {"min", G_TIME_SPAN_MINUTE},     {"s", G_TIME_SPAN_SECOND},
+             {"ms", G_TIME_SPAN_MILLISECOND}, {"us", 1}};
 
 /* Negative if it is no time. */
 static double read_time(const char *text)
@@ -258,22 +267,30 @@ static Settings *settings_of(IngotValue *values, const Limits *limits)
     ingot_error_free(ingot_zone_new(settings->zone_name, &settings->zone)); /* it was checked */
     ingot_zone_prefer_later(settings->zone);
     if (!value_has_text(values, "search_path", DEFAULT_PATH)) {
-        settings->search_path = split_path(ingot_value_get_text(values, "search_path"), ingot_value_get_text(values, "session_authorization"));
+        settings->search_path = split_path(ingot_value_get_text(values, "search_path"),
+                                           ingot_value_get_text(values, "session_authorization"));
     }
     int extra = (int)ingot_value_get_int(values, "extra_float_digits");
     settings->float_digits = extra > 0 ? 0 : MAX(15 + extra, 1);
     settings->query_time = (int64_t)read_time(ingot_value_get_text(values, "statement_timeout"));
-    settings->idle_time = (int64_t)read_time(ingot_value_get_text(values, "idle_in_transaction_session_timeout"));
+    settings->idle_time =
+        (int64_t)read_time(ingot_value_get_text(values, "idle_in_transaction_session_timeout"));
     return settings;
 }
 
 Settings *settings_new(const Limits *limits, const char *user)
 {
     IngotValue *values = ingot_value_new(INGOT_VALUE_MAP);
-    for (const Setting *setting = SETTINGS; setting < SETTINGS + G_N_ELEMENTS(SETTINGS); setting++) {
+    for (const Setting *setting = SETTINGS; setting < SETTINGS + G_N_ELEMENTS(SETTINGS);
+         setting++) {
         bool is_limit = setting->check == a_query_time || setting->check == an_idle_time;
-        g_autofree char *limit = is_limit ? setting->check(&(Change){setting, &(Settings){.limits = limits}, "0"}) : NULL;
-        ingot_value_set_text(values, setting->name, limit ? limit : setting->initial ? setting->initial : user);
+        g_autofree char *limit =
+            is_limit ? setting->check(&(Change){setting, &(Settings){.limits = limits}, "0"})
+                     : NULL;
+        ingot_value_set_text(values, setting->name,
+                             limit              ? limit
+                             : setting->initial ? setting->initial
+                                                : user);
     }
     return settings_of(values, limits);
 }
@@ -285,7 +302,9 @@ static IngotError *find(const char *name, const Setting **setting)
             return NULL;
         }
     }
-    return ingot_error_hint(ingot_sql_error(INGOT_UNKNOWN_OBJECT, "unrecognized configuration parameter \"%s\"", name), "SHOW ALL lists them");
+    return ingot_error_hint(
+        ingot_sql_error(INGOT_UNKNOWN_OBJECT, "unrecognized configuration parameter \"%s\"", name),
+        "SHOW ALL lists them");
 }
 
 bool setting_is_reported(const char *name)
@@ -298,13 +317,17 @@ bool setting_is_reported(const char *name)
 static IngotError *refuse(const Setting *setting, const char *value)
 {
     if (setting->check == own_user) {
-        return ingot_sql_error(INGOT_DENIED, "permission denied to set %s \"%s\"", setting->name, value);
+        return ingot_sql_error(INGOT_DENIED, "permission denied to set %s \"%s\"", setting->name,
+                               value);
     }
-    IngotError *error = ingot_sql_error(BAD_SETTING, "invalid value for parameter \"%s\": \"%s\"", setting->name, value);
-    return setting->choices ? ingot_error_hint(error, "this server takes %s", setting->choices) : error;
+    IngotError *error = ingot_sql_error(BAD_SETTING, "invalid value for parameter \"%s\": \"%s\"",
+                                        setting->name, value);
+    return setting->choices ? ingot_error_hint(error, "this server takes %s", setting->choices)
+                            : error;
 }
 
-IngotError *settings_set(Settings **settings, const Settings *initial, const char *name, const char *value)
+IngotError *settings_set(Settings **settings, const Settings *initial, const char *name,
+                         const char *value)
 {
     const Setting *setting = NULL;
     INGOT_TRY(find(name, &setting));
@@ -348,5 +371,6 @@ IngotError *settings_show(const Settings *settings, const char *name, IngotBatch
 
 bool settings_want(const Settings *settings, const char *level)
 {
-    return word_index(level, LEVELS) >= word_index(ingot_value_get_text(settings->values, "client_min_messages"), LEVELS);
+    return word_index(level, LEVELS) >=
+           word_index(ingot_value_get_text(settings->values, "client_min_messages"), LEVELS);
 }

@@ -1,4 +1,5 @@
-/* What SET changes and SHOW shows. A set of settings never changes, so a savepoint just keeps one. */
+/* What SET changes and SHOW shows. A set of settings never changes, so a savepoint just keeps one.
+ */
 #ifndef SERVER_SETTINGS_H
 #define SERVER_SETTINGS_H
 
@@ -26,10 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_unref)
 void settings_assign(Settings **variable, Settings *settings);
 
 /* Replaces `*settings` with a changed set. A NULL `value` stands for that of `initial`. */
-IngotError *settings_set(Settings **settings, const Settings *initial, const char *name, const char *value);
+IngotError *settings_set(Settings **settings, const Settings *initial, const char *name,
+                         const char *value);
 /* The rows of SHOW, or with NULL of SHOW ALL. */
 IngotError *settings_show(const Settings *settings, const char *name, IngotBatch **rows);
-bool setting_is_reported(const char *name); /* a client hears of its changes */
+bool setting_is_reported(const char *name);                      /* a client hears of its changes */
 bool settings_want(const Settings *settings, const char *level); /* a NOTICE, or a WARNING */
 
 #endif

@@ -38,13 +38,15 @@ static IngotError *rewind_to_tag(IngotLake *lake, const char *tag)
     g_autoptr(IngotValue) tags = NULL;
     INGOT_TRY(ingot_lake_tags(lake, &tags));
     if (!ingot_value_get(tags, tag)) {
-        return ingot_error_hint(ingot_sql_error(UNKNOWN_DATABASE, "database \"%s\" does not exist", tag),
-                                "connect to \"" LATEST_DATABASE "\" for the latest state, or name a tag");
+        return ingot_error_hint(
+            ingot_sql_error(UNKNOWN_DATABASE, "database \"%s\" does not exist", tag),
+            "connect to \"" LATEST_DATABASE "\" for the latest state, or name a tag");
     }
     return ingot_lake_rewind(lake, tag);
 }
 
-IngotError *snapshot_take(const Server *server, const char *tag, Snapshot **cache, Snapshot **snapshot)
+IngotError *snapshot_take(const Server *server, const char *tag, Snapshot **cache,
+                          Snapshot **snapshot)
 {
     if (!*cache || !ingot_lake_resume((*cache)->lake)) {
         snapshot_forget(cache);

@@ -14,7 +14,8 @@ typedef struct {
 } Snapshot;
 
 /* The lake as it is now, or as of a `tag`. `*cache` starts as NULL. */
-IngotError *snapshot_take(const Server *server, const char *tag, Snapshot **cache, Snapshot **snapshot);
+IngotError *snapshot_take(const Server *server, const char *tag, Snapshot **cache,
+                          Snapshot **snapshot);
 Snapshot *snapshot_ref(Snapshot *snapshot);
 void snapshot_unref(Snapshot *snapshot); /* takes NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_unref)

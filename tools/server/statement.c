@@ -48,7 +48,8 @@ static void read_declare(Reader *reader)
     for (bool more = true; more;) {
         bool binary = reader_accept(reader, "binary");
         statement->binary |= binary;
-        more = binary || reader_accept_any(reader, "asensitive|insensitive") || reader_accept(reader, "no scroll");
+        more = binary || reader_accept_any(reader, "asensitive|insensitive") ||
+               reader_accept(reader, "no scroll");
     }
     if (token_is(reader->at, "scroll")) {
         reader_fail(reader, ingot_sql_error(INGOT_UNSUPPORTED, "a cursor can only go forward"));
@@ -57,7 +58,8 @@ static void read_declare(Reader *reader)
     statement->hold = !reader_accept(reader, "without hold") && reader_accept(reader, "with hold");
     reader_expect(reader, "for");
     const IngotToken *end = reader->end;
-    bool has_ending = end - reader->at > 3 && token_is(end - 3, "for") && token_is(end - 2, "read") && token_is(end - 1, "only");
+    bool has_ending = end - reader->at > 3 && token_is(end - 3, "for") &&
+                      token_is(end - 2, "read") && token_is(end - 1, "only");
     reader_query(reader, has_ending ? end - 3 : end);
     reader->at = end;
 }
@@ -83,8 +85,11 @@ static void read_fetch(Reader *reader)
     const IngotToken *word = reader->at;
     skip_before_name(reader, "next|prior|first|last|absolute|relative|forward|backward");
     bool has_word = reader->at > word;
-    statement->direction = has_word && token_is(word, "first|absolute") ? GO_ABSOLUTE : has_word && token_is(word, "relative") ? GO_RELATIVE : GO_FORWARD;
-    statement->count = read_count(reader) * (has_word && token_is(word, "prior|last|backward") ? -1 : 1);
+    statement->direction = has_word && token_is(word, "first|absolute") ? GO_ABSOLUTE
+                           : has_word && token_is(word, "relative")     ? GO_RELATIVE
+                                                                        : GO_FORWARD;
+    statement->count =
+        read_count(reader) * (has_word && token_is(word, "prior|last|backward") ? -1 : 1);
     reader_accept_any(reader, "from|in");
     read_name(reader);
 }
@@ -176,7 +181,8 @@ void statement_unref(Statement *statement)
 static Statement *read_statement(Reader *reader)
 {
     Statement *statement = reader->statement = g_rc_box_new0(Statement);
-    statement->text = g_strndup(reader->text + reader->at->start, reader->end[-1].end - reader->at->start);
+    statement->text =
+        g_strndup(reader->text + reader->at->start, reader->end[-1].end - reader->at->start);
     statement->position = NO_POSITION;
     size_t form = 0;
     while (!reader_accept(reader, FORMS[form].start)) {
@@ -201,7 +207,8 @@ IngotError *statements_read(const char *text, GPtrArray **statements)
     reader.error = ingot_syntax_postgres_tokens(pool, text, &reader.at);
     while (!reader.error && reader.at->kind != INGOT_TOKEN_END) {
         reader.end = reader.at;
-        while (reader.end->kind != INGOT_TOKEN_END && !(reader.end->kind == INGOT_TOKEN_SYMBOL && *reader.end->text == ';')) {
+        while (reader.end->kind != INGOT_TOKEN_END &&
+               !(reader.end->kind == INGOT_TOKEN_SYMBOL && *reader.end->text == ';')) {
             reader.end++;
         }
         if (reader.at < reader.end) {

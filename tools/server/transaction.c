@@ -19,7 +19,8 @@ static void savepoint_clear(void *data)
 
 static void save(Session *session, const char *name)
 {
-    Savepoint savepoint = {g_strdup(name), settings_ref(session->settings), settings_ref(session->lasting), session->portals_made};
+    Savepoint savepoint = {g_strdup(name), settings_ref(session->settings),
+                           settings_ref(session->lasting), session->portals_made};
     g_array_append_val(session->savepoints, savepoint);
 }
 
@@ -69,9 +70,12 @@ IngotError *transaction_admit(Session *session, const Statement *statement)
     session->guard.deadline = g_get_monotonic_time() + session->settings->query_time;
     INGOT_TRY(login_still_holds(session));
     StatementKind kind = statement->kind;
-    bool recovers = kind == STATEMENT_COMMIT || kind == STATEMENT_ROLLBACK || kind == STATEMENT_ROLLBACK_TO || kind == STATEMENT_EMPTY;
+    bool recovers = kind == STATEMENT_COMMIT || kind == STATEMENT_ROLLBACK ||
+                    kind == STATEMENT_ROLLBACK_TO || kind == STATEMENT_EMPTY;
     if (session->block == BLOCK_FAILED && !recovers) {
-        return ingot_sql_error(FAILED_TRANSACTION, "current transaction is aborted, commands ignored until end of transaction block");
+        return ingot_sql_error(
+            FAILED_TRANSACTION,
+            "current transaction is aborted, commands ignored until end of transaction block");
     }
     return NULL;
 }
@@ -131,7 +135,8 @@ void transaction_sync(Session *session)
 static IngotError *begin(Session *session, const char *isolation)
 {
     if (session->block == BLOCK_OPEN) {
-        reply_notice(session, "WARNING", IN_TRANSACTION, "there is already a transaction in progress");
+        reply_notice(session, "WARNING", IN_TRANSACTION,
+                     "there is already a transaction in progress");
     }
     session->block = BLOCK_OPEN;
     return isolation ? settings_set(&session->settings, NULL, ISOLATION, isolation) : NULL;
@@ -146,17 +151,20 @@ static IngotError *end(Session *session, const Statement *statement, const char 
     *tag = commits ? "COMMIT" : "ROLLBACK";
     g_autoptr(Settings) former = settings_ref(session->settings);
     finish(session, commits);
-    return statement->chain ? begin(session, ingot_value_get_text(former->values, ISOLATION)) : NULL;
+    return statement->chain ? begin(session, ingot_value_get_text(former->values, ISOLATION))
+                            : NULL;
 }
 
 static IngotError *return_to_savepoint(Session *session, const Statement *statement)
 {
     size_t index = session->savepoints->len - 1;
-    while (index && !g_str_equal(g_array_index(session->savepoints, Savepoint, index).name, statement->name)) {
+    while (index && !g_str_equal(g_array_index(session->savepoints, Savepoint, index).name,
+                                 statement->name)) {
         index--;
     }
     if (!index) {
-        return ingot_sql_error(UNKNOWN_SAVEPOINT, "savepoint \"%s\" does not exist", statement->name);
+        return ingot_sql_error(UNKNOWN_SAVEPOINT, "savepoint \"%s\" does not exist",
+                               statement->name);
     }
     if (statement->kind == STATEMENT_RELEASE) {
         g_array_set_size(session->savepoints, index);
@@ -170,7 +178,8 @@ static IngotError *return_to_savepoint(Session *session, const Statement *statem
 IngotError *transaction_control(Session *session, const Statement *statement, const char **tag)
 {
     if (session->block == BLOCK_NONE && (statement->name || statement->chain)) {
-        return ingot_sql_error(NO_TRANSACTION, "%s can only be used in transaction blocks", statement->chain ? "AND CHAIN" : "a savepoint");
+        return ingot_sql_error(NO_TRANSACTION, "%s can only be used in transaction blocks",
+                               statement->chain ? "AND CHAIN" : "a savepoint");
     }
     switch (statement->kind) {
     case STATEMENT_BEGIN:
@@ -194,7 +203,8 @@ IngotError *transaction_set(Session *session, const Statement *statement)
         return NULL;
     }
     bool is_shared = session->settings == session->lasting;
-    INGOT_TRY(settings_set(&session->settings, session->initial, statement->name, statement->value));
+    INGOT_TRY(
+        settings_set(&session->settings, session->initial, statement->name, statement->value));
     if (statement->local) {
         return NULL;
     }

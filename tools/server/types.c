@@ -39,14 +39,17 @@ const WireType *wire_type_find(uint32_t oid)
 static const WireType *wire_type_of(IngotType type)
 {
     static const Family FAMILY_OF[] = {
-        [INGOT_BOOLEAN] = FAMILY_BOOLEAN, [INGOT_INT] = FAMILY_INTEGER, [INGOT_DOUBLE] = FAMILY_FLOAT,
-        [INGOT_DECIMAL] = FAMILY_NUMERIC, [INGOT_STRING] = FAMILY_TEXT, [INGOT_DATE] = FAMILY_DATE,
+        [INGOT_BOOLEAN] = FAMILY_BOOLEAN,   [INGOT_INT] = FAMILY_INTEGER,
+        [INGOT_DOUBLE] = FAMILY_FLOAT,      [INGOT_DECIMAL] = FAMILY_NUMERIC,
+        [INGOT_STRING] = FAMILY_TEXT,       [INGOT_DATE] = FAMILY_DATE,
         [INGOT_TIMESTAMP] = FAMILY_INSTANT,
     };
     if (ingot_type_is_nested(type)) {
         return wire_type_find(OID_JSON);
     }
-    Family family = ingot_type_is_binary(type) ? FAMILY_BYTES : ingot_type_is_wall(type) ? FAMILY_WALL_TIME : FAMILY_OF[type.id];
+    Family family = ingot_type_is_binary(type) ? FAMILY_BYTES
+                    : ingot_type_is_wall(type) ? FAMILY_WALL_TIME
+                                               : FAMILY_OF[type.id];
     const WireType *found = TYPES;
     while (found->family != family) {
         found++;
@@ -60,7 +63,8 @@ uint32_t parameter_oid(IngotType type)
         return wire_type_of(type)->oid;
     }
     IngotType element = ingot_type_child(type, 0);
-    bool is_list = ingot_type_nesting(type)->shape == INGOT_SHAPE_ARRAY && !ingot_type_is_nested(element);
+    bool is_list =
+        ingot_type_nesting(type)->shape == INGOT_SHAPE_ARRAY && !ingot_type_is_nested(element);
     return is_list ? wire_type_of(element)->array_oid : OID_JSON;
 }
 

@@ -19,7 +19,8 @@ struct Users {
 
 Users *users_new(const char *path, const char *lake)
 {
-    return g_memdup2(&(Users){.path = g_strdup(path), .lake = g_strdup(lake), .descriptor = -1}, sizeof(Users));
+    return g_memdup2(&(Users){.path = g_strdup(path), .lake = g_strdup(lake), .descriptor = -1},
+                     sizeof(Users));
 }
 
 static void forget(Users *users)
@@ -56,8 +57,10 @@ IngotError *open_private(const char *path, int *descriptor)
     }
     close(*descriptor);
     *descriptor = -1;
-    return S_ISREG(status.st_mode) ? ingot_error_hint(ingot_error("others can read or write %s", path), "run chmod 600 on it")
-                                   : ingot_error("%s is not a file", path);
+    return S_ISREG(status.st_mode)
+               ? ingot_error_hint(ingot_error("others can read or write %s", path),
+                                  "run chmod 600 on it")
+               : ingot_error("%s is not a file", path);
 }
 
 /* With links followed, also for a file that is not there yet. */
@@ -96,7 +99,8 @@ static bool is_valid(const IngotValue *file)
     for (size_t i = 0; valid && i < ingot_value_count(map); i++) {
         const IngotValue *user = ingot_value_item(map, i);
         const IngotValue *attributes = ingot_value_get(user, "attributes");
-        valid = ingot_value_get_text(user, "role") && ingot_value_kind(attributes) == INGOT_VALUE_MAP &&
+        valid = ingot_value_get_text(user, "role") &&
+                ingot_value_kind(attributes) == INGOT_VALUE_MAP &&
                 scram_verifiers_are_valid(ingot_value_get(user, "verifiers"));
         for (size_t j = 0; valid && j < ingot_value_count(attributes); j++) {
             valid = ingot_value_text(ingot_value_item(attributes, j));
@@ -121,7 +125,8 @@ static IngotError *load(Users *users)
     g_autoptr(IngotValue) file = NULL;
     g_autoptr(IngotError) unread = *text ? ingot_yaml_parse(users->path, text, &file) : NULL;
     if (*text && (unread || !is_valid(file))) {
-        return ingot_error_hint(ingot_error("%s is no file of users", users->path), "`ingot user add` makes one");
+        return ingot_error_hint(ingot_error("%s is no file of users", users->path),
+                                "`ingot user add` makes one");
     }
     users->file = g_steal_pointer(&file);
     return NULL;
@@ -132,8 +137,9 @@ static bool is_unchanged(const Users *users)
     const struct stat *then = &users->status;
     struct stat now;
     return users->file && stat(users->path, &now) == 0 && now.st_dev == then->st_dev &&
-           now.st_ino == then->st_ino && now.st_size == then->st_size && now.st_mode == then->st_mode &&
-           now.st_ctim.tv_sec == then->st_ctim.tv_sec && now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+           now.st_ino == then->st_ino && now.st_size == then->st_size &&
+           now.st_mode == then->st_mode && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
+           now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
 }
 
 IngotError *users_read(Users *users, const IngotValue **file)
@@ -142,7 +148,9 @@ IngotError *users_read(Users *users, const IngotValue **file)
         INGOT_TRY(load(users));
     }
     *file = users->file;
-    return *file ? NULL : ingot_error_hint(ingot_error("%s is empty", users->path), "`ingot user add` fills it");
+    return *file ? NULL
+                 : ingot_error_hint(ingot_error("%s is empty", users->path),
+                                    "`ingot user add` fills it");
 }
 
 /* The owner stays, so that root can add a user to a service's file. */
@@ -168,7 +176,8 @@ static IngotError *store(const Users *users, const char *path, int folder)
     return error;
 }
 
-static IngotError *change_locked(Users *users, const char *path, int folder, UsersChange change, void *context)
+static IngotError *change_locked(Users *users, const char *path, int folder, UsersChange change,
+                                 void *context)
 {
     INGOT_TRY(access(path, F_OK) == 0 ? load(users) : check_place(users));
     if (!users->file) {
@@ -176,7 +185,8 @@ static IngotError *change_locked(Users *users, const char *path, int folder, Use
         users->file = ingot_value_new(INGOT_VALUE_MAP);
         ingot_value_set_text(users->file, "secret", secret);
     }
-    g_autoptr(IngotValue) map = ingot_value_copy(value_child(users->file, "users", INGOT_VALUE_MAP));
+    g_autoptr(IngotValue) map =
+        ingot_value_copy(value_child(users->file, "users", INGOT_VALUE_MAP));
     INGOT_TRY(change(&map, context));
     ingot_value_set(users->file, "users", g_steal_pointer(&map));
     return store(users, path, folder);
@@ -191,7 +201,9 @@ IngotError *users_change(Users *users, UsersChange change, void *context)
     if (folder < 0) {
         return cannot("write", users->path);
     }
-    IngotError *error = flock(folder, LOCK_EX) == 0 ? change_locked(users, path, folder, change, context) : cannot("lock", parent);
+    IngotError *error = flock(folder, LOCK_EX) == 0
+                            ? change_locked(users, path, folder, change, context)
+                            : cannot("lock", parent);
     close(folder);
     forget(users);
     return error;

@@ -14,7 +14,8 @@ enum {
 
 Wire wire_new(Guard *guard)
 {
-    return (Wire){.guard = guard, .in = g_string_new(NULL), .out = g_string_new(NULL), .deadline = NEVER};
+    return (Wire){
+        .guard = guard, .in = g_string_new(NULL), .out = g_string_new(NULL), .deadline = NEVER};
 }
 
 void wire_clear(Wire *wire)
@@ -59,7 +60,9 @@ static IngotError *await_input(Wire *wire, short events)
     bool ready = false;
     INGOT_TRY(guard_wait(wire->guard, events, wire->deadline, &ready));
     wire->guard->cancelled = false; /* there was nothing to cancel */
-    return ready ? NULL : guard_end(wire->guard, ingot_sql_error(wire->late_state, "%s", wire->late_message));
+    return ready ? NULL
+                 : guard_end(wire->guard,
+                             ingot_sql_error(wire->late_state, "%s", wire->late_message));
 }
 
 IngotError *wire_start_tls(Wire *wire, const Tls *tls)
@@ -97,7 +100,8 @@ static IngotError *receive(Wire *wire, size_t count)
         }
         size_t had = wire->in->len;
         char *room = g_string_set_size(wire->in, had + READ_BYTES)->str + had;
-        ssize_t got = wire->tls ? SSL_read(wire->tls, room, READ_BYTES) : recv(wire->guard->socket, room, READ_BYTES, 0);
+        ssize_t got = wire->tls ? SSL_read(wire->tls, room, READ_BYTES)
+                                : recv(wire->guard->socket, room, READ_BYTES, 0);
         events = got > 0 ? POLLIN : awaited(wire, got, POLLIN);
         g_string_truncate(wire->in, had + MAX(got, 0));
         if (!events) {
@@ -112,10 +116,14 @@ IngotError *wire_read_packet(Wire *wire, size_t most, const char **body, size_t 
     INGOT_TRY(receive(wire, 4));
     int64_t stated = get_int(wire->in->str + wire->taken, 4);
     if (stated < 4) {
-        return guard_end(wire->guard, ingot_sql_error(PROTOCOL_VIOLATION, "invalid message length"));
+        return guard_end(wire->guard,
+                         ingot_sql_error(PROTOCOL_VIOLATION, "invalid message length"));
     }
     if ((size_t)stated > most) {
-        return guard_end(wire->guard, ingot_sql_error(PROTOCOL_VIOLATION, "a message of %jd bytes is over the limit of %zu", (intmax_t)stated, most));
+        return guard_end(wire->guard,
+                         ingot_sql_error(PROTOCOL_VIOLATION,
+                                         "a message of %jd bytes is over the limit of %zu",
+                                         (intmax_t)stated, most));
     }
     INGOT_TRY(receive(wire, stated));
     *body = wire->in->str + wire->taken + 4;
@@ -124,7 +132,8 @@ IngotError *wire_read_packet(Wire *wire, size_t most, const char **body, size_t 
     return NULL;
 }
 
-IngotError *wire_read_message(Wire *wire, size_t most, char *type, const char **body, size_t *length)
+IngotError *wire_read_message(Wire *wire, size_t most, char *type, const char **body,
+                              size_t *length)
 {
     INGOT_TRY(receive(wire, 1));
     *type = wire->in->str[wire->taken++];
@@ -179,7 +188,8 @@ static IngotError *send_all(Wire *wire)
     for (size_t done = 0; done < wire->whole;) {
         const char *bytes = wire->out->str + done;
         int count = (int)MIN(wire->whole - done, KEPT_BYTES);
-        ssize_t sent = wire->tls ? SSL_write(wire->tls, bytes, count) : send(guard->socket, bytes, count, MSG_NOSIGNAL);
+        ssize_t sent = wire->tls ? SSL_write(wire->tls, bytes, count)
+                                 : send(guard->socket, bytes, count, MSG_NOSIGNAL);
         if (sent > 0) {
             done += sent;
             continue;
@@ -189,7 +199,8 @@ static IngotError *send_all(Wire *wire)
             return lost(wire, "the client has gone");
         }
         bool ready = false;
-        INGOT_TRY(guard_wait(guard, events, g_get_monotonic_time() + guard->server->limits.send_time, &ready));
+        INGOT_TRY(guard_wait(guard, events,
+                             g_get_monotonic_time() + guard->server->limits.send_time, &ready));
         if (!ready) {
             return lost(wire, "the client does not read what it asked for");
         }

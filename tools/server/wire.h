@@ -25,7 +25,8 @@ bool wire_has_input(const Wire *wire); /* that has been received */
 /* A packet is a length and a body, and a message is a type and a packet. The body lasts until the
  * next read. */
 IngotError *wire_read_packet(Wire *wire, size_t most, const char **body, size_t *length);
-IngotError *wire_read_message(Wire *wire, size_t most, char *type, const char **body, size_t *length);
+IngotError *wire_read_message(Wire *wire, size_t most, char *type, const char **body,
+                              size_t *length);
 
 void wire_begin(Wire *wire, char type);
 void wire_put_int(Wire *wire, int64_t number, size_t bytes);

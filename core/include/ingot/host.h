@@ -58,7 +58,8 @@ IngotError *ingot_host_check_cancel(IngotHost *host); /* that error, or NULL */
 IngotError *ingot_lake_open(IngotHost *host, const char *path, IngotLake **lake);
 void ingot_lake_close(IngotLake *lake);
 /* An open lake keeps its files from a vacuum. A paused one does not, and must not be read until
- * `resume` has said that no commit has followed; if one has, open it again. Any lake may be asked. */
+ * `resume` has said that no commit has followed; if one has, open it again. Any lake may be asked.
+ */
 void ingot_lake_pause(IngotLake *lake);
 bool ingot_lake_resume(IngotLake *lake);
 

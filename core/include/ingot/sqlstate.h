@@ -23,6 +23,7 @@ INGOT_BEGIN_DECLS
 #define INGOT_UNKNOWN_COLUMN "42703"
 #define INGOT_UNKNOWN_OBJECT "42704"
 #define INGOT_NOT_GROUPED "42803"
+#define INGOT_WRONG_TYPE "42804"
 #define INGOT_CANNOT_CAST "42846"
 #define INGOT_UNKNOWN_FUNCTION "42883" /* or none for those types */
 #define INGOT_UNKNOWN_TABLE "42P01"
@@ -31,6 +32,7 @@ INGOT_BEGIN_DECLS
 #define INGOT_TOO_COMPLEX "54001"
 #define INGOT_CANCELLED "57014"
 #define INGOT_SYSTEM_ERROR "58030"
+#define INGOT_DAMAGED "XX001"
 
 /* Returns `error`; NULL passes through. The first class stands. */
 IngotError *ingot_error_classify(IngotError *error, const char *sqlstate);

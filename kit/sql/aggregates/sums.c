@@ -1,6 +1,8 @@
 /* Counts, and sums and averages of ints and decimals. */
 #include "method.h"
 
+#include <ingot/sqlstate.h>
+
 static inline void count_step(void *restrict state, G_GNUC_UNUSED const void *restrict values,
                               G_GNUC_UNUSED size_t row)
 {
@@ -48,8 +50,9 @@ IngotError *add_exact(const IngotAggregate *aggregate, IngotWide value, bool ove
     IngotWide limit = ingot_power_of_ten(type.precision);
     bool fits = type.id == INGOT_INT ? value == (int64_t)value : value > -limit && value < limit;
     if (overflowed || !fits) {
-        IngotError *error = ingot_error("overflow: the result of %s does not fit in %s",
-                                        aggregate->name, ingot_type_name(type));
+        IngotError *error = ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE,
+                                            "overflow: the result of %s does not fit in %s",
+                                            aggregate->name, ingot_type_name(type));
         return type.precision == INGOT_MAX_PRECISION
                    ? error
                    : ingot_error_hint(error, "cast the value to decimal(%d,%d) first",

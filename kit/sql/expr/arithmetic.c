@@ -87,7 +87,7 @@ PLAIN_KERNEL(multiply_into_wide, int64_t, IngotWide, (IngotWide)(a) * (b))
 
 static int division_by_zero(Call *call, size_t row)
 {
-    expr_fail(call, row, "division by zero");
+    expr_fail_as(call, row, INGOT_DIVISION_BY_ZERO, "division by zero");
     ingot_error_hint(call->error, "try_divide(a, b) gives NULL instead, as does a divisor of "
                                   "nullif(b, 0)");
     return 0;

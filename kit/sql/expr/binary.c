@@ -1,6 +1,8 @@
 /* Bytes, which a column holds as hexadecimal digits. */
 #include "kernel.h"
 
+#include <ingot/sqlstate.h>
+
 static void put_digits(Call *call, Text bytes)
 {
     char *to = reserve(call, 2 * bytes.length);
@@ -57,8 +59,8 @@ IngotError *expr_cast_binary(const Site *site, const IngotExpr **expr, IngotType
 {
     bool decodes = ingot_type_is_text(type);
     if (!decodes && !ingot_type_is_text((*expr)->type)) {
-        return ingot_error("cannot cast %s to %s", ingot_type_name((*expr)->type),
-                           ingot_type_name(type));
+        return ingot_sql_error(INGOT_CANNOT_CAST, "cannot cast %s to %s",
+                               ingot_type_name((*expr)->type), ingot_type_name(type));
     }
     IngotExpr model = {.type = type,
                        .flags = flags,

@@ -2,6 +2,7 @@
 #include "bind.h"
 
 #include <ingot/measures.h>
+#include <ingot/sqlstate.h>
 
 static const char *const operators[] = {
     [INGOT_SYNTAX_AND] = "and",       [INGOT_SYNTAX_OR] = "or",
@@ -50,8 +51,9 @@ static IngotError *unknown_column(const IngotScope *scope, const IngotSyntax *sy
     g_autofree char *given = syntax->qualifier
                                  ? g_strconcat(syntax->qualifier, ".", syntax->text, NULL)
                                  : g_strdup(syntax->text);
-    return ingot_error_suggest(ingot_error("unknown column \"%s\"", given), given,
-                               (const char *const *)names->pdata, names->len);
+    return ingot_error_suggest(
+        ingot_sql_error(INGOT_UNKNOWN_COLUMN, "unknown column \"%s\"", given), given,
+        (const char *const *)names->pdata, names->len);
 }
 
 static IngotError *find_column(const Binder *binder, const char *qualifier, const char *name,
@@ -71,8 +73,9 @@ static IngotError *find_column(const Binder *binder, const char *qualifier, cons
             continue;
         }
         if (*column != INGOT_NO_COLUMN && !binder->latest) {
-            return ingot_error_hint(ingot_error("the column \"%s\" is ambiguous", name),
-                                    "name its table too, as in %s.%s", table ? table : "t", name);
+            return ingot_error_hint(
+                ingot_sql_error(INGOT_AMBIGUOUS_COLUMN, "the column \"%s\" is ambiguous", name),
+                "name its table too, as in %s.%s", table ? table : "t", name);
         }
         *column = i;
     }
@@ -353,8 +356,9 @@ IngotError *ingot_expr_bind_condition(const IngotScope *scope, const IngotSyntax
 {
     INGOT_TRY(ingot_expr_bind(scope, syntax, expr));
     if ((*expr)->type.id != INGOT_BOOLEAN && !ingot_expr_is_untyped(*expr)) {
-        IngotError *error = ingot_error("a condition is needed here, not a value of type %s",
-                                        ingot_type_name((*expr)->type));
+        IngotError *error =
+            ingot_sql_error(INGOT_WRONG_TYPE, "a condition is needed here, not a value of type %s",
+                            ingot_type_name((*expr)->type));
         return expr_error_at(ingot_error_hint(error, "compare it with a value"), *expr);
     }
     return ingot_expr_cast(scope->bind, *expr, ingot_type(INGOT_BOOLEAN), expr);

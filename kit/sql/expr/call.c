@@ -1,6 +1,8 @@
 /* Finds a function by its name, ours or a plugin's, and fits the arguments to it. */
 #include "kernel.h"
 
+#include <ingot/sqlstate.h>
+
 static const Family *const families[] = {
     &expr_comparisons, &expr_conditions,     &expr_arithmetic,   &expr_numbers,
     &expr_casts,       &expr_texts,          &expr_letter_cases, &expr_matches,
@@ -124,10 +126,11 @@ static IngotError *unknown_function(const char *name, bool plugin_aggregate)
                                 "write %s(...) OVER (...) in a window stage or a query", name);
     }
     if (is_listed(ingot_aggregate_manual, name, names) || plugin_aggregate) {
-        return ingot_error_hint(ingot_error("the aggregate %s cannot be used here", name),
-                                "compute it first, in an aggregate stage or a query");
+        return ingot_error_hint(
+            ingot_sql_error(INGOT_NOT_GROUPED, "the aggregate %s cannot be used here", name),
+            "compute it first, in an aggregate stage or a query");
     }
-    IngotError *error = ingot_error("unknown function \"%s\"", name);
+    IngotError *error = ingot_sql_error(INGOT_UNKNOWN_FUNCTION, "unknown function \"%s\"", name);
     for (size_t i = 0; i < G_N_ELEMENTS(foreign_functions); i++) {
         if (ingot_manual_has_name(&(IngotManual){.names = foreign_functions[i].names}, name)) {
             return ingot_error_hint(error, "%s", foreign_functions[i].hint);
@@ -222,9 +225,10 @@ static IngotError *call_function(const Site *outer, const char *name, const Func
     g_autofree const IngotExpr **own = g_memdup2(arguments, count * sizeof *own);
     Site site = {outer->bind, outer->source, outer->offset, name, function, own, count};
     if (function && !takes(function, count)) {
-        return ingot_error_hint(
-            ingot_error("%s does not take %zu argument%s", name, count, count == 1 ? "" : "s"),
-            "write %s", function->manual.usage);
+        return ingot_error_hint(ingot_sql_error(INGOT_UNKNOWN_FUNCTION,
+                                                "%s does not take %zu argument%s", name, count,
+                                                count == 1 ? "" : "s"),
+                                "write %s", function->manual.usage);
     }
     if (expr_has_interval(&site) && (function || ingot_bind_function(site.bind, name))) {
         return expr_call_on_intervals(&site, expr);

@@ -1,6 +1,7 @@
 /* CAST, by Spark's ANSI rules. */
 #include "kernel.h"
 
+#include <ingot/sqlstate.h>
 #include <math.h>
 
 static Text trimmed_at(const Call *call, size_t row)
@@ -22,7 +23,8 @@ static int unreadable(Call *call, size_t row)
         [INGOT_TIMESTAMP] = "to_timestamp takes a pattern, and try_cast gives NULL for such values",
     };
     IngotType type = call->expr->type;
-    expr_fail(call, row, "not a valid %s", ingot_type_name(type));
+    expr_fail_as(call, row, hints[type.id] ? INGOT_BAD_TIME : INGOT_BAD_TEXT, "not a valid %s",
+                 ingot_type_name(type));
     ingot_error_hint(call->error, "%s",
                      hints[type.id] ? hints[type.id] : "try_cast gives NULL for such values");
     return 0;
@@ -319,8 +321,8 @@ IngotError *expr_cast(const Site *site, const IngotExpr **expr, IngotType type, 
         model.kernel = value_to_text;
     }
     if (!model.kernel) {
-        IngotError *error =
-            ingot_error("cannot cast %s to %s", ingot_type_name(from), ingot_type_name(type));
+        IngotError *error = ingot_sql_error(INGOT_CANNOT_CAST, "cannot cast %s to %s",
+                                            ingot_type_name(from), ingot_type_name(type));
         return from.id == INGOT_DATE || type.id == INGOT_DATE
                    ? ingot_error_hint(error, "use to_date or date_format with a pattern")
                    : error;

@@ -3,6 +3,7 @@
 #include "nested.h"
 
 #include <ingot/kit/sort.h>
+#include <ingot/sqlstate.h>
 
 const IngotExpr *expr_child(const Site *site, const IngotExpr *value, size_t index)
 {
@@ -177,8 +178,8 @@ IngotError *expr_cast_nested(const Site *site, const IngotExpr **expr, IngotType
         return change_children(site, expr, model, show_child);
     }
     if (from->shape != to->shape || from->count != to->count) {
-        return ingot_error("cannot cast %s to %s", ingot_type_name((*expr)->type),
-                           ingot_type_name(type));
+        return ingot_sql_error(INGOT_CANNOT_CAST, "cannot cast %s to %s",
+                               ingot_type_name((*expr)->type), ingot_type_name(type));
     }
     INGOT_TRY(check_fields((*expr)->type, type));
     return change_children(site, expr, model, cast_child);

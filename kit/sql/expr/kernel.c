@@ -96,7 +96,7 @@ static void show_call(GString *shown, const Call *call, size_t row)
     g_string_append_c(shown, ')');
 }
 
-int expr_fail(Call *call, size_t row, const char *format, ...)
+int expr_fail_as(Call *call, size_t row, const char *sqlstate, const char *format, ...)
 {
     if (call->expr->flags & LENIENT) {
         expr_give_null(call, row);
@@ -110,7 +110,7 @@ int expr_fail(Call *call, size_t row, const char *format, ...)
         g_string_replace(message, "%", "%%", 0);
         g_autoptr(GString) shown = g_string_new(NULL);
         show_call(shown, call, row);
-        call->error = ingot_error(g_string_append(message, ": %s")->str, shown->str);
+        call->error = ingot_sql_error(sqlstate, g_string_append(message, ": %s")->str, shown->str);
     }
     return 0;
 }
@@ -119,9 +119,10 @@ int expr_overflow(Call *call, size_t row)
 {
     IngotType type = call->expr->type;
     if (type.id == INGOT_DATE || type.id == INGOT_TIMESTAMP) {
-        return expr_fail(call, row, "outside the years 1 to 9999");
+        return expr_fail_as(call, row, INGOT_TIME_OUT_OF_RANGE, "outside the years 1 to 9999");
     }
-    return expr_fail(call, row, "overflow of %s", ingot_type_name(type));
+    return expr_fail_as(call, row, INGOT_NUMBER_OUT_OF_RANGE, "overflow of %s",
+                        ingot_type_name(type));
 }
 
 IngotError *expr_compile(const Compiler *compiler, Text text, int variant, void **compiled)

@@ -4,6 +4,8 @@
 
 #include "node.h"
 
+#include <ingot/sqlstate.h>
+
 typedef struct {
     IngotColumn *column; /* flat */
     const void *values;
@@ -41,7 +43,9 @@ bool expr_grow_text(Call *call, size_t bytes);
 void expr_give_null(Call *call, size_t row);
 /* Ends the call with an error that shows the row's operands, or gives NULL if it is lenient.
  * Returns 0, for a row function to return. */
-int expr_fail(Call *call, size_t row, const char *format, ...) G_GNUC_PRINTF(3, 4);
+int expr_fail_as(Call *call, size_t row, const char *sqlstate, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+#define expr_fail(call, row, ...) expr_fail_as(call, row, INGOT_BAD_DATA, __VA_ARGS__)
 int expr_overflow(Call *call, size_t row);
 const void *expr_compile_row(Call *call, size_t row);
 IngotError *expr_compile(const Compiler *compiler, Text text, int variant, void **compiled);

@@ -1,6 +1,8 @@
 /* Which types go together, and the conversions that need no CAST. */
 #include "node.h"
 
+#include <ingot/sqlstate.h>
+
 bool expr_is_number(IngotType type)
 {
     return type.id == INGOT_INT || type.id == INGOT_DECIMAL || type.id == INGOT_DOUBLE;
@@ -126,8 +128,8 @@ static bool merge_types(IngotType a, IngotType b, IngotType *type)
 
 static IngotError *mismatch(const IngotExpr *at, IngotType a, IngotType b)
 {
-    IngotError *error =
-        ingot_error("cannot combine %s and %s", ingot_type_name(a), ingot_type_name(b));
+    IngotError *error = ingot_sql_error(INGOT_WRONG_TYPE, "cannot combine %s and %s",
+                                        ingot_type_name(a), ingot_type_name(b));
     if ((a.id == INGOT_DOUBLE || b.id == INGOT_DOUBLE) &&
         (a.id == INGOT_DECIMAL || b.id == INGOT_DECIMAL)) {
         ingot_error_hint(error, "a decimal never becomes a double by itself: CAST the double to a "
@@ -291,8 +293,9 @@ IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter)
     bool accepted = wanted->accepts & bit_of(given) && !(letter == 'i' && given.scale);
     if (!accepted && !(is_pliable(*expr) && expr_has_shape(*expr, letter))) {
         const char *quote = g_ascii_isalpha(*site->name) ? "" : "\"";
-        IngotError *error = ingot_error("%s%s%s needs %s, not %s", quote, site->name, quote,
-                                        wanted->noun, ingot_type_name(given));
+        IngotError *error =
+            ingot_sql_error(INGOT_UNKNOWN_FUNCTION, "%s%s%s needs %s, not %s", quote, site->name,
+                            quote, wanted->noun, ingot_type_name(given));
         return expr_error_at(
             ingot_error_hint(error, letter == 'b' ? "compare it with a value" : "CAST it first"),
             *expr);

@@ -7,6 +7,7 @@
 #include <ingot/kit/aggregates.h>
 #include <ingot/kit/expr.h>
 #include <ingot/kit/windows.h>
+#include <ingot/sqlstate.h>
 #include <ingot/statement.h>
 #include <string.h>
 
@@ -222,7 +223,8 @@ static IngotError *check_part(const Expander *expander, const IngotSyntax *node,
     }
     if (expander->checking && node->kind == INGOT_SYNTAX_CALL &&
         !ingot_bind_macro(expander->bind, node->text) && !is_function(expander->bind, node->text)) {
-        return ingot_error("there is no function or macro \"%s\"", node->text);
+        return ingot_sql_error(INGOT_UNKNOWN_FUNCTION, "there is no function or macro \"%s\"",
+                               node->text);
     }
     return NULL;
 }

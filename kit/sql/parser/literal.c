@@ -1,6 +1,7 @@
 /* Parses numbers, text, dates and parameters. */
 #include "parser.h"
 
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 /* The decimal with the digits of 1.5E5 or 0.050; false if there is none. */
@@ -43,8 +44,9 @@ static IngotSyntax *parse_number(Parser *parser)
         if (!type_digits(digits, &type)) {
             parser_fail_at(
                 parser, number->start,
-                ingot_error("the number %.60s is out of range: a decimal has at most %d digits",
-                            typed, INGOT_MAX_PRECISION));
+                ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE,
+                                "the number %.60s is out of range: a decimal has at most %d digits",
+                                typed, INGOT_MAX_PRECISION));
         }
     } else if (*suffix != 'D' && *suffix != 'F') {
         return number;

@@ -1,6 +1,7 @@
 /* The parser's entry points, its cursor over the tokens, and the making of nodes. */
 #include "parser.h"
 
+#include <ingot/sqlstate.h>
 #include <ingot/statement.h>
 #include <string.h>
 
@@ -137,13 +138,14 @@ void parser_fail_at(Parser *parser, size_t offset, IngotError *error)
     if (parser->error) {
         ingot_error_free(error);
     } else {
-        parser->error = ingot_error_at(error, parser->source, offset);
+        parser->error =
+            ingot_error_at(ingot_error_classify(error, INGOT_BAD_SYNTAX), parser->source, offset);
     }
 }
 
 void parser_unsupported(Parser *parser, const char *what, const char *hint)
 {
-    IngotError *error = ingot_error("%s is not supported", what);
+    IngotError *error = ingot_sql_error(INGOT_UNSUPPORTED, "%s is not supported", what);
     parser_fail_at(parser, parser_peek(parser, 0)->start,
                    hint ? ingot_error_hint(error, "%s", hint) : error);
 }
@@ -175,6 +177,7 @@ void parser_expect(Parser *parser, const char *phrase)
 void parser_too_deep(Parser *parser, size_t offset)
 {
     IngotError *error = ingot_error("this is nested more than %d deep", INGOT_SYNTAX_DEPTH);
+    ingot_error_classify(error, INGOT_TOO_COMPLEX);
     parser_fail_at(parser, offset, ingot_error_hint(error, "split it into steps"));
 }
 
