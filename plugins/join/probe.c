@@ -2,6 +2,7 @@
  * the condition, and are then output in bounded batches. */
 #include "join.h"
 
+#include <ingot/interrupt.h>
 #include <ingot/sqlstate.h>
 #include <ingot/trace.h>
 
@@ -135,6 +136,7 @@ static IngotError *judge_candidates(Probe *probe)
     if (pairs.count == 0) {
         return NULL;
     }
+    INGOT_TRY(ingot_check_interrupt()); /* one row may have millions, of which none passes */
     probe->candidates.count = 0;
     g_autoptr(IngotBatch) batch = pair_up(probe, pairs);
     ingot_autofree uint32_t *passed = ingot_alloc(pairs.count * sizeof *passed);

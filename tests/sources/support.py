@@ -135,6 +135,7 @@ class Request(BaseHTTPRequestHandler):
 
 class Postgres:
     def __init__(self, programs, port):
+        self.port = port
         self.psql = [programs / "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-h", "127.0.0.1"]
         self.psql += ["-p", str(port), "-U", "ingot", "postgres"]
         self.connection = (
