@@ -1,6 +1,8 @@
 /* PostgreSQL's tokens, where they are not Spark's: names, text, parameters and operators. */
 #include "parser.h"
 
+#include <ingot/host/documents.h>
+
 #include <string.h>
 
 #define OPERATOR_CHARACTERS "+-*/<>=~!@#%^&|`?"
@@ -181,7 +183,7 @@ IngotError *ingot_syntax_postgres_tokens(IngotSyntaxPool *pool, const char *text
                                          const IngotToken **tokens)
 {
     g_autoptr(GArray) read = g_array_new(false, false, sizeof(Token));
-    g_autoptr(IngotValue) source = ingot_value_new_text(text);
+    g_autoptr(IngotValue) source = ingot_value_new_typed("statement", text);
     Parser parser = {pool, source, text, read, .postgres = true};
     parser_read_tokens(&parser);
     size_t bytes = read->len * sizeof(Token);
