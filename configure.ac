@@ -49,6 +49,7 @@ AM_CONDITIONAL([HAVE_XLSXWRITER], [test $have_xlsxwriter = yes])
 AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
 AM_CONDITIONAL([HAVE_ODBC], [test $have_odbc = yes])
 AM_CONDITIONAL([HAVE_CURL], [test $have_curl = yes])
+AM_CONDITIONAL([HAVE_STORES], [test $have_curl = yes && test $have_xml = yes])
 
 AC_ARG_ENABLE([simd], [AS_HELP_STRING([--disable-simd], [build only the portable kernels])])
 AS_IF([test "$enable_simd" != no && test "$host_cpu" = x86_64],

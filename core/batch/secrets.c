@@ -16,10 +16,12 @@
 /* In braces `}}` is one brace. Where they do not end so, as much is masked as they might hold. */
 #define IN_BRACES "\\{(?:[^}]|\\}\\})*+\\}(?=[;\"'\\s]|$)|\\{[^\n]*\\}|\\{[^\n]*"
 #define IN_QUOTES "'[^'\n]*;[^'\n]*'|\\\\?\"[^\"\n]*;[^\"\n]*\""
+/* In Azure's abfss://container@account that place has no login. */
+#define IN_URL "(?:(?<!abfss)://|://(?=[^/?\\s@]*:))\\K[^/?\\s]+(?=@)"
 #define CREDENTIAL                                                                                 \
-    "://\\K[^/?\\s]+(?=@)|" IN_CONNECTION NO_PARAMETER "\\K(?:" IN_BRACES "|" IN_QUOTES            \
-    "|[^;\n]+(?=;)|[^;\n]+?(?=[\"']?(?:, |\\}*\\s*(?:\n|$))))"                                     \
-    "|" IN_QUERY NO_PARAMETER "\\K[^&\\s\"',}]+"
+    IN_URL "|" IN_CONNECTION NO_PARAMETER "\\K(?:" IN_BRACES "|" IN_QUOTES                         \
+           "|[^;\n]+(?=;)|[^;\n]+?(?=[\"']?(?:, |\\}*\\s*(?:\n|$))))"                              \
+           "|" IN_QUERY NO_PARAMETER "\\K[^&\\s\"',}]+"
 
 /* What SQL has in a credential's place to look for one or to make one: wildcards, the parts of a
  * regular expression, and blanks to fill. */

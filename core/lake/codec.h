@@ -5,6 +5,8 @@
 
 #include "lake/sketch.h"
 
+#include <ingot/store.h>
+
 /* A chunk has a checksum for each page, so that a few rows can be read alone. */
 #define PAGE_BYTES 4096
 /* Bits after the point in the slope of a run of integers. */
@@ -57,9 +59,16 @@ void encode_validity(Encoder *encoder, const IngotColumn *flat, IngotValue *desc
 /* An open segment file. */
 typedef struct {
     int descriptor;
+    IngotStore *remote; /* in place of that */
+    uint64_t size;
     const char *path;
     const uint32_t *checksums;
 } ChunkSource;
+
+/* Fails unless the bytes match what is `expected` of them. */
+IngotError *chunk_source_read(const ChunkSource *source, IngotRange range, void *data,
+                              bool (*matches)(const void *data, size_t size, const void *expected),
+                              const void *expected);
 
 /* Rows `first` to `first + count` of `rows`, a rising list; without one, of the row group. */
 typedef struct {

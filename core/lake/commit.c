@@ -79,7 +79,8 @@ static void point_to(Commit *commit, const Commit *head)
 static void forget_saved(Lake *lake)
 {
     g_autofree char *path = log_file(lake->store, SAVED_FILE);
-    ingot_error_free(file_remove(path)); /* it no longer matches the log, so it may stay */
+    ingot_error_free(
+        store_remove(lake->store, path)); /* it no longer matches the log, so it may stay */
     saved_clear(&lake->saved);
 }
 

@@ -39,6 +39,26 @@ static void mark_small_runs(const IngotTable *table, size_t least, bool *due)
     }
 }
 
+/* In an object store each file costs a request, however full its row groups are. */
+static void mark_small_files(const IngotTable *table, bool *due)
+{
+    int64_t small = (int64_t)packer_segment_bytes() / 4;
+    for (size_t first = 0, end = 0; first < table->parts->len; first = ++end) {
+        size_t files = 0;
+        for (const Segment *last = NULL; end < table->parts->len; end++) {
+            const Segment *segment = table_part(table, end)->segment;
+            if (ingot_value_get_int(segment->reference, "size") >= small) {
+                break;
+            }
+            files += segment != last;
+            last = segment;
+        }
+        for (size_t i = first; files >= SMALL_PARTS && i < end; i++) {
+            due[i] = true;
+        }
+    }
+}
+
 /* A file goes only with the last of its row groups, so those that hold on to much else move. */
 static void mark_stragglers(const IngotTable *table, bool fully, bool *due)
 {
@@ -117,6 +137,9 @@ static IngotError *compact(IngotTable *table, Store *store, bool fully, bool *re
         due[i] |= fully && part->renames < ingot_value_count(table->renames);
     }
     mark_small_runs(table, fully ? 2 : SMALL_PARTS, due);
+    if (store_remote(store)) {
+        mark_small_files(table, due);
+    }
     mark_stragglers(table, fully, due);
     *rewritten = *purged = false;
     for (size_t i = 0; i < table->parts->len; i++) {

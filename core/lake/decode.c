@@ -35,19 +35,24 @@ typedef struct {
     uint8_t *data;
 } Pages;
 
+static bool pages_match(const void *data, size_t size, const void *expected)
+{
+    const uint32_t *checksum = expected;
+    for (size_t at = 0; at < size; at += PAGE_BYTES, checksum++) {
+        if (page_checksum((const uint8_t *)data + at, MIN(PAGE_BYTES, size - at)) !=
+            GUINT32_FROM_LE(*checksum)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static IngotError *read_pages(const Pages *pages, size_t first, size_t end)
 {
     size_t from = first * PAGE_BYTES;
-    size_t to = MIN(end * PAGE_BYTES, pages->size);
-    INGOT_TRY(file_read_at(pages->source->descriptor, pages->source->path, pages->data + from,
-                           to - from, pages->address + from));
-    for (size_t page = first; page < end; page++, from += PAGE_BYTES) {
-        if (page_checksum(pages->data + from, MIN(PAGE_BYTES, to - from)) !=
-            GUINT32_FROM_LE(pages->checksums[page])) {
-            return file_damaged(pages->source->path, "a checksum does not match");
-        }
-    }
-    return NULL;
+    IngotRange range = {pages->address + from, MIN(end * PAGE_BYTES, pages->size) - from};
+    return chunk_source_read(pages->source, range, pages->data + from, pages_match,
+                             pages->checksums + first);
 }
 
 static IngotError *read_pages_of(const Pages *pages, Selection wanted, size_t bits)

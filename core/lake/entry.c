@@ -71,8 +71,9 @@ IngotError *table_seal(IngotTable *table, Store *store)
     g_autoptr(IngotValue) layout = layout_of(table);
     g_autoptr(GBytes) packed = value_pack(layout);
     g_autofree char *folder = table_folder(table->name);
-    return store_add(store, folder, ".layout", g_bytes_get_data(packed, NULL),
-                     g_bytes_get_size(packed), &table->layout_file);
+    size_t size = g_bytes_get_size(packed);
+    void *data = memcpy(ingot_alloc(size), g_bytes_get_data(packed, NULL), size);
+    return store_add(store, folder, ".layout", data, size, &table->layout_file);
 }
 
 void table_to_entry(const IngotTable *table, Entry *entry)

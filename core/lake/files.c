@@ -32,6 +32,11 @@ Digest digest_of(const void *data, size_t size)
     return digest;
 }
 
+IngotError *file_missing(const char *path)
+{
+    return ingot_error_hint(ingot_error("%s is missing", path), RESTORE_HINT);
+}
+
 IngotError *file_damaged(const char *path, const char *how)
 {
     return ingot_error_hint(ingot_sql_error(INGOT_DAMAGED, "%s is damaged: %s", path, how),
@@ -47,13 +52,13 @@ IngotError *unless_damaged(IngotError *error)
     return NULL;
 }
 
+/* `*descriptor` is -1 if there is no such file. */
 static IngotError *open_to_read(const char *path, int *descriptor, uint64_t *size)
 {
     struct stat status;
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (*descriptor < 0) {
-        return errno == ENOENT ? ingot_error_hint(ingot_error("%s is missing", path), RESTORE_HINT)
-                               : file_error("read", path);
+        return errno == ENOENT || errno == ENOTDIR ? NULL : file_error("read", path);
     }
     if (fstat(*descriptor, &status) != 0) {
         IngotError *error = file_error("read", path);
@@ -69,6 +74,9 @@ IngotError *file_open(const char *path, uint64_t size, int *descriptor)
 {
     uint64_t found = 0;
     INGOT_TRY(open_to_read(path, descriptor, &found));
+    if (*descriptor < 0) {
+        return file_missing(path);
+    }
     if (found != size) {
         close(*descriptor);
         *descriptor = -1;
@@ -96,7 +104,11 @@ IngotError *file_load(const char *path, void **data, size_t *size)
 {
     int descriptor = -1;
     uint64_t found = 0;
+    *data = NULL;
     INGOT_TRY(open_to_read(path, &descriptor, &found));
+    if (descriptor < 0) {
+        return NULL;
+    }
     ingot_autofree void *bytes = ingot_alloc(found);
     IngotError *error = file_read_at(descriptor, path, bytes, found, 0);
     close(descriptor);
@@ -106,16 +118,16 @@ IngotError *file_load(const char *path, void **data, size_t *size)
     return NULL;
 }
 
-static bool write_all(int descriptor, const char *data, size_t size)
+IngotError *file_append(int descriptor, const char *path, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t count = write(descriptor, data + done, size - done);
+        ssize_t count = write(descriptor, (const char *)data + done, size - done);
         if (count < 0 && errno != EINTR) {
-            return false;
+            return file_error("write", path);
         }
         done += count > 0 ? (size_t)count : 0;
     }
-    return true;
+    return NULL;
 }
 
 IngotError *file_create(const char *path, const void *data, size_t size)
@@ -124,7 +136,7 @@ IngotError *file_create(const char *path, const void *data, size_t size)
     if (descriptor < 0) {
         return file_error("write", path);
     }
-    IngotError *error = write_all(descriptor, data, size) ? NULL : file_error("write", path);
+    IngotError *error = file_append(descriptor, path, data, size);
     /* The disk starts now, so that the commit's sync finds little left to do. */
     sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (close(descriptor) != 0 && !error) {

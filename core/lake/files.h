@@ -1,4 +1,4 @@
-/* Every operation on the lake's files. Errors name the file, and nothing is held open. */
+/* Every operation on a local lake's files. Errors name the file, and nothing is held open. */
 #ifndef LAKE_FILES_H
 #define LAKE_FILES_H
 
@@ -13,6 +13,7 @@ typedef struct {
 
 Digest digest_of(const void *data, size_t size); /* SHA-256 */
 
+IngotError *file_missing(const char *path);
 IngotError *file_damaged(const char *path, const char *how);
 /* For a file that the lake can do without: drops an error that says it is missing or damaged. One
  * that only says it could not be read stays. */
@@ -21,11 +22,12 @@ IngotError *unless_damaged(IngotError *error);
 /* Fails unless the file has `size` bytes. */
 IngotError *file_open(const char *path, uint64_t size, int *descriptor);
 IngotError *file_read_at(int descriptor, const char *path, void *data, size_t size, uint64_t at);
-/* `*data` is released with ingot_free. */
+/* `*data` is released with ingot_free, and is NULL if there is no such file. */
 IngotError *file_load(const char *path, void **data, size_t *size);
 
 /* Writes a file under a new name; after a failure there is none. */
 IngotError *file_create(const char *path, const void *data, size_t size);
+IngotError *file_append(int descriptor, const char *path, const void *data, size_t size);
 IngotError *file_sync(const char *path);        /* or a folder */
 IngotError *folder_sync_name(const char *path); /* in the folder above it */
 /* On NFS these two may report a failure after they have succeeded (link(2), BUGS), so they then

@@ -133,28 +133,35 @@ static IngotError *filter_by_hash(const KeyHint *hint, Reader *reader)
     return NULL;
 }
 
+size_t key_hint_first_column(const KeyHint *hint, const IngotTable *table, const Part *part)
+{
+    if (!hint->keys || !within_bounds(hint, table, part)) {
+        return INGOT_NO_COLUMN;
+    }
+    g_autofree size_t *columns = g_new(size_t, hint->count);
+    for (size_t i = 0; i < hint->count; i++) {
+        columns[i] = hint->ranges[i].column;
+    }
+    return part_has_index(table, part, columns, hint->count)
+               ? ingot_schema_count(table->schema) + HIDDEN_KEY_HASH
+               : *columns;
+}
+
 IngotError *key_hint_filter(const KeyHint *hint, Reader *reader)
 {
     if (hint->given_up || !reader->count || !reader->part->segment) {
         return NULL;
     }
     INGOT_TRY(hint->keys ? segment_load(reader->part->segment) : NULL);
-    if (!hint->keys || !within_bounds(hint, reader->table, reader->part)) {
+    size_t column = key_hint_first_column(hint, reader->table, reader->part);
+    if (column == INGOT_NO_COLUMN) {
         reader->count = 0;
         return NULL;
     }
-    g_autofree size_t *columns = g_new(size_t, hint->count);
-    for (size_t i = 0; i < hint->count; i++) {
-        columns[i] = hint->ranges[i].column;
+    if (column != hint->ranges[0].column) {
+        return reader_filter_numbers(reader, column, &hint->hash_set);
     }
-    size_t column = ingot_schema_count(reader->table->schema) + HIDDEN_KEY_HASH;
-    const IdSet *set = &hint->hash_set;
-    if (!part_has_index(reader->table, reader->part, columns, hint->count)) {
-        if (!hint->number_set.slots || !part_has_patterns(reader->table, reader->part, *columns)) {
-            return filter_by_hash(hint, reader);
-        }
-        column = *columns;
-        set = &hint->number_set;
-    }
-    return reader_filter_numbers(reader, column, set);
+    return hint->number_set.slots && part_has_patterns(reader->table, reader->part, column)
+               ? reader_filter_numbers(reader, column, &hint->number_set)
+               : filter_by_hash(hint, reader);
 }

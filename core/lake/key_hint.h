@@ -16,5 +16,8 @@ void key_hint_add(KeyHint *hint, const IngotColumn *const *keys, bool indexed);
 /* These come after the last key. */
 void key_hint_seal(KeyHint *hint);
 IngotError *key_hint_filter(const KeyHint *hint, Reader *reader);
+/* The column that it reads first in a loaded part, or INGOT_NO_COLUMN if none of its keys is there.
+ */
+size_t key_hint_first_column(const KeyHint *hint, const IngotTable *table, const Part *part);
 
 #endif

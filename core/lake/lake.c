@@ -60,10 +60,10 @@ static GHashTable *tables_new(void)
                                  (GDestroyNotify)ingot_table_unref);
 }
 
-static Lake *lake_new(const char *path)
+static Lake *lake_new(Store *store)
 {
     Lake *lake = g_new0(Lake, 1);
-    lake->store = store_new(path);
+    lake->store = store;
     lake->lock_file = -1;
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
@@ -80,7 +80,7 @@ static Lake *lake_new(const char *path)
 
 Lake *lake_in_memory(void)
 {
-    Lake *lake = lake_new("");
+    Lake *lake = lake_new(store_new(""));
     ingot_error_free(state_commit(lake, 0, &lake->head));
     lake->view = lake->head;
     return lake;
@@ -90,7 +90,7 @@ Lake *lake_in_memory(void)
 static IngotError *catch_up(Lake *lake)
 {
     if (lake->head->number == 0) {
-        INGOT_TRY(reached_set(lake_path(lake), (Reached){0}));
+        INGOT_TRY(reached_set(lake->store, (Reached){0}));
     }
     INGOT_TRY(commit_killed_run(lake));
     g_autoptr(IngotValue) about = lake_about_new("vacuum");
@@ -99,14 +99,19 @@ static IngotError *catch_up(Lake *lake)
 
 IngotError *lake_open(const char *path, LakeAccess access, Lake **lake)
 {
-    INGOT_TRY(lake_check_log(path));
-    g_autoptr(Lake) self = lake_new(path);
+    Store *store = NULL;
+    INGOT_TRY(store_open(path, &store));
+    g_autoptr(Lake) self = lake_new(store);
+    INGOT_TRY(reached_check(store));
     self->writable = access != LAKE_READ;
     INGOT_TRY(
         (self->writable ? lock_for_writing : lock_for_reading)(self->store, &self->lock_file));
     /* In this order a vacuum either sees the lock, or is seen in the mark or in the log. */
     Reached reached;
-    INGOT_TRY(reached_read(path, &reached));
+    INGOT_TRY(reached_read(store, &reached));
+    if (reached.is_unfinished) { /* it was begun while this one waited */
+        return unfinished_clone(store);
+    }
     int64_t head = 0;
     INGOT_TRY(log_find_head(self->store, &head));
     INGOT_TRY(state_commit(self, head, &self->head));
@@ -142,8 +147,10 @@ IngotError *lake_unpause(Lake *lake, bool *latest)
         INGOT_TRY(lock_for_reading(lake->store, &lake->lock_file));
         lock_narrow(lake->lock_file, lake->head->number);
     }
-    Reached reached;
-    INGOT_TRY(reached_read(lake_path(lake), &reached));
+    Reached reached = {.horizon = lake->unrecorded_horizon};
+    if (!store_remote(lake->store)) { /* where no vacuum goes without its commit */
+        INGOT_TRY(reached_read(lake->store, &reached));
+    }
     if (lake->unread || reached.horizon != lake->unrecorded_horizon) {
         return NULL;
     }
@@ -179,6 +186,11 @@ void lake_close(Lake *lake)
 const char *lake_path(const Lake *lake)
 {
     return store_root(lake->store);
+}
+
+Store *lake_store(const Lake *lake)
+{
+    return lake->store;
 }
 
 int64_t lake_head(const Lake *lake)

@@ -3,6 +3,7 @@
 #define LAKE_LAKE_H
 
 #include "lake/records.h"
+#include "lake/store.h"
 #include <ingot/host/documents.h>
 #include <ingot/host/shorthand.h>
 
@@ -35,10 +36,12 @@ IngotError *lake_unpause(Lake *lake, bool *latest);
  * version that is not there, so nothing is published or saved from then on. */
 IngotError *lake_check_reads(Lake *lake);
 
-/* Fails for a folder that has the files of tables and has lost its log, or the log's end. */
-IngotError *lake_check_log(const char *path);
+/* Whether there is anything at a lake's path, or with `inside` that folder in it. It fails where
+ * that is lost and the files of tables are there. */
+IngotError *lake_exists(const char *path, const char *inside, bool *exists);
 
 const char *lake_path(const Lake *lake);
+Store *lake_store(const Lake *lake);
 int64_t lake_head(const Lake *lake); /* commits count from 1; 0 when there is none */
 
 /* Moves a reader to an earlier state: a tag, a commit's number or hash, or a time. */

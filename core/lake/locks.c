@@ -22,6 +22,10 @@ IngotError *lock_for_writing(const Store *store, int *lock)
 {
     g_autofree char *folder = store_path(store, LOG_FOLDER);
     g_autofree char *path = log_file(store, LOCK_FILE);
+    IngotStore *remote = store_remote(store);
+    if (remote) {
+        return remote->kind->lake->take_turn(remote, path);
+    }
     INGOT_TRY(folder_create(folder));
     *lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0660);
     if (*lock < 0) {
@@ -43,6 +47,9 @@ IngotError *lock_for_writing(const Store *store, int *lock)
 
 IngotError *lock_for_reading(const Store *store, int *lock)
 {
+    if (store_remote(store)) {
+        return NULL;
+    }
     g_autofree char *path = log_file(store, LOCK_FILE);
     *lock = open(path, O_RDONLY | O_CLOEXEC);
     if (*lock < 0) {
@@ -59,9 +66,12 @@ void lock_narrow(int lock, int64_t commit)
     }
 }
 
-bool lock_sees_writer(int lock)
+IngotError *lock_sees_writer(const Store *store, int lock, bool *seen)
 {
-    return lock >= 0 && lock_bytes(lock, F_OFD_GETLK, F_RDLCK, 0, 1) == F_WRLCK;
+    IngotStore *remote = store_remote(store);
+    g_autofree char *path = log_file(store, LOCK_FILE);
+    *seen = lock >= 0 && lock_bytes(lock, F_OFD_GETLK, F_RDLCK, 0, 1) == F_WRLCK;
+    return remote ? remote->kind->lake->sees_writer(remote, path, seen) : NULL;
 }
 
 bool lock_outwait_readers(int lock, int64_t commit)

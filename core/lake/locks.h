@@ -1,5 +1,8 @@
 /* Locks on the bytes of one empty file, which end with their process. The writer holds byte 0.
- * A reader shares the bytes from its commit's number on, so that a vacuum can see it. */
+ * A reader shares the bytes from its commit's number on, so that a vacuum can see it.
+ *
+ * In an object store that file is a lease, which ends when the Store is freed. Readers leave no
+ * mark there, and `lock` is -1. */
 #ifndef LAKE_LOCKS_H
 #define LAKE_LOCKS_H
 
@@ -12,7 +15,8 @@ IngotError *lock_for_writing(const Store *store, int *lock);
 IngotError *lock_for_reading(const Store *store, int *lock);
 void lock_narrow(int lock, int64_t commit);
 
-bool lock_sees_writer(int lock); /* one other than the holder */
+/* One other than the holder. */
+IngotError *lock_sees_writer(const Store *store, int lock, bool *seen);
 /* Waits a little for the readers of earlier commits; false if one is still there. */
 bool lock_outwait_readers(int lock, int64_t commit);
 

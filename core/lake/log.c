@@ -6,22 +6,24 @@
 #include "lake/reached.h"
 
 #include <ingot/nested.h>
-#include <unistd.h>
 
 #define COMMIT_SUFFIX ".commit"
-#define SEAL_BYTES (2 + DIGEST_BYTES)
 
 static const uint8_t seal_header[] = {0xC4, DIGEST_BYTES}; /* MessagePack's `bin 8` */
 
-IngotError *sealed_load(const char *path, void **data, size_t *size, Digest *digest)
+struct Draft {
+    GByteArray *bytes;
+    char *path; /* NULL for an object store */
+};
+
+static IngotError *check_seal(const char *path, const uint8_t *data, size_t *size, Digest *digest)
 {
-    INGOT_TRY(file_load(path, data, size));
     if (*size <= SEAL_BYTES) {
         return file_damaged(path, "it was cut short");
     }
     *size -= SEAL_BYTES;
-    *digest = digest_of(*data, *size);
-    const uint8_t *seal = (const uint8_t *)*data + *size;
+    *digest = digest_of(data, *size);
+    const uint8_t *seal = data + *size;
     if (memcmp(seal, seal_header, sizeof seal_header) != 0 ||
         memcmp(seal + sizeof seal_header, digest->bytes, DIGEST_BYTES) != 0) {
         return file_damaged(path, "it does not match its SHA-256");
@@ -29,12 +31,22 @@ IngotError *sealed_load(const char *path, void **data, size_t *size, Digest *dig
     return NULL;
 }
 
-IngotError *sealed_read(const char *path, IngotValue **document)
+IngotError *sealed_load(const Store *store, const char *path, void **data, size_t *size)
+{
+    INGOT_TRY(store_read(store, path, data, size));
+    return *data ? check_seal(path, *data, size, &(Digest){0}) : file_missing(path);
+}
+
+static IngotError *read_if_there(const Store *store, const char *path, IngotValue **document)
 {
     ingot_autofree void *data = NULL;
     size_t size = 0;
     Digest digest = {0};
-    INGOT_TRY(sealed_load(path, &data, &size, &digest));
+    INGOT_TRY(store_read(store, path, &data, &size));
+    if (!data) {
+        return NULL;
+    }
+    INGOT_TRY(check_seal(path, data, &size, &digest));
     g_autoptr(IngotValue) read = NULL;
     INGOT_TRY(ingot_error_prefix(value_unpack(data, size, &read), "%s", path));
     int64_t format = ingot_value_get_int(read, "format");
@@ -52,14 +64,16 @@ IngotError *sealed_read(const char *path, IngotValue **document)
     return NULL;
 }
 
+IngotError *sealed_read(const Store *store, const char *path, IngotValue **document)
+{
+    INGOT_TRY(read_if_there(store, path, document));
+    return *document ? NULL : file_missing(path);
+}
+
 IngotError *sealed_read_optional(const Store *store, const char *name, IngotValue **document)
 {
     g_autofree char *path = log_file(store, name);
-    bool exists = false;
-    INGOT_TRY(file_exists(path, &exists));
-    g_autoptr(IngotError) error = exists ? sealed_read(path, document) : NULL;
-    INGOT_TRY(error ? file_exists(path, &exists) : NULL); /* the writer may have just removed it */
-    return exists ? g_steal_pointer(&error) : NULL;
+    return read_if_there(store, path, document);
 }
 
 char *log_file(const Store *store, const char *name)
@@ -100,36 +114,45 @@ static int64_t format_of(const IngotValue *document)
 
 IngotError *draft_write(const Store *store, IngotValue *document, bool sync, Draft **draft)
 {
-    g_autofree char *folder = store_path(store, LOG_FOLDER);
-    *draft = file_unique_name(folder, ".tmp");
     ingot_value_set_int(document, "format", format_of(document));
     secrets_mask_record(document);
-    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(value_pack(document));
+    *draft = g_new0(Draft, 1);
+    GByteArray *bytes = (*draft)->bytes = g_bytes_unref_to_array(value_pack(document));
     Digest digest = digest_of(bytes->data, bytes->len);
     g_byte_array_append(bytes, seal_header, sizeof seal_header);
     g_byte_array_append(bytes, digest.bytes, DIGEST_BYTES);
     ingot_value_set_text(document, "hash", digest.text);
-    INGOT_TRY(file_create(*draft, bytes->data, bytes->len));
-    return sync ? file_sync(*draft) : NULL;
+    if (store_remote(store)) {
+        return NULL;
+    }
+    g_autofree char *folder = store_path(store, LOG_FOLDER);
+    const char *path = (*draft)->path = file_unique_name(folder, ".tmp");
+    INGOT_TRY(file_create(path, bytes->data, bytes->len));
+    return sync ? file_sync(path) : NULL;
 }
 
 void draft_free(Draft *draft)
 {
-    ingot_error_free(file_remove(draft)); /* a vacuum gets what stays */
+    if (draft->path) {
+        ingot_error_free(file_remove(draft->path)); /* a vacuum gets what stays */
+    }
+    g_byte_array_unref(draft->bytes);
+    g_free(draft->path);
     g_free(draft);
 }
 
 IngotError *draft_rename(const Store *store, const Draft *draft, const char *name)
 {
     g_autofree char *path = log_file(store, name);
-    return file_rename(draft, path);
+    return draft->path ? file_rename(draft->path, path)
+                       : store_put(store, path, draft->bytes->data, draft->bytes->len, NULL);
 }
 
 IngotError *log_read(const Store *store, int64_t number, Commit **commit)
 {
     g_autofree char *path = log_commit_file(store, number);
     g_autoptr(IngotValue) document = NULL;
-    INGOT_TRY(sealed_read(path, &document));
+    INGOT_TRY(sealed_read(store, path, &document));
     if (ingot_value_get_int(document, "commit") != number) {
         return file_damaged(path, "it holds another commit");
     }
@@ -141,7 +164,7 @@ IngotError *log_list_head(const Store *store, int64_t *head)
 {
     g_autofree char *folder = store_path(store, LOG_FOLDER);
     g_autoptr(GPtrArray) names = NULL;
-    INGOT_TRY(folder_list(folder, &names));
+    INGOT_TRY(store_list(store, folder, &names));
     *head = 0;
     for (size_t i = 0; i < names->len; i++) {
         char *end = NULL;
@@ -163,7 +186,7 @@ IngotError *log_find_head(const Store *store, int64_t *head)
     for (*head = ingot_value_get_int(latest, "commit");; ++*head) {
         g_autofree char *next = log_commit_file(store, *head + 1);
         bool exists = false;
-        INGOT_TRY(file_exists(next, &exists));
+        INGOT_TRY(store_exists(store, next, &exists));
         if (!exists) {
             return NULL;
         }
@@ -174,59 +197,93 @@ IngotError *log_ends_with(const Store *store, const Commit *commit, bool *ends)
 {
     g_autofree char *next = log_commit_file(store, commit->number + 1);
     bool goes_on = false;
-    INGOT_TRY(file_exists(next, &goes_on));
+    INGOT_TRY(store_exists(store, next, &goes_on));
     *ends = false;
     if (goes_on || commit->number == 0) {
         return NULL;
     }
     /* Another lake may have been put in this one's place. */
     g_autofree char *path = log_commit_file(store, commit->number);
-    struct stat status;
-    int descriptor = -1;
+    IngotStore *at = store_at(store, path);
+    IngotObject record;
     char seal[DIGEST_BYTES];
     char hash[2 * DIGEST_BYTES + 1] = "";
-    INGOT_TRY(file_status(path, &status));
-    INGOT_TRY(file_open(path, status.st_size, &descriptor));
-    IngotError *error =
-        file_read_at(descriptor, path, seal, sizeof seal, status.st_size - sizeof seal);
-    close(descriptor);
-    INGOT_TRY(error);
+    INGOT_TRY(store_stat(store, path, &record));
+    if (record.size < sizeof seal) {
+        return NULL;
+    }
+    INGOT_TRY(
+        at->kind->read(at, path, NULL, (IngotRange){record.size - sizeof seal, sizeof seal}, seal));
     ingot_binary_encode(seal, sizeof seal, hash);
     *ends = g_ascii_strcasecmp(hash, commit->hash) == 0;
     return NULL;
+}
+
+IngotError *log_name_latest(const Store *store, int64_t commit)
+{
+    g_autofree char *path = log_commit_file(store, commit);
+    g_autofree char *latest = log_file(store, LOG_LATEST);
+    if (!store_remote(store)) {
+        return file_link(path, latest);
+    }
+    ingot_autofree void *data = NULL;
+    size_t size = 0;
+    INGOT_TRY(sealed_load(store, path, &data, &size));
+    return store_put(store, latest, data, size + SEAL_BYTES, NULL);
 }
 
 /* The first commit may have been cut off before it got its second name. From the next one on, that
  * name is always there, so its absence shows that files were removed. */
 static IngotError *name_first_commit(const Store *store)
 {
-    g_autofree char *folder = store_path(store, LOG_FOLDER);
-    g_autofree char *first = log_commit_file(store, 1);
     g_autofree char *latest = log_file(store, LOG_LATEST);
     bool exists = false;
-    INGOT_TRY(file_exists(latest, &exists));
-    INGOT_TRY(exists ? NULL : file_link(first, latest));
-    return file_sync(folder);
+    INGOT_TRY(store_exists(store, latest, &exists));
+    return exists ? NULL : log_name_latest(store, 1);
 }
 
-IngotError *log_append(const Store *store, const Draft *draft, int64_t commit, bool *stands)
+static IngotError *link_commit(const Store *store, const Draft *draft, int64_t commit, bool *stands)
 {
     g_autofree char *path = log_commit_file(store, commit);
     g_autofree char *folder = store_path(store, LOG_FOLDER);
-    *stands = false;
     if (commit == 1) {
         INGOT_TRY(file_sync(store_root(store)));
         INGOT_TRY(folder_sync_name(store_root(store)));
     } else if (commit == 2) {
+        INGOT_TRY(file_sync(folder));
+    }
+    INGOT_TRY(file_link(draft->path, path));
+    *stands = true;
+    return ingot_error_hint(file_sync(folder),
+                            "commit %" G_GINT64_FORMAT " stands, but a power cut may undo it",
+                            commit);
+}
+
+/* A writer that loses must not try the next number: a vacuum may have taken its files. */
+static IngotError *put_commit(const Store *store, const Draft *draft, int64_t commit, bool *stands)
+{
+    g_autofree char *path = log_commit_file(store, commit);
+    INGOT_TRY(
+        ingot_error_hint(store_put(store, path, draft->bytes->data, draft->bytes->len, stands),
+                         "`ingot history` shows what was committed"));
+    if (*stands) {
+        return NULL;
+    }
+    return ingot_error_hint(ingot_error("another writer has made commit %" G_GINT64_FORMAT
+                                        " of %s first, so this one has changed nothing",
+                                        commit, store_root(store)),
+                            "run it again");
+}
+
+IngotError *log_append(const Store *store, const Draft *draft, int64_t commit, bool *stands)
+{
+    *stands = false;
+    if (commit == 2) {
         INGOT_TRY(name_first_commit(store));
     }
-    INGOT_TRY(file_link(draft, path));
-    *stands = true;
-    INGOT_TRY(ingot_error_hint(file_sync(folder),
-                               "commit %" G_GINT64_FORMAT " stands, but a power cut may undo it",
-                               commit));
+    INGOT_TRY((draft->path ? link_commit : put_commit)(store, draft, commit, stands));
     /* Both may lag behind the log. */
     ingot_error_free(draft_rename(store, draft, LOG_LATEST));
-    ingot_error_free(reached_set(store_root(store), (Reached){.commit = commit}));
+    ingot_error_free(reached_set(store, (Reached){.commit = commit}));
     return NULL;
 }

@@ -242,11 +242,17 @@ static IngotError *write_draft(const Packer *packer, Draft *draft)
     size_t size = 0;
     Segment *segment = draft->segment;
     INGOT_TRY(image_finish(image, &data, &size));
-    INGOT_TRY(store_add(packer->store, packer->folder, ".h5", data, size, &segment->reference));
+    INGOT_TRY(store_add(packer->store, packer->folder, ".h5", g_steal_pointer(&data), size,
+                        &segment->reference));
     ingot_value_set_int(segment->reference, "rows", (int64_t)draft->rows);
     ingot_value_set(segment->reference, "directory", g_steal_pointer(&extent));
-    segment->path = store_path(packer->store, segment_file(segment));
+    segment_locate(segment, packer->store);
     return NULL;
+}
+
+size_t packer_segment_bytes(void)
+{
+    return CLAMP(ingot_memory_limit() / 32, SEGMENT_BYTES / 8, SEGMENT_BYTES);
 }
 
 IngotError *packer_add(Packer *packer, const GPtrArray *batches, Segment **segment, size_t *group)
@@ -271,7 +277,7 @@ IngotError *packer_add(Packer *packer, const GPtrArray *batches, Segment **segme
     for (size_t i = 0; i < encoded->chunks->len; i++) {
         draft->bytes += ((Chunk *)encoded->chunks->pdata[i])->size + DATASET_OVERHEAD;
     }
-    if (draft->bytes >= CLAMP(ingot_memory_limit() / 32, SEGMENT_BYTES / 8, SEGMENT_BYTES)) {
+    if (draft->bytes >= packer_segment_bytes()) {
         full = *draft;
         *draft = (Draft){0};
     }

@@ -59,7 +59,7 @@ const Shape COMMIT = SHAPE(Commit,
     FIELD(Commit, tags), NESTED(Commit, vacuum, VACUUMED));
 
 const Shape SAVED = SHAPE(Saved,
-    FIELD(Saved, after), FIELD(Saved, next_load), NESTED(Saved, tables, ENTRY));
+    FIELD(Saved, after), FIELD(Saved, head), FIELD(Saved, next_load), NESTED(Saved, tables, ENTRY));
 /* clang-format on */
 
 Notes notes_copy(const Notes *notes)

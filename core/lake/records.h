@@ -155,6 +155,7 @@ typedef struct {
 /* The tables that failed runs have left to resume from. */
 typedef struct {
     int64_t after; /* the last commit that had published any */
+    int64_t head;  /* in an object store: the last commit that its writer knew */
     int64_t next_load;
     Keyed tables; /* of Entry */
 } Saved;

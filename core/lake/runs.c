@@ -22,7 +22,8 @@ IngotError *lake_announce(Lake *lake, const IngotValue *about)
 void end_announcement(Lake *lake)
 {
     g_autofree char *path = log_file(lake->store, RUNNING_FILE);
-    ingot_error_free(file_remove(path)); /* the commit that it names exists, so it may stay */
+    ingot_error_free(
+        store_remove(lake->store, path)); /* the commit that it names exists, so it may stay */
 }
 
 static IngotError *read_announcement(Lake *lake, bool alive, IngotValue **about)
@@ -31,14 +32,16 @@ static IngotError *read_announcement(Lake *lake, bool alive, IngotValue **about)
     g_autoptr(IngotValue) running = NULL;
     *about = NULL;
     /* It is never synced, so a power cut may leave anything of it. */
-    INGOT_TRY(unless_damaged(sealed_read(path, &running)));
+    INGOT_TRY(unless_damaged(sealed_read(lake->store, path, &running)));
     if (!running) {
         return NULL;
     }
-    alive = alive || lock_sees_writer(lake->lock_file);
+    if (!alive) {
+        INGOT_TRY(lock_sees_writer(lake->store, lake->lock_file, &alive));
+    }
     g_autofree char *commit = log_commit_file(lake->store, ingot_value_get_int(running, "commit"));
     bool ended = false;
-    INGOT_TRY(file_exists(commit, &ended));
+    INGOT_TRY(store_exists(lake->store, commit, &ended));
     *about = ended ? NULL : ingot_value_copy(ingot_value_get(running, "about"));
     if (*about && !alive) {
         value_set_boolean(*about, "killed", true);
@@ -68,11 +71,27 @@ IngotError *saved_read(const Store *store, Saved *saved)
     return NULL;
 }
 
+/* With no lock, a run may have saved files that a vacuum had just listed as leftovers. They are
+ * there when the next run looks, and may be gone when it commits. */
+bool saved_is_ended_by(const Store *store, const Saved *saved, const Commit *commit)
+{
+    return store_remote(store) && commit->number > saved->head &&
+           value_has_text(commit->about, "kind", "vacuum");
+}
+
 IngotError *saved_recall(Lake *lake, Saved *saved)
 {
     INGOT_TRY(saved_read(lake->store, saved));
     if (saved->after != lake->head->last.tables) {
         saved_clear(saved);
+    }
+    for (int64_t number = lake->head->number;
+         store_remote(lake->store) && saved->tables.count && number > saved->head; number--) {
+        const Commit *commit = NULL;
+        INGOT_TRY(store_failure(state_commit(lake, number, &commit)));
+        if (saved_is_ended_by(lake->store, saved, commit)) {
+            saved_clear(saved);
+        }
     }
     return NULL;
 }
@@ -103,6 +122,7 @@ IngotError *lake_save(Lake *lake)
         return NULL;
     }
     g_auto(Saved) saved = {.after = lake->head->last.tables,
+                           .head = store_remote(lake->store) ? lake->head->number : 0,
                            .next_load = MAX(lake->next_load, lake->saved.next_load)};
     add_staged_entries(lake, &saved.tables);
     g_autoptr(GHashTable) files = text_set_new();

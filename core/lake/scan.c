@@ -2,6 +2,7 @@
 #include "lake/key_hint.h"
 
 #define READ_ALL_ROWS 8192
+#define PARTS_AHEAD ((size_t)32) /* that an object store is asked for early */
 
 typedef struct {
     bool used;
@@ -32,6 +33,10 @@ struct IngotScan {
     /* Set by ingot_scan_open. */
     IngotSchema *schema;
     GPtrArray *parts;
+    bool is_remote;
+    /* Under `key_lock`: the parts before these have had their directories and chunks asked for. */
+    size_t directories_asked;
+    size_t chunks_asked;
 };
 
 static void filter_clear(Filter *filter)
@@ -256,11 +261,18 @@ IngotError *ingot_scan_open(IngotScan *scan, size_t *parts)
     if (scan->row_ids) {
         ingot_schema_add(scan->schema, "_row_id", ingot_type(INGOT_INT));
     }
+    bool has_bounds = scan->ranges->len || scan->only_origins.used || scan->last_origin;
+    for (size_t i = scan->first_part; i < scan->end_part; i++) {
+        Part *part = table_part(scan->table, i);
+        scan->is_remote |= part->segment && part->segment->remote;
+        if (scan->is_remote && has_bounds && may_hold_by_layout(scan, part)) {
+            segment_expect_directory(part->segment);
+        }
+    }
     for (size_t i = scan->first_part; i < scan->end_part; i++) {
         Part *part = table_part(scan->table, i);
         bool wanted = may_hold_by_layout(scan, part);
-        if (wanted && part->segment &&
-            (scan->ranges->len || scan->only_origins.used || scan->last_origin)) {
+        if (wanted && part->segment && has_bounds) {
             INGOT_TRY(segment_load(part->segment));
             wanted = may_hold_by_bounds(scan, part);
         }
@@ -324,23 +336,79 @@ static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
     return reader_narrow(reader, scan->ranges);
 }
 
-/* A decoder, or NULL, for each column of the scan's schema, and then one for the origins. */
-static IngotError *open_decoders(const IngotScan *scan, Reader *reader, GPtrArray *decoders)
+/* What is read for each column of the scan's schema, and then for the origins; or INGOT_NO_COLUMN.
+ */
+static size_t stored_column(const IngotScan *scan, size_t i)
 {
     size_t own = ingot_schema_count(scan->table->schema);
     size_t count = ingot_schema_count(scan->schema);
-    for (size_t i = 0; i <= count; i++) {
-        bool wanted = i < own      ? !scan->skipped[i]
-                      : i == count ? scan->origins && !scan->stored
-                                   : i != own + HIDDEN_KEY_HASH;
-        size_t column = i == count                  ? own + HIDDEN_ORIGIN
-                        : i == own && scan->row_ids ? own + HIDDEN_ROW_ID
-                                                    : i;
+    bool wanted = i < own      ? !scan->skipped[i]
+                  : i == count ? scan->origins && !scan->stored
+                               : i != own + HIDDEN_KEY_HASH;
+    size_t column = i == count                  ? own + HIDDEN_ORIGIN
+                    : i == own && scan->row_ids ? own + HIDDEN_ROW_ID
+                                                : i;
+    return wanted ? column : INGOT_NO_COLUMN;
+}
+
+/* A decoder, or NULL, for each of those. */
+static IngotError *open_decoders(const IngotScan *scan, Reader *reader, GPtrArray *decoders)
+{
+    for (size_t i = 0; i <= ingot_schema_count(scan->schema); i++) {
         Decoder *decoder = NULL;
-        if (wanted) {
-            INGOT_TRY(reader_open_column(reader, column, &decoder));
+        if (stored_column(scan, i) != INGOT_NO_COLUMN) {
+            INGOT_TRY(reader_open_column(reader, stored_column(scan, i), &decoder));
         }
         g_ptr_array_add(decoders, decoder);
+    }
+    return NULL;
+}
+
+static Segment *segment_at(const IngotScan *scan, size_t part)
+{
+    return ((const Part *)scan->parts->pdata[part])->segment;
+}
+
+/* Of parts in one segment: what the hint reads first, or without one all that the scan gives. */
+static IngotError *expect_chunks(const IngotScan *scan, size_t first, size_t end,
+                                 const KeyHint *hint)
+{
+    Segment *segment = segment_at(scan, first);
+    if (!segment || !segment->remote) {
+        return NULL;
+    }
+    INGOT_TRY(segment_load(segment));
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(IngotRange));
+    for (size_t i = first; i < end; i++) {
+        const Part *part = scan->parts->pdata[i];
+        for (size_t j = 0; j <= (hint ? 0 : ingot_schema_count(scan->schema)); j++) {
+            size_t column =
+                hint ? key_hint_first_column(hint, scan->table, part) : stored_column(scan, j);
+            IngotType type;
+            if (column != INGOT_NO_COLUMN) {
+                description_add_chunks(part_column(scan->table, part, column, &type), ranges);
+            }
+        }
+    }
+    segment_expect(segment, ranges);
+    return NULL;
+}
+
+/* Directories go twice as far ahead as chunks, whose places they give. */
+static IngotError *read_ahead(IngotScan *scan, size_t part)
+{
+    HOLD(&scan->key_lock);
+    size_t count = scan->parts->len;
+    for (size_t i = MAX(scan->directories_asked, part); i < MIN(part + 2 * PARTS_AHEAD, count);
+         scan->directories_asked = ++i) {
+        segment_expect_directory(segment_at(scan, i));
+    }
+    for (size_t first = MAX(scan->chunks_asked, part), end = first;
+         first < MIN(part + PARTS_AHEAD, count); scan->chunks_asked = first = end) {
+        while (end < count && segment_at(scan, end) == segment_at(scan, first)) {
+            end++;
+        }
+        INGOT_TRY(expect_chunks(scan, first, end, scan->hints->len ? scan->hints->pdata[0] : NULL));
     }
     return NULL;
 }
@@ -369,9 +437,15 @@ IngotError *ingot_scan_read(IngotScan *scan, size_t part, size_t batch_rows, Ing
                             void *context)
 {
     g_auto(Reader) reader = reader_of(scan->table, scan->parts->pdata[part]);
+    if (scan->is_remote) {
+        INGOT_TRY(read_ahead(scan, part));
+    }
     INGOT_TRY(filter_rows(scan, &reader));
     if (!reader.count) {
         return NULL;
+    }
+    if (scan->is_remote && scan->hints->len) {
+        INGOT_TRY(expect_chunks(scan, part, part + 1, NULL));
     }
     g_autoptr(GPtrArray) decoders = g_ptr_array_new_with_free_func((GDestroyNotify)decoder_free);
     INGOT_TRY(open_decoders(scan, &reader, decoders));

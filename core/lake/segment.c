@@ -70,9 +70,17 @@ Segment *segment_new(const Store *store, const IngotValue *reference)
     pthread_mutex_init(&segment->lock, NULL);
     if (reference) {
         segment->reference = ingot_value_copy(reference);
-        segment->path = store_path(store, segment_file(segment));
+        segment_locate(segment, store);
     }
     return segment;
+}
+
+void segment_locate(Segment *segment, const Store *store)
+{
+    segment->path = store_path(store, segment_file(segment));
+    if (store_at(store, segment->path) == store_remote(store)) {
+        segment->remote = ingot_store_ref(store_remote(store));
+    }
 }
 
 Segment *segment_ref(Segment *segment)
@@ -89,6 +97,7 @@ static void segment_clear(void *data)
     ingot_schema_unref(segment->schema);
     ingot_free(segment->checksums);
     pthread_mutex_destroy(&segment->lock);
+    ingot_store_unref(segment->remote);
     g_free(segment->path);
 }
 
@@ -104,16 +113,42 @@ const char *segment_file(const Segment *segment)
     return ingot_value_get_text(segment->reference, "file");
 }
 
+IngotError *chunk_source_read(const ChunkSource *source, IngotRange range, void *data,
+                              bool (*matches)(const void *data, size_t size, const void *expected),
+                              const void *expected)
+{
+    IngotStore *remote = source->remote;
+    /* What is wrong in a cache may be right in the store. */
+    for (int tries = 0; tries < (remote ? 2 : 1); tries++) {
+        if (remote) {
+            INGOT_TRY(store_failure(remote->kind->lake->read(remote, source->path, source->size,
+                                                             range, tries > 0, data)));
+        } else {
+            INGOT_TRY(file_read_at(source->descriptor, source->path, data, range.size, range.at));
+        }
+        if (matches(data, range.size, expected)) {
+            return NULL;
+        }
+    }
+    return file_damaged(source->path, "a checksum does not match");
+}
+
+static IngotRange range_of(const IngotValue *extent)
+{
+    return (IngotRange){(uint64_t)ingot_value_get_int(extent, "address"),
+                        (uint64_t)ingot_value_get_int(extent, "size")};
+}
+
+static bool extent_matches(const void *data, size_t size, const void *extent)
+{
+    return !size || XXH3_64bits(data, size) == (uint64_t)ingot_value_get_int(extent, "xxh3");
+}
+
 /* `extent` has an address, a size and a hash. The caller frees `*data`, after an error too. */
 static IngotError *read_extent(const ChunkSource *source, const IngotValue *extent, void **data)
 {
-    size_t size = (size_t)ingot_value_get_int(extent, "size");
-    *data = ingot_alloc(size);
-    INGOT_TRY(file_read_at(source->descriptor, source->path, *data, size,
-                           (uint64_t)ingot_value_get_int(extent, "address")));
-    return !size || XXH3_64bits(*data, size) == (uint64_t)ingot_value_get_int(extent, "xxh3")
-               ? NULL
-               : file_damaged(source->path, "a checksum does not match");
+    *data = ingot_alloc(range_of(extent).size);
+    return chunk_source_read(source, range_of(extent), *data, extent_matches, extent);
 }
 
 static IngotError *read_directory(Segment *segment, const ChunkSource *source)
@@ -139,10 +174,57 @@ static IngotError *read_directory(Segment *segment, const ChunkSource *source)
     return NULL;
 }
 
+static uint64_t size_of(const Segment *segment)
+{
+    return (uint64_t)ingot_value_get_int(segment->reference, "size");
+}
+
+static bool is_loaded(Segment *segment)
+{
+    HOLD(&segment->lock);
+    return segment->directory != NULL;
+}
+
+void segment_expect_directory(Segment *segment)
+{
+    if (!segment || !segment->remote || is_loaded(segment)) {
+        return;
+    }
+    /* The checksums lie just before it. */
+    IngotRange range = range_of(ingot_value_get(segment->reference, "directory"));
+    uint64_t before = MIN(range.at, 2 * sizeof(uint32_t) * (size_of(segment) / PAGE_BYTES));
+    range = (IngotRange){range.at - before, range.size + before};
+    segment->remote->kind->lake->expect(segment->remote, segment->path, size_of(segment), &range,
+                                        1);
+}
+
+void segment_expect(const Segment *segment, const GArray *ranges)
+{
+    segment->remote->kind->lake->expect(segment->remote, segment->path, size_of(segment),
+                                        (const IngotRange *)ranges->data, ranges->len);
+}
+
+void description_add_chunks(const IngotValue *description, GArray *ranges)
+{
+    if (ingot_value_kind(description) != INGOT_VALUE_MAP) {
+        return;
+    }
+    IngotRange range = range_of(description);
+    g_array_append_vals(ranges, &range, range.size > 0);
+    for (size_t i = 0; i < ingot_value_count(description); i++) {
+        description_add_chunks(ingot_value_item(description, i), ranges);
+    }
+}
+
 IngotError *segment_open(Segment *segment, ChunkSource *source)
 {
-    uint64_t size = (uint64_t)ingot_value_get_int(segment->reference, "size");
-    INGOT_TRY(file_open(segment->path, size, &source->descriptor));
+    source->size = size_of(segment);
+    source->remote = segment->remote;
+    if (segment->remote) {
+        segment_expect_directory(segment);
+    } else {
+        INGOT_TRY(file_open(segment->path, source->size, &source->descriptor));
+    }
     source->path = segment->path;
     HOLD(&segment->lock);
     if (!segment->directory) {
@@ -154,19 +236,16 @@ IngotError *segment_open(Segment *segment, ChunkSource *source)
 
 void chunk_source_close(ChunkSource *source)
 {
-    if (source->path) {
+    if (source->path && !source->remote) {
         close(source->descriptor);
-        source->path = NULL;
     }
+    source->path = NULL;
 }
 
 IngotError *segment_load(Segment *segment)
 {
-    pthread_mutex_lock(&segment->lock);
-    bool loaded = segment->directory != NULL;
-    pthread_mutex_unlock(&segment->lock);
     g_auto(ChunkSource) source = {0};
-    return loaded ? NULL : segment_open(segment, &source);
+    return is_loaded(segment) ? NULL : segment_open(segment, &source);
 }
 
 size_t segment_groups(const Segment *segment)

@@ -21,6 +21,7 @@ IngotError *schema_from_value(const IngotValue *columns, IngotSchema **schema);
 typedef struct {
     IngotValue *reference; /* as the log has it: file, size, sha256, rows, directory */
     char *path;
+    IngotStore *remote; /* NULL for a local file */
     pthread_mutex_t lock;
     /* Set by segment_load. */
     struct Directory *directory;
@@ -30,6 +31,7 @@ typedef struct {
 } Segment;
 
 Segment *segment_new(const Store *store, const IngotValue *reference);
+void segment_locate(Segment *segment, const Store *store); /* once it has its reference */
 Segment *segment_ref(Segment *segment);
 void segment_unref(Segment *segment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Segment, segment_unref)
@@ -39,6 +41,11 @@ IngotError *segment_load(Segment *segment);
 IngotError *segment_open(Segment *segment, ChunkSource *source); /* loads it too */
 void chunk_source_close(ChunkSource *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChunkSource, chunk_source_close)
+/* These tell an object store what is about to be read, so that it can join the ranges and fetch
+ * them meanwhile: what segment_load needs, and a list of IngotRange. */
+void segment_expect_directory(Segment *segment);
+void segment_expect(const Segment *segment, const GArray *ranges);
+void description_add_chunks(const IngotValue *description, GArray *ranges); /* of a column */
 /* Of a loaded segment. Columns count on into the hidden ones. */
 size_t segment_groups(const Segment *segment);
 size_t segment_group_rows(const Segment *segment, size_t group);
@@ -48,6 +55,7 @@ Sketch segment_sketch(const Segment *segment, size_t column);
 /* Turns row groups into segments. Any thread may add; each encodes and writes for itself. */
 typedef struct Packer Packer;
 
+size_t packer_segment_bytes(void); /* at which a segment is full */
 /* `index` names the columns of the key hash, and may be NULL. */
 Packer *packer_new(Store *store, const char *folder, const IngotSchema *schema,
                    const IngotValue *index);

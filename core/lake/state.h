@@ -67,6 +67,7 @@ IngotError *commit_publish(Lake *lake, Commit *commit); /* consumed */
 /* runs.c */
 IngotError *saved_read(const Store *store, Saved *saved); /* whatever it came after */
 IngotError *saved_recall(Lake *lake, Saved *saved);       /* it stays empty if it is out of date */
+bool saved_is_ended_by(const Store *store, const Saved *saved, const Commit *commit);
 IngotError *commit_killed_run(Lake *lake);
 void end_announcement(Lake *lake);
 

@@ -2,8 +2,6 @@
  * removing the file is the receipt: if that is lost, the rows are only sent again. */
 #include "pipeline/outbox.h"
 
-#include "lake/files.h"
-
 #include <inttypes.h>
 
 static char *outbox_folder(const Session *session)
@@ -107,12 +105,12 @@ static IngotError *make_key(const Build *build, size_t pass, Parcel *parcel)
 static IngotError *store_parcel(Session *session, Parcel *parcel, size_t *stored)
 {
     g_autofree char *folder = outbox_folder(session);
-    if (*stored == 0) {
-        INGOT_TRY(folder_create(folder));
-    }
-    parcel->path = g_strdup_printf("%s/%010" PRId64 "-%06zu.msgpack", folder,
-                                   lake_head(session->lake) + 1, ++*stored);
-    return parcel_write(parcel);
+    const Store *store = lake_store(session->lake);
+    /* With no lock, two runs may be about to make the same commit. */
+    g_autofree char *own = store_remote(store) ? g_strconcat("-", session->run_id, NULL) : NULL;
+    parcel->path = g_strdup_printf("%s/%010" PRId64 "-%06zu%s.msgpack", folder,
+                                   lake_head(session->lake) + 1, ++*stored, own ? own : "");
+    return parcel_write(store, parcel);
 }
 
 IngotError *outbox_store(Session *session)
@@ -134,11 +132,7 @@ IngotError *outbox_store(Session *session)
     }
     g_autofree char *folder = outbox_folder(session);
     g_autofree char *log = g_path_get_dirname(folder);
-    if (stored > 0) {
-        INGOT_TRY(file_sync(folder));
-        INGOT_TRY(file_sync(log));
-    }
-    return NULL;
+    return stored > 0 && !store_remote(lake_store(session->lake)) ? file_sync(log) : NULL;
 }
 
 /* ---- Publishing ---- */
@@ -149,7 +143,7 @@ static IngotError *publish_build(Build *build)
     for (size_t i = 0; i < build->parcels->len; i++) {
         const Parcel *parcel = build->parcels->pdata[i];
         if (parcel->path) {
-            INGOT_TRY(file_remove(parcel->path));
+            INGOT_TRY(store_remove(lake_store(build->session->lake), parcel->path));
         }
     }
     return NULL;
@@ -159,7 +153,9 @@ static IngotError *publish_build(Build *build)
 void outbox_publish(Table *table, bool committed)
 {
     for (size_t i = 0; committed && i < table->superseded->len; i++) {
-        ingot_error_free(file_remove(table->superseded->pdata[i])); /* else it is sent again */
+        /* Else it is sent again. */
+        ingot_error_free(
+            store_remove(lake_store(table->session->lake), table->superseded->pdata[i]));
     }
     for (size_t i = 0; i < table->publishers->len; i++) {
         Build *build = table->publishers->pdata[i];
@@ -244,13 +240,17 @@ static IngotError *about_parcel(IngotError *error, const char *path)
 static IngotError *settle(Session *session, const char *path, int64_t commit)
 {
     g_autoptr(Parcel) parcel = NULL;
+    const Store *store = lake_store(session->lake);
     bool is_owed = false;
+    if (store_remote(store) && commit > lake_head(session->lake)) {
+        return NULL; /* its run may have stalled, and yet win that commit */
+    }
     if (!g_str_has_suffix(path, ".draft")) {
-        INGOT_TRY(parcel_open(path, &parcel));
+        INGOT_TRY(parcel_open(store, path, &parcel));
         INGOT_TRY(was_committed(session->lake, commit, parcel->label.run_id, &is_owed));
     }
     if (!is_owed) {
-        return file_remove(path);
+        return store_remove(store, path);
     }
     const Label *label = &parcel->label;
     Table *table = plan_producer(session, label->table);
@@ -287,7 +287,7 @@ IngotError *outbox_catch_up(Session *session)
 {
     g_autofree char *folder = outbox_folder(session);
     g_autoptr(GPtrArray) names = NULL;
-    INGOT_TRY(folder_list(folder, &names));
+    INGOT_TRY(store_list(lake_store(session->lake), folder, &names));
     for (size_t i = 0; i < names->len; i++) {
         g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         int64_t commit = g_ascii_strtoll(names->pdata[i], NULL, 10);

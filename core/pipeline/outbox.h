@@ -46,8 +46,8 @@ void parcel_free(Parcel *parcel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parcel, parcel_free)
 /* Adds the rows and their origins to a digest, however they are cut into batches. */
 IngotError *parcel_digest(const Parcel *parcel, GChecksum *digest, bool *all_have_origins);
-IngotError *parcel_write(const Parcel *parcel);
-IngotError *parcel_open(const char *path, Parcel **parcel);
+IngotError *parcel_write(const Store *store, const Parcel *parcel);
+IngotError *parcel_open(const Store *store, const char *path, Parcel **parcel);
 /* Starts an empty graph with a source of the stored rows. */
 IngotError *parcel_bind_rows(const Parcel *parcel, Graph *graph);
 

@@ -2,10 +2,7 @@
  * columns, the rows, and last the XXH3 of all that. */
 #include "pipeline/outbox.h"
 
-#include "lake/files.h"
-
 #include <ingot/outside.h>
-#include <stdio.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
@@ -87,14 +84,14 @@ static GBytes *pack_label(const Parcel *parcel)
 
 typedef struct {
     XXH3_state_t hash;
-    FILE *file;
-    const char *path;
+    const IngotStoreKind *kind;
+    void *upload;
 } Stream;
 
 static IngotError *write_bytes(Stream *stream, const void *bytes, size_t size)
 {
     XXH3_64bits_update(&stream->hash, bytes, size);
-    return fwrite(bytes, 1, size, stream->file) == size ? NULL : file_error("write", stream->path);
+    return stream->kind->upload_write(stream->upload, bytes, size);
 }
 
 static IngotError *write_batch(Stream *stream, IngotBatch *consumed)
@@ -105,9 +102,9 @@ static IngotError *write_batch(Stream *stream, IngotBatch *consumed)
     return write_bytes(stream, bytes, size);
 }
 
-static IngotError *write_stream(const Parcel *parcel, FILE *file)
+static IngotError *write_stream(const Parcel *parcel, const IngotStoreKind *kind, void *upload)
 {
-    Stream stream = {.file = file, .path = parcel->path};
+    Stream stream = {.kind = kind, .upload = upload};
     g_autoptr(GBytes) label = pack_label(parcel);
     XXH3_64bits_reset(&stream.hash);
     INGOT_TRY(write_bytes(&stream, g_bytes_get_data(label, NULL), g_bytes_get_size(label)));
@@ -121,20 +118,14 @@ static IngotError *write_stream(const Parcel *parcel, FILE *file)
     return write_bytes(&stream, &seal, sizeof seal);
 }
 
-IngotError *parcel_write(const Parcel *parcel)
+IngotError *parcel_write(const Store *store, const Parcel *parcel)
 {
-    g_autofree char *draft = g_strconcat(parcel->path, ".draft", NULL);
-    FILE *file = fopen(draft, "we");
-    if (!file) {
-        return file_error("create", draft);
-    }
-    IngotError *error = write_stream(parcel, file);
-    if (fclose(file) != 0 && !error) {
-        error = file_error("write", draft);
-    }
-    INGOT_TRY(error);
-    INGOT_TRY(file_sync(draft));
-    return file_rename(draft, parcel->path);
+    IngotStore *at = store_at(store, parcel->path);
+    void *upload = NULL;
+    INGOT_TRY(at->kind->upload_start(at, parcel->path, &upload));
+    IngotError *error = write_stream(parcel, at->kind, upload);
+    IngotError *unended = at->kind->upload_end(upload, !error);
+    return error ? error : unended;
 }
 
 /* ---- Reading ---- */
@@ -162,13 +153,10 @@ static IngotError *read_document(Rest *rest, IngotBatch **batch)
                  : NULL;
 }
 
-IngotError *parcel_open(const char *path, Parcel **parcel)
+IngotError *parcel_open(const Store *store, const char *path, Parcel **parcel)
 {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &failure);
-    if (!file) {
-        return ingot_error("%s", failure->message);
-    }
+    g_autoptr(GMappedFile) file = NULL;
+    INGOT_TRY(store_map(store, path, &file));
     Rest all = contents_of(file);
     Seal seal = seal_of(XXH3_64bits(all.next, all.left));
     if (all.left == 0 || memcmp(all.next + all.left, &seal, sizeof seal) != 0) {

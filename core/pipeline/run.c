@@ -265,7 +265,8 @@ static IngotError *execute(Run *run)
         table->load = table->loads ? lake_reserve_loads(session->lake, (int64_t)table->loads) : 0;
     }
     session->pool = pool_new(session->tuning.threads);
-    spool_set_folder(run->tuning->scratch ? run->tuning->scratch : lake_path(session->lake));
+    const char *folder = run->tuning->scratch ? run->tuning->scratch : lake_path(session->lake);
+    spool_set_folder(ingot_store_is_url(folder) ? NULL : folder);
     IngotError *error = publishes(run) ? outbox_catch_up(session) : NULL;
     error = error ? error : PROJECT(begin, session);
     error = error ? error : build_tables(run);
@@ -370,8 +371,12 @@ static IngotError *publish(const Run *run, bool committed)
 static IngotError *run_in(Run *run, Pipeline *pipeline, const char *path, Lake **lake)
 {
     const char *scratch = run->tuning->scratch;
+    bool exists = true;
+    if (!scratch) {
+        INGOT_TRY(lake_exists(path, NULL, &exists));
+    }
     /* A pipeline that cannot start leaves no new lake behind. */
-    if (!scratch && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+    if (!exists) {
         INGOT_TRY(lake_open(path, LAKE_READ, lake));
         INGOT_TRY(plan(run, pipeline, *lake));
     }

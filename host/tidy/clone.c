@@ -1,5 +1,5 @@
 /* A second lake with the same history. Commits and data files never change, so the two share them
- * by hard links; whatever does change is made anew, or left out. */
+ * by hard links where they can; whatever does change is made anew, or left out. */
 #include "../internal.h"
 #include "../workspace.h"
 
@@ -16,21 +16,26 @@
 
 typedef struct {
     Lake *lake;
-    const char *draft; /* the clone's folder, until it gets its name */
-    GHashTable *made;  /* files and folders */
+    Store *to;        /* a folder gets its name only once it is whole */
+    GHashTable *made; /* files and folders, also by a try that was cut off */
     int64_t linked;
     int64_t copied;
 } Clone;
 
 IngotError *ingot_lake_is_clone(const char *path, bool *is_clone)
 {
-    g_autofree char *mark = g_build_filename(path, CLONE_MARK, NULL);
-    return file_exists(mark, is_clone);
+    g_autoptr(Store) store = NULL;
+    INGOT_TRY(store_open(path, &store));
+    g_autofree char *mark = store_path(store, CLONE_MARK);
+    return store_exists(store, mark, is_clone);
 }
 
 /* Nobody may read the copy who could not read the original. */
 static IngotError *copy_access(const char *from, const char *to, mode_t own)
 {
+    if (ingot_store_is_url(from)) {
+        return NULL; /* the copy stays its owner's alone */
+    }
     struct stat status;
     INGOT_TRY(file_status(from, &status));
     mode_t kept = chown(to, (uid_t)-1, status.st_gid) == 0 ? ACCESS_BITS : S_IRWXU | S_IRWXO;
@@ -47,35 +52,60 @@ static IngotError *add_folder_of(Clone *clone, const char *file)
     }
     INGOT_TRY(add_folder_of(clone, folder));
     g_autofree char *from = store_path(clone->lake->store, folder);
-    g_autofree char *to = g_build_filename(clone->draft, folder, NULL);
+    g_autofree char *to = store_path(clone->to, folder);
     INGOT_TRY(folder_create(to));
     return copy_access(from, to, S_IRWXU);
 }
 
-static IngotError *add_file(Clone *clone, const char *file)
+/* Makes the file's folder, and gives it a second name there if that can be done. */
+static IngotError *link_file(Clone *clone, const char *file, bool *is_linked)
 {
+    INGOT_TRY(ingot_check_interrupt());
+    if (store_remote(clone->to)) {
+        return NULL;
+    }
+    INGOT_TRY(add_folder_of(clone, file));
+    g_autofree char *from = store_path(clone->lake->store, file);
+    g_autofree char *to = store_path(clone->to, file);
+    /* It fails on another file system, one with no links, or another user's file. */
+    *is_linked =
+        !ingot_store_is_url(from) && linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0;
+    clone->linked += *is_linked;
+    return NULL;
+}
+
+static IngotError *write_copy(const Clone *clone, const char *file, const void *data, size_t size)
+{
+    g_autofree char *from = store_path(clone->lake->store, file);
+    g_autofree char *to = store_path(clone->to, file);
+    INGOT_TRY(file_remove(to)); /* on NFS the link may be there all the same */
+    INGOT_TRY(file_create(to, data, size));
+    return copy_access(from, to, S_IRUSR);
+}
+
+static IngotError *add_data_file(Clone *clone, const IngotValue *reference)
+{
+    const char *file = ingot_value_get_text(reference, "file");
     if (!g_hash_table_add(clone->made, g_strdup(file))) {
         return NULL;
     }
     if (strstr(file, "..")) {
         return ingot_error("the log names a file outside the lake: %s", file);
     }
-    INGOT_TRY(ingot_check_interrupt());
-    INGOT_TRY(add_folder_of(clone, file));
-    g_autofree char *from = store_path(clone->lake->store, file);
-    g_autofree char *to = g_build_filename(clone->draft, file, NULL);
-    if (linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW) == 0) {
-        clone->linked++;
+    bool is_linked = false;
+    INGOT_TRY(link_file(clone, file, &is_linked));
+    if (is_linked) {
         return NULL;
     }
-    /* Another file system, one with no links, or another user's file. */
     ingot_autofree void *data = NULL;
     size_t size = 0;
-    INGOT_TRY(file_load(from, &data, &size));
-    INGOT_TRY(file_remove(to)); /* on NFS the link may be there all the same */
-    INGOT_TRY(file_create(to, data, size));
+    INGOT_TRY(store_load(clone->lake->store, reference, &data, &size));
     clone->copied++;
-    return copy_access(from, to, S_IRUSR);
+    IngotStore *remote = store_remote(clone->to);
+    g_autofree char *to = store_path(clone->to, file);
+    return remote ? remote->kind->lake->add(remote, to, g_steal_pointer(&data), size,
+                                            ingot_value_get_text(reference, "sha256"))
+                  : write_copy(clone, file, data, size);
 }
 
 static IngotError *add_entry(Clone *clone, const msgpack_object *packed)
@@ -86,9 +116,35 @@ static IngotError *add_entry(Clone *clone, const msgpack_object *packed)
     Entry entry = {.layout = layout, .layout_file = layout_file};
     INGOT_TRY(entry_files(clone->lake->store, &entry, &files));
     for (size_t i = 0; i < ingot_value_count(files); i++) {
-        INGOT_TRY(add_file(clone, ingot_value_get_text(ingot_value_item(files, i), "file")));
+        INGOT_TRY(add_data_file(clone, ingot_value_item(files, i)));
     }
     return NULL;
+}
+
+static IngotError *of_another_lake(const Clone *clone)
+{
+    return ingot_error_hint(
+        ingot_error("%s holds a part of another lake's clone", store_root(clone->to)),
+        "finish that one, or remove it");
+}
+
+static IngotError *add_record(Clone *clone, const char *file, const void *data, size_t size)
+{
+    bool is_there = false;
+    INGOT_TRY(link_file(clone, file, &is_there));
+    if (is_there) {
+        return NULL;
+    }
+    clone->copied += !g_hash_table_contains(clone->made, file);
+    IngotStore *remote = store_remote(clone->to);
+    if (!remote) {
+        return write_copy(clone, file, data, size);
+    }
+    /* As for any commit: after its files, and in no other's place. */
+    g_autofree char *to = store_path(clone->to, file);
+    INGOT_TRY(remote->kind->lake->settle(remote));
+    INGOT_TRY(store_put(clone->to, to, data, size, &is_there));
+    return is_there ? NULL : of_another_lake(clone);
 }
 
 /* The log says which files count, and not the folders, in which a run may be at work. To unpack the
@@ -99,7 +155,7 @@ static IngotError *add_commit(Clone *clone, int64_t number, const Vacuumed *vacu
     ingot_autofree void *data = NULL;
     size_t size = 0;
     g_auto(msgpack_unpacked) record = {0};
-    INGOT_TRY(sealed_load(path, &data, &size, &(Digest){0}));
+    INGOT_TRY(sealed_load(clone->lake->store, path, &data, &size));
     INGOT_TRY(objects_unpack(data, size, &record));
     const msgpack_object *tables = object_get(&record.data, "tables");
     for (size_t i = 0; tables && tables->type == MSGPACK_OBJECT_MAP && i < tables->via.map.size;
@@ -110,24 +166,17 @@ static IngotError *add_commit(Clone *clone, int64_t number, const Vacuumed *vacu
         }
     }
     g_autofree char *file = g_build_filename(LOG_FOLDER, strrchr(path, '/'), NULL);
-    return add_file(clone, file);
+    return add_record(clone, file, data, size + SEAL_BYTES);
 }
 
 static IngotError *add_empty_file(Clone *clone, const char *file)
 {
-    g_autofree char *path = g_build_filename(clone->draft, file, NULL);
+    g_autofree char *path = store_path(clone->to, file);
+    if (store_remote(clone->to)) {
+        return store_put(clone->to, path, "", 0, NULL);
+    }
     INGOT_TRY(add_folder_of(clone, file));
     return file_create(path, "", 0);
-}
-
-/* A link, as the lake's own writer makes it. */
-static IngotError *name_latest(const Clone *clone)
-{
-    Store *store = store_new(clone->draft);
-    g_autofree char *last = log_commit_file(store, lake_head(clone->lake));
-    g_autofree char *latest = log_file(store, LOG_LATEST);
-    store_free(store);
-    return file_link(last, latest);
 }
 
 static IngotError *fill(Clone *clone)
@@ -136,14 +185,15 @@ static IngotError *fill(Clone *clone)
     const Vacuumed *vacuumed = NULL;
     INGOT_TRY(state_vacuumed(lake, &vacuumed));
     INGOT_TRY(add_empty_file(clone, CLONE_MARK));
-    INGOT_TRY(add_empty_file(clone, LOG_FOLDER "/" LOCK_FILE));
     for (int64_t commit = 1; commit <= lake_head(lake); commit++) {
         INGOT_TRY(add_commit(clone, commit, vacuumed));
     }
-    INGOT_TRY(name_latest(clone));
-    INGOT_TRY(reached_set(clone->draft, (Reached){lake_head(lake), lake->unrecorded_horizon}));
-    return copy_access(lake_path(lake), clone->draft, S_IRWXU);
+    INGOT_TRY(log_name_latest(clone->to, lake_head(lake)));
+    return reached_set(clone->to,
+                       (Reached){.commit = lake_head(lake), .horizon = lake->unrecorded_horizon});
 }
+
+/* ---- To a folder ---- */
 
 /* With every link resolved, as far as it exists. */
 static char *resolve(const char *path)
@@ -157,64 +207,111 @@ static char *resolve(const char *path)
     return g_canonicalize_filename(strrchr(path, '/') ? strrchr(path, '/') + 1 : path, real_parent);
 }
 
-static IngotError *check_destination(const char *source, const char *given, const char *real)
+static IngotError *check_outside(const char *source, const char *given, const char *real)
 {
-    struct stat status;
-    if (lstat(real, &status) == 0) {
-        return ingot_error_hint(ingot_error("\"%s\" exists", given), "name a new folder");
-    }
-    g_autofree char *real_source = resolve(source);
+    g_autofree char *real_source = ingot_store_is_url(source) ? g_strdup(source) : resolve(source);
     g_autofree char *inside = g_build_filename(real_source, "/", NULL);
     if (g_str_has_prefix(real, inside)) {
-        return ingot_error_hint(ingot_error("\"%s\" is inside the lake \"%s\"", given, source),
-                                "name a folder beside it");
+        return ingot_error_usage(
+            ingot_error_hint(ingot_error("\"%s\" is inside the lake \"%s\"", given, source),
+                             "name a folder beside it"));
     }
     return NULL;
 }
 
-static IngotError *describe(const Clone *clone, IngotValue **report)
+static IngotError *exists_already(const char *destination)
 {
-    g_autofree char *outbox = log_file(clone->lake->store, "outbox");
-    g_autoptr(GPtrArray) parcels = NULL;
-    INGOT_TRY(folder_list(outbox, &parcels));
-    *report = ingot_value_new(INGOT_VALUE_MAP);
-    ingot_value_set_int(*report, "commit", lake_head(clone->lake));
-    ingot_value_set_int(*report, "linked", clone->linked);
-    ingot_value_set_int(*report, "copied", clone->copied);
-    ingot_value_set_int(*report, "parcels", parcels->len);
+    return ingot_error_usage(
+        ingot_error_hint(ingot_error("\"%s\" exists", destination), "name a new folder"));
+}
+
+static IngotError *clone_to_folder(Clone *clone, const char *destination)
+{
+    g_autofree char *real = resolve(destination);
+    struct stat status;
+    if (lstat(real, &status) == 0) {
+        return exists_already(destination);
+    }
+    INGOT_TRY(check_outside(lake_path(clone->lake), destination, real));
+    g_autofree char *parent = g_path_get_dirname(real);
+    g_autoptr(Workspace) draft = NULL;
+    INGOT_TRY(folder_create(parent));
+    workspaces_sweep(parent, ".ingot-clone-");
+    INGOT_TRY(workspace_new(parent, ".ingot-clone-", &draft));
+    g_autoptr(Store) to = clone->to = store_new(draft->path);
+    INGOT_TRY(add_empty_file(clone, LOG_FOLDER "/" LOCK_FILE));
+    INGOT_TRY(fill(clone));
+    INGOT_TRY(copy_access(lake_path(clone->lake), draft->path, S_IRWXU));
+    /* One sync, where one for each folder would take longer than all the links. */
+    if (syncfs(draft->lock) != 0) {
+        return file_error("sync", destination);
+    }
+    INGOT_TRY(file_rename(draft->path, real));
+    return folder_sync_name(real);
+}
+
+/* ---- To an object store ---- */
+
+static IngotError *note_made(const char *name, G_GNUC_UNUSED const IngotObject *object, void *made)
+{
+    if (strcmp(name, LOG_FOLDER "/" LOCK_FILE) != 0) {
+        g_hash_table_add(made, g_strdup(name));
+    }
     return NULL;
+}
+
+/* It must be empty, or hold what an earlier try has left. */
+static IngotError *find_made(Clone *clone)
+{
+    const char *root = store_root(clone->to);
+    g_hash_table_remove_all(clone->made);
+    INGOT_TRY(store_visit(clone->to, root, INGOT_LIST_DEEP, note_made, clone->made));
+    if (g_hash_table_size(clone->made) && !g_hash_table_contains(clone->made, UNFINISHED_MARK)) {
+        return exists_already(root);
+    }
+    int64_t head = 0;
+    INGOT_TRY(log_list_head(clone->to, &head));
+    return head > lake_head(clone->lake) ? of_another_lake(clone) : NULL;
+}
+
+static IngotError *clone_to_url(Clone *clone, const char *destination)
+{
+    g_autoptr(Store) to = NULL;
+    int lock = -1;
+    INGOT_TRY(store_open(destination, &to));
+    clone->to = to;
+    INGOT_TRY(check_outside(lake_path(clone->lake), destination, store_root(to)));
+    INGOT_TRY(find_made(clone));
+    INGOT_TRY(lock_for_writing(to, &lock));
+    INGOT_TRY(find_made(clone)); /* again, as it may have waited */
+    INGOT_TRY(add_empty_file(clone, UNFINISHED_MARK));
+    INGOT_TRY(fill(clone));
+    g_autofree char *mark = store_path(to, UNFINISHED_MARK);
+    return store_remove(to, mark);
 }
 
 IngotError *ingot_lake_clone(IngotHost *host, const char *path, const char *destination,
                              IngotValue **report)
 {
     CONTEXT_ENTER(host->context);
-    g_autofree char *real = resolve(destination);
     INGOT_TRY(ingot_lake_require(path));
-    INGOT_TRY(ingot_error_usage(check_destination(path, destination, real)));
-    /* For as long as this reader is open, no vacuum removes a file of its commit. */
+    /* For as long as this reader is open, no vacuum removes a local file of its commit. */
     g_autoptr(Lake) lake = NULL;
     INGOT_TRY(lake_open(path, LAKE_READ, &lake));
     if (lake_head(lake) == 0) {
         return ingot_error("%s holds no commit", path);
     }
-
-    g_autofree char *parent = g_path_get_dirname(real);
-    g_autoptr(Workspace) draft = NULL;
-    INGOT_TRY(folder_create(parent));
-    workspaces_sweep(parent, ".ingot-clone-");
-    INGOT_TRY(workspace_new(parent, ".ingot-clone-", &draft));
+    g_autofree char *outbox = log_file(lake->store, "outbox");
+    g_autoptr(GPtrArray) parcels = NULL;
     g_autoptr(GHashTable) made = text_set_new();
-    Clone clone = {lake, draft->path, made, 0, 0};
-    g_autoptr(IngotValue) described = NULL;
-    INGOT_TRY(fill(&clone));
-    INGOT_TRY(describe(&clone, &described));
-    /* One sync, where one for each folder would take longer than all the links. */
-    if (syncfs(draft->lock) != 0) {
-        return file_error("sync", destination);
-    }
-    INGOT_TRY(file_rename(draft->path, real));
-    INGOT_TRY(folder_sync_name(real));
-    *report = g_steal_pointer(&described);
+    Clone clone = {.lake = lake, .made = made};
+    INGOT_TRY(store_list(lake->store, outbox, &parcels));
+    INGOT_TRY(
+        (ingot_store_is_url(destination) ? clone_to_url : clone_to_folder)(&clone, destination));
+    *report = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_int(*report, "commit", lake_head(lake));
+    ingot_value_set_int(*report, "linked", clone.linked);
+    ingot_value_set_int(*report, "copied", clone.copied);
+    ingot_value_set_int(*report, "parcels", parcels->len);
     return NULL;
 }

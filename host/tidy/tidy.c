@@ -4,17 +4,13 @@
 #include "../internal.h"
 #include "../workspace.h"
 
-#include "batch/paths.h"
-
 static IngotError *require_folder(const char *path, const char *inside)
 {
-    g_autofree char *needed = g_build_filename(path, inside, NULL);
     bool exists = false;
-    INGOT_TRY(file_exists(needed, &exists));
+    INGOT_TRY(lake_exists(path, inside, &exists));
     if (exists) {
         return NULL;
     }
-    INGOT_TRY(lake_check_log(path));
     return ingot_error_hint(ingot_error("there is no lake at \"%s\"", path),
                             "name one with --lake or INGOT_LAKE, or make it with `ingot run`");
 }

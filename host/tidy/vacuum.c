@@ -1,4 +1,7 @@
-/* Makes known which versions go, and only then removes the files that no version needs. */
+/* Makes known which versions go, and only then removes the files that no version needs.
+ *
+ * In an object store a run may be at work meanwhile. The files are listed before the vacuum's
+ * commit, so a run that wrote one of them was to make that same commit, and now cannot. */
 #include "tidy.h"
 
 #include "batch/internal.h"
@@ -26,29 +29,43 @@ static void add_to_report(Vacuum *vacuum, const char *folder, const char *key, i
     ingot_value_set_int(row, key, ingot_value_get_int(row, key) + amount);
 }
 
-/* Looks `depth` folders down from `folder`, a path within the lake. */
-static IngotError *find_doomed(Vacuum *vacuum, const char *folder, int depth)
+/* A folder within the lake, whose files lie `depth` folders down. */
+typedef struct {
+    Vacuum *vacuum;
+    const char *folder;
+    int depth;
+} Search;
+
+static IngotError *find_doomed(Search search);
+
+static IngotError *judge_name(const char *name, const IngotObject *object, void *context)
 {
-    g_autofree char *path = store_path(vacuum->lake->store, folder);
-    g_autoptr(GPtrArray) names = NULL;
-    INGOT_TRY(folder_list(path, &names));
-    bool holds_files = depth == 0 || strcmp(folder, LOG_FOLDER) == 0;
-    for (size_t i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_autofree char *file = g_build_filename(folder, name, NULL);
-        if (!holds_files && is_name_part(name)) {
-            INGOT_TRY(find_doomed(vacuum, file, depth - 1));
-        } else if (holds_files && is_our_file(name) &&
-                   !g_hash_table_contains(vacuum->release.live, name)) {
-            char *doomed = store_path(vacuum->lake->store, file);
-            g_ptr_array_add(vacuum->doomed, doomed);
-            struct stat status;
-            INGOT_TRY(file_status(doomed, &status));
-            add_to_report(vacuum, folder, "files", 1);
-            add_to_report(vacuum, folder, "bytes", status.st_size);
-        }
+    const Search *search = context;
+    Vacuum *vacuum = search->vacuum;
+    g_autofree char *file = g_build_filename(search->folder, name, NULL);
+    if (search->depth > 0 && strcmp(search->folder, LOG_FOLDER) != 0) {
+        return is_name_part(name) ? find_doomed((Search){vacuum, file, search->depth - 1}) : NULL;
     }
+    if (!is_our_file(name) || g_hash_table_contains(vacuum->release.live, name)) {
+        return NULL;
+    }
+    char *doomed = store_path(vacuum->lake->store, file);
+    g_ptr_array_add(vacuum->doomed, doomed);
+    IngotObject found;
+    if (!object) {
+        INGOT_TRY(store_stat(vacuum->lake->store, doomed, &found));
+        object = &found;
+    }
+    add_to_report(vacuum, search->folder, "files", 1);
+    add_to_report(vacuum, search->folder, "bytes", (int64_t)object->size);
     return NULL;
+}
+
+static IngotError *find_doomed(Search search)
+{
+    const Store *store = search.vacuum->lake->store;
+    g_autofree char *path = store_path(store, search.folder);
+    return store_visit(store, path, INGOT_LIST_NAMES, judge_name, &search);
 }
 
 /* After a gap in the log, files that look like leftovers may be the newest data. */
@@ -72,7 +89,7 @@ static IngotError *plan(Vacuum *vacuum, int64_t micros)
         g_autofree char *folder = table_folder(ingot_value_key(versions, i));
         add_to_report(vacuum, folder, "versions", ingot_value_int(ingot_value_item(versions, i)));
     }
-    return find_doomed(vacuum, "", 2);
+    return find_doomed((Search){vacuum, "", 2});
 }
 
 static IngotError *record(const Vacuum *vacuum, const IngotValue *report)
@@ -92,10 +109,7 @@ static IngotError *remove_doomed(const Vacuum *vacuum, int64_t informed, IngotVa
         value_set_boolean(report, "postponed", true);
         return NULL;
     }
-    for (size_t i = 0; i < vacuum->doomed->len; i++) {
-        INGOT_TRY(file_remove(vacuum->doomed->pdata[i]));
-    }
-    return NULL;
+    return store_remove_all(vacuum->lake->store, vacuum->doomed);
 }
 
 /* The mark's name gives the horizon, from which whoever opens the lake works out the record. */
@@ -103,7 +117,8 @@ static IngotError *remove_before_record(const Vacuum *vacuum, IngotValue *report
 {
     Lake *lake = vacuum->lake;
     if (vacuum->release.releases) {
-        INGOT_TRY(reached_set(lake_path(lake), (Reached){lake_head(lake), vacuum->horizon}));
+        INGOT_TRY(reached_set(lake->store,
+                              (Reached){.commit = lake_head(lake), .horizon = vacuum->horizon}));
         record_copy(&VACUUMED, &vacuum->release.vacuumed, &lake->unrecorded);
     }
     INGOT_TRY(remove_doomed(vacuum, lake_head(lake) + 1, report));
@@ -117,7 +132,7 @@ static IngotError *remove_before_record(const Vacuum *vacuum, IngotValue *report
 static IngotError *carry_out(const Vacuum *vacuum, IngotValue *report)
 {
     g_autoptr(IngotError) error = record(vacuum, report);
-    if (ingot_error_is_full_disk(error)) {
+    if (ingot_error_is_full_disk(error) && !store_remote(vacuum->lake->store)) {
         return remove_before_record(vacuum, report);
     }
     INGOT_TRY(g_steal_pointer(&error));

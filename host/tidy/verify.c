@@ -192,12 +192,15 @@ static IngotError *check_lake(Check *check, const char *wanted)
     g_auto(Saved) saved = {0};
     add_fault(check, saved_read(check->store, &saved), "what a failed run staged");
     Reached reached;
-    INGOT_TRY(reached_read(store_root(check->store), &reached));
+    INGOT_TRY(reached_read(check->store, &reached));
+    if (reached.is_unfinished) {
+        return unfinished_clone(check->store);
+    }
     int64_t head = 0;
     INGOT_TRY(log_list_head(check->store, &head));
     head = MAX(head, latest->number);
     if (head == 0) {
-        INGOT_TRY(lake_check_log(store_root(check->store)));
+        INGOT_TRY(reached_check(check->store));
         return ingot_error("%s holds no commit", store_root(check->store));
     }
     head = MAX(head, reached.commit);
@@ -206,13 +209,14 @@ static IngotError *check_lake(Check *check, const char *wanted)
     }
     g_autofree char *second_name = log_file(check->store, LOG_LATEST);
     bool is_named = false;
-    INGOT_TRY(file_exists(second_name, &is_named));
+    INGOT_TRY(store_exists(check->store, second_name, &is_named));
     if (head > 1 && !is_named) {
         add_fault(check, ingot_error("%s is missing", second_name), "whether the log is complete");
     }
     for (int64_t commit = head; commit > 0; commit--) {
         check_commit(check, commit, latest, wanted);
-        if (commit == head && saved.after != check->later->last.tables) {
+        if ((commit == head && saved.after != check->later->last.tables) ||
+            saved_is_ended_by(check->store, &saved, check->later)) {
             saved_clear(&saved);
         }
     }
@@ -232,9 +236,11 @@ static int compare_files(const void *a, const void *b, G_GNUC_UNUSED void *conte
 
 IngotError *lake_verify(const char *path, const char *hash, IngotValue **report)
 {
+    g_autoptr(Store) store = NULL;
     *report = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(store_open(path, &store));
     ingot_value_set_int(*report, "bytes", 0);
-    Check check = {.store = store_new(path),
+    Check check = {.store = store,
                    .report = *report,
                    .later = g_new0(Commit, 1),
                    .needs = g_tree_new_full(compare_files, NULL, g_free, need_free)};
@@ -249,6 +255,5 @@ IngotError *lake_verify(const char *path, const char *hash, IngotValue **report)
     g_tree_unref(check.needs);
     record_clear(&VACUUMED, &check.vacuumed);
     commit_free(check.later);
-    store_free(check.store);
     return error;
 }

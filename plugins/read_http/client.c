@@ -1,6 +1,7 @@
 #include "client.h"
 
-#include <curl/curl.h>
+#include "line.h"
+
 #include <errno.h>
 #include <ingot/interrupt.h>
 #include <inttypes.h>
@@ -8,14 +9,12 @@
 
 #define MOST_REDIRECTS 10
 #define MOST_BODY_BYTES ((uint64_t)1 << 30)
-#define LONGEST_WAIT_SECONDS 300
 #define FIRST_WAIT_MICROS (G_USEC_PER_SEC / 4)
-#define LONGEST_BACKOFF_MICROS (30 * G_USEC_PER_SEC)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
 
 struct HttpClient {
-    CURL *curl;
+    Line line;
     HttpLimits limits;
     char *origin;
     GHashTable *headers;
@@ -24,7 +23,6 @@ struct HttpClient {
     const char *form; /* of a POST, which also has `reply` */
     GString *reply;
     bool is_probing;
-    GPtrArray *received; /* headers */
     FILE *body;
     uint64_t body_bytes;
 };
@@ -97,29 +95,11 @@ char *url_parameter(const char *url, const char *name)
     return NULL;
 }
 
-/* A proxy's headers and those of a 100 Continue come first, each after a status line. */
-static size_t on_header(char *bytes, size_t size, size_t count, void *context)
-{
-    GPtrArray *received = ((HttpClient *)context)->received;
-    g_autofree char *line = g_strndup(bytes, size * count);
-    char *colon = strchr(line, ':');
-    if (g_str_has_prefix(line, "HTTP/")) {
-        g_ptr_array_set_size(received, 0);
-    } else if ((*line == ' ' || *line == '\t') && received->len > 0) {
-        g_autofree char *start = received->pdata[received->len - 1];
-        received->pdata[received->len - 1] = g_strjoin(" ", start, g_strstrip(line), NULL);
-    } else if (colon) {
-        g_strstrip(colon + 1);
-        g_ptr_array_add(received, g_steal_pointer(&line));
-    }
-    return size * count;
-}
-
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
     HttpClient *client = context;
     client->body_bytes += count;
-    bool fits = client->limits.files || client->body_bytes <= MOST_BODY_BYTES;
+    bool fits = client->body_bytes <= MOST_BODY_BYTES;
     if (fits && client->reply) {
         g_string_append_len(client->reply, bytes, (gssize)count);
         return count;
@@ -138,11 +118,10 @@ static int on_progress(void *context, curl_off_t to_get, curl_off_t got, curl_of
 static void client_free(void *object)
 {
     HttpClient *client = object;
-    curl_easy_cleanup(client->curl);
+    line_close(&client->line);
     curl_global_cleanup();
     g_hash_table_unref(client->headers);
     g_hash_table_unref(client->parameters);
-    g_ptr_array_unref(client->received);
     g_free(client->origin);
     g_free(client->url);
     g_free(client);
@@ -157,24 +136,14 @@ IngotError *http_client_bind(IngotBind *bind, const char *url, HttpLimits limits
     client->origin = origin_of(url);
     client->headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     client->parameters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    client->received = g_ptr_array_new_with_free_func(g_free);
-    CURL *curl = client->curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "ingot/" PACKAGE_VERSION);
+    client->line = line_open(limits.timeout);
+    CURL *curl = client->line.curl;
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, client);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)limits.timeout);
-    if (limits.files) {
-        curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-        curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)limits.timeout);
-    } else {
-        curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)limits.timeout);
-        curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    }
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)limits.timeout);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     if (!client->origin) {
         g_autofree char *shown = url_shown(url);
         return ingot_error_hint(ingot_error("\"%s\" is no HTTP URL", shown),
@@ -202,9 +171,7 @@ void http_set_parameter(HttpClient *client, const char *name, const char *value)
 
 long http_status(const HttpClient *client)
 {
-    long status = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
-    return status;
+    return line_status(&client->line);
 }
 
 void http_set_probing(HttpClient *client, bool is_probing)
@@ -214,20 +181,12 @@ void http_set_probing(HttpClient *client, bool is_probing)
 
 const GPtrArray *http_headers(const HttpClient *client)
 {
-    return client->received;
+    return client->line.received;
 }
 
 char *http_header(const HttpClient *client, const char *name)
 {
-    GString *values = g_string_new(NULL);
-    size_t length = strlen(name);
-    for (guint i = 0; i < client->received->len; i++) {
-        const char *line = client->received->pdata[i];
-        if (g_ascii_strncasecmp(line, name, length) == 0 && line[length] == ':') {
-            g_string_append_printf(values, "%s%s", values->len ? ", " : "", line + length + 1);
-        }
-    }
-    return g_string_free(values, false);
+    return line_header(&client->line, name);
 }
 
 char *http_resolve(const HttpClient *client, const char *link)
@@ -263,16 +222,16 @@ static CURLcode request(HttpClient *client)
          trusted && g_hash_table_iter_next(&items, &name, &value);) {
         headers = curl_slist_append(headers, value);
     }
-    curl_easy_setopt(client->curl, CURLOPT_URL, url);
-    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(client->line.curl, CURLOPT_URL, url);
+    curl_easy_setopt(client->line.curl, CURLOPT_HTTPHEADER, headers);
     if (client->form) {
-        curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, client->form);
+        curl_easy_setopt(client->line.curl, CURLOPT_POSTFIELDS, client->form);
         g_string_truncate(client->reply, 0);
     } else {
-        curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
+        curl_easy_setopt(client->line.curl, CURLOPT_HTTPGET, 1L);
     }
     client->body_bytes = 0;
-    CURLcode code = curl_easy_perform(client->curl);
+    CURLcode code = curl_easy_perform(client->line.curl);
     curl_slist_free_all(headers);
     return code;
 }
@@ -291,31 +250,10 @@ static IngotError *request_into(HttpClient *client, const char *name, const char
         return ingot_error_hint(ingot_error("cannot write %s: %s", path, g_strerror(errno)),
                                 "set TMPDIR to a folder with room for downloads");
     }
-    if (!client->limits.files && client->body_bytes > MOST_BODY_BYTES) {
+    if (client->body_bytes > MOST_BODY_BYTES) {
         return ingot_error_hint(ingot_error("%s is over 1 GiB", name), "ask for it in pages");
     }
     return ingot_check_interrupt();
-}
-
-static bool may_pass(CURLcode code, long status)
-{
-    switch (code) {
-    case CURLE_OK:
-        return status == 408 || status == 429 || (status >= 500 && status != 501);
-    case CURLE_COULDNT_RESOLVE_HOST:
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_OPERATION_TIMEDOUT:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_GOT_NOTHING:
-    case CURLE_SEND_ERROR:
-    case CURLE_RECV_ERROR:
-    case CURLE_SSL_CONNECT_ERROR:
-    case CURLE_HTTP2:
-    case CURLE_HTTP2_STREAM:
-        return true;
-    default:
-        return false;
-    }
 }
 
 /* The body is left out, as servers echo what they were sent. */
@@ -330,20 +268,18 @@ static IngotError *failure(const HttpClient *client, const char *name, CURLcode 
     if (!is_at_origin(client)) {
         ingot_error_hint(error, "it leads to another host, which is sent no credentials");
     }
-    return may_pass(code, status) ? ingot_error_hint(error, "run again later") : error;
+    return failure_may_pass(code, status) ? ingot_error_hint(error, "run again later") : error;
 }
 
 static IngotError *wait_to_retry(const HttpClient *client, const char *name, int64_t tries)
 {
-    curl_off_t asked = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &asked);
+    int64_t asked = line_retry_after(&client->line);
     if (asked > LONGEST_WAIT_SECONDS) {
-        return ingot_error_hint(ingot_error("cannot get %s: the server asks to wait %" PRId64 " s",
-                                            name, (int64_t)asked),
-                                "run again then");
+        return ingot_error_hint(
+            ingot_error("cannot get %s: the server asks to wait %" PRId64 " s", name, asked),
+            "run again then");
     }
-    int64_t backoff = MIN((int64_t)FIRST_WAIT_MICROS << MIN(tries - 1, 10), LONGEST_BACKOFF_MICROS);
-    int64_t end = g_get_monotonic_time() + MAX(backoff, asked * G_USEC_PER_SEC);
+    int64_t end = g_get_monotonic_time() + line_backoff(&client->line, FIRST_WAIT_MICROS, tries);
     while (g_get_monotonic_time() < end) {
         INGOT_TRY(ingot_check_interrupt());
         g_usleep(G_USEC_PER_SEC / 20);
@@ -361,7 +297,7 @@ IngotError *http_get(HttpClient *client, const char *url, const char *name, cons
         long status = http_status(client);
         char *moved = NULL;
         if (!client->form) {
-            curl_easy_getinfo(client->curl, CURLINFO_REDIRECT_URL, &moved);
+            curl_easy_getinfo(client->line.curl, CURLINFO_REDIRECT_URL, &moved);
         }
         if (code == CURLE_OK && (status == 200 || status == 203 || status == 204)) {
             return NULL;
@@ -369,7 +305,7 @@ IngotError *http_get(HttpClient *client, const char *url, const char *name, cons
         if (code == CURLE_OK && moved && redirects++ < MOST_REDIRECTS) {
             g_free(client->url);
             client->url = g_strdup(moved);
-        } else if (may_pass(code, status) && tries <= client->limits.retries &&
+        } else if (failure_may_pass(code, status) && tries <= client->limits.retries &&
                    !(client->is_probing && status == 500)) {
             INGOT_TRY(wait_to_retry(client, name, tries++));
         } else {
@@ -382,7 +318,7 @@ IngotError *http_post(HttpClient *client, const char *url, const char *name, con
                       GString *reply)
 {
     if (!g_str_has_prefix(client->origin, "https")) {
-        curl_easy_setopt(client->curl, CURLOPT_PROXY, ""); /* which would see the secret */
+        curl_easy_setopt(client->line.curl, CURLOPT_PROXY, ""); /* which would see the secret */
     }
     client->form = form;
     client->reply = reply;

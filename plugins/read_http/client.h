@@ -6,9 +6,8 @@
 #include <stdio.h>
 
 typedef struct {
-    int64_t timeout; /* seconds: for a whole response, or for `files` a silence in one */
+    int64_t timeout; /* seconds, for a whole response */
     int64_t retries;
-    bool files; /* bodies are of any size, and are kept as they were stored */
 } HttpLimits;
 
 typedef struct HttpClient HttpClient;

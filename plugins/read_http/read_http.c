@@ -90,8 +90,7 @@ static const IngotOption options[] = {
 
 static IngotError *bind_options(IngotBind *bind, Plan *plan)
 {
-    HttpLimits limits = {ingot_option_int(bind, "timeout"), ingot_option_int(bind, "retries"),
-                         false};
+    HttpLimits limits = {ingot_option_int(bind, "timeout"), ingot_option_int(bind, "retries")};
     if (limits.timeout < 1 || limits.timeout > 86400 || limits.retries < 0 ||
         limits.retries > 100) {
         return ingot_error("`timeout` takes 1 to 86400 seconds, and `retries` 0 to 100");

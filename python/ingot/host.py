@@ -105,7 +105,9 @@ def sql(
     host = Host(threads, memory)
     result = Result(host)
     query = library.text(statement)
-    path = os.path.abspath(lake_path(lake))  # the working folder may change while rows are read
+    path = lake_path(lake)
+    if "://" not in path:
+        path = os.path.abspath(path)  # the working folder may change while rows are read
     if at is not None:
         check("lake_require", path)
     opened = make("lake_open", host, path)

@@ -9,7 +9,8 @@
 #define LONGEST_DURATION (366 * G_TIME_SPAN_DAY)
 
 const Flag COMMON_FLAGS[] = {
-    {"lake", FLAG_TEXT, "DIR", "The lake (default: the pipeline's `lake`, else ./lake)", 0},
+    {"lake", FLAG_TEXT, "DIR",
+     "The lake's folder or URL (default: the pipeline's `lake`, else ./lake)", 0},
     {"at", FLAG_TEXT, "WHEN", "Read the lake as of a tag, a commit or a time", 0},
     {"format", FLAG_TEXT, "FORMAT", "table (the default), csv, json or msgpack", 0},
     {"threads", FLAG_TEXT, "N", "Worker threads (default: one a core)", 0},

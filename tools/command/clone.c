@@ -16,9 +16,9 @@ static IngotError *clone_lake(const Call *call)
 
 COMMAND(
     clone, .name = "clone", .arguments = "SOURCE DEST", .least = 2, .most = 2,
-    .summary = "Make a lake to experiment in",
+    .summary = "Copy a lake, to experiment in or to another store",
     .help =
-        "DEST is a new folder. It gets the last commit of SOURCE with all its history, by hard\n"
-        "links where it can. Nothing that Ingot does to either harms the other. A run in a\n"
-        "clone sends no export or alert without `--publish`.",
+        "DEST is a new folder or URL. It gets the last commit of SOURCE with all its history, by\n"
+        "hard links where it can. Nothing that Ingot does to either harms the other. A run in a\n"
+        "clone sends no export or alert without `--publish`. If it is cut off, run it again.",
     .writes = true, .run = clone_lake)

@@ -30,7 +30,7 @@ IngotError *load_descriptors(IngotHost *host, const IngotPipeline *pipeline, GPt
 static const char *kind_of(const IngotPlugin *plugin)
 {
     if (!plugin->bind) {
-        return "functions";
+        return plugin->store ? "store" : "functions";
     }
     if (plugin->flags & INGOT_SINK) {
         return "sink";

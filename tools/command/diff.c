@@ -1,10 +1,12 @@
 /* ingot diff: what differs between two versions of a table, or between two lakes. */
 #include "command/differences.h"
 
+#include <ingot/store.h>
+
 static bool is_lake(const char *path)
 {
     g_autofree char *log = g_build_filename(path, "log", NULL);
-    return g_file_test(log, G_FILE_TEST_IS_DIR);
+    return ingot_store_is_url(path) || g_file_test(log, G_FILE_TEST_IS_DIR);
 }
 
 /* `state` is one of the call's lake, another lake's folder, or NULL for the lake as it is. */
@@ -16,7 +18,8 @@ static IngotError *open_state(const Call *call, const char *state, IngotLake **l
         error = ingot_lake_rewind(own, state);
     }
     if (error && state && is_lake(state)) {
-        return ingot_lake_open(call->host, state, lake);
+        INGOT_TRY(ingot_lake_open(call->host, state, lake));
+        return ingot_lake_head(*lake) ? NULL : ingot_lake_require(state);
     }
     *lake = g_steal_pointer(&own);
     return g_steal_pointer(&error);

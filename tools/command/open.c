@@ -19,8 +19,12 @@ const char *call_lake_path(const Call *call, const IngotPipeline *pipeline)
 IngotError *call_open_lake(const Call *call, const IngotPipeline *pipeline, IngotLake **lake)
 {
     const char *path = call_lake_path(call, pipeline);
-    INGOT_TRY(ingot_lake_require(path));
-    INGOT_TRY(ingot_lake_open(call->host, path, lake));
+    g_autoptr(IngotLake) opened = NULL;
+    INGOT_TRY(ingot_lake_open(call->host, path, &opened));
+    if (ingot_lake_head(opened) == 0) {
+        INGOT_TRY(ingot_lake_require(path));
+    }
+    *lake = g_steal_pointer(&opened);
     const char *at = call_text(call, "at");
     return at ? ingot_lake_rewind(*lake, at) : NULL;
 }

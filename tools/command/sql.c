@@ -76,9 +76,11 @@ static IngotError *run_statement(const Console *console, const IngotValue *state
         return unprinted;
     }
     const char *path = call_lake_path(call, console->pipeline);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS) && strstr(ingot_error_message(error), "no table")) {
-        ingot_error_hint(error, "there is no lake at \"%s\": name one with --lake or INGOT_LAKE",
-                         path);
+    g_autoptr(IngotError) absent =
+        strstr(ingot_error_message(error), "no table") ? ingot_lake_require(path) : NULL;
+    if (absent) {
+        ingot_error_hint(error, "%s: name one with --lake or INGOT_LAKE",
+                         ingot_error_message(absent));
     }
     return g_steal_pointer(&error);
 }

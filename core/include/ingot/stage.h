@@ -144,6 +144,7 @@ typedef struct {
      * tables --force would bring in line. While it is 0, each new build of a plugin that is not
      * shipped recomputes its tables. */
     uint32_t revision;
+    const struct IngotStoreKind *store; /* of a plugin that serves URLs: see <ingot/store.h> */
 } IngotPlugin;
 
 INGOT_EXPORT extern const IngotPlugin ingot_plugin;

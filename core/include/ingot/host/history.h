@@ -6,7 +6,7 @@
 
 INGOT_BEGIN_DECLS
 
-/* Fails unless there is a lake in that folder. */
+/* Fails unless there is a lake in that folder, or at that URL. */
 IngotError *ingot_lake_require(const char *path);
 /* These move an open lake, which then takes no correction: to a tag, a commit's number or hash, or
  * a time; or to what the last failed run would have published. */
@@ -56,9 +56,9 @@ IngotError *ingot_lake_counterpart(IngotLake *lake, const char *name, IngotLake 
 IngotError *ingot_lake_diff(IngotLake *before, IngotLake *after, bool audit,
                             IngotValue **differences);
 
-/* Makes a lake in a new folder, as that at `path` is now. No run in it sends anything out without
- * `publish`. `*report` has its `commit`, the files that were `linked` and `copied`, and the number
- * of `parcels` that stay in the source's outbox. */
+/* Makes a lake in a new folder or at a URL, as that at `path` is now. No run in it sends anything
+ * out without `publish`. `*report` has its `commit`, the files that were `linked` and `copied`, and
+ * the number of `parcels` that stay in the source's outbox. */
 IngotError *ingot_lake_clone(IngotHost *host, const char *path, const char *destination,
                              IngotValue **report);
 IngotError *ingot_lake_is_clone(const char *path, bool *is_clone);
