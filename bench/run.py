@@ -32,6 +32,7 @@ from engines import (
     quoted,
     require_same,
 )
+from stores import compare_stores
 from tables import compare_sizes
 
 TABLES = [
@@ -277,6 +278,10 @@ def tables(bench: Bench) -> None:
     compare_sizes(bench.ingot, bench.work, [50, 500, 2000])
 
 
+def stores(bench: Bench) -> None:
+    compare_stores(bench.ingot(), lambda day: bench.extracts(bench.rows, day), bench.options.repeat)
+
+
 def python(bench: Bench) -> None:
     ingot = bench.ingot()
     ingot.load(bench.extracts(bench.rows))
@@ -374,6 +379,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "trace": trace,
     "commits": commits,
     "tables": tables,
+    "stores": stores,
     "python": python,
     "parquet": parquet,
 }

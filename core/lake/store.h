@@ -11,7 +11,7 @@
 typedef struct Store Store;
 
 Store *store_new(const char *folder);
-IngotError *store_open(const char *root, Store **store); /* a folder or a URL */
+IngotError *store_open(const char *root, Store **result); /* a folder or a URL */
 void store_free(Store *store); /* removes the added files that were not kept */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 const char *store_root(const Store *store);

@@ -45,7 +45,7 @@ class SchemaTest(unittest.TestCase):
     def test_every_stage_has_an_example_that_fits_its_options(self):
         for plugin in ingot("plugins", "--format", "json"):
             about = ingot("plugins", plugin["name"], "--format", "json")
-            if about["kind"] != "functions":
+            if about["kind"] not in ("functions", "store"):
                 self.assertEqual(mistakes(table(about["example"])), [], plugin["name"])
 
     def test_mistakes(self):

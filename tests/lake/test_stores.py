@@ -109,7 +109,7 @@ class Lake:
                 released.wait()
 
         def wait():
-            assert reached.wait(60), wanted
+            assert reached.wait(30), wanted
 
         self.proxy.rule = rule
         return wait, released.set
@@ -235,7 +235,7 @@ def test_every_request_is_tried_again(service):
 
 
 def test_the_store_goes_away_at_any_request(service):
-    """What the store is left with is what a kill leaves, but that the last request may come late."""
+    """That leaves what a kill leaves, but that the last request may come late."""
     lake = Lake(service)
     lake.day()
     lake.day()
@@ -359,8 +359,9 @@ def test_a_stalled_run_that_wins_keeps_its_parcels(service):
     first.day()
     second = Lake(service, like=first)
     for lake in first, second:
-        with open(lake.folder / "pipeline.yaml", "a") as pipeline:
-            pipeline.write(SENDER)
+        text = Path("pipeline.yaml").read_text() + SENDER
+        text = text.replace("params: {", "params: {processing_date: {type: date}, ")
+        (lake.folder / "pipeline.yaml").write_text(text)
         lake.land()
         (lake.folder / "away").touch()
     runs = []
@@ -484,7 +485,7 @@ def test_credentials(service):
     def asked(time, *words, first=None):
         (lake.folder / "answer").write_text(json.dumps(answer | {expiry: time}))
         (lake.folder / "asked").write_text("")
-        once = from_request(0, True, None)
+        once = from_request(1, True, None)
         lake.proxy.rule = lambda request: (once(request) and first and first()) or accept(request)
         lake.ingot(*words, **{variable: "echo >>asked; tee /dev/stderr <answer"})
         return len((lake.folder / "asked").read_text())
