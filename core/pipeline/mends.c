@@ -3,6 +3,8 @@
 #include "flow/parts.h"
 #include "pipeline/kept.h"
 
+#include <ingot/zone.h>
+
 #define MENDS "mends"
 
 enum {
@@ -127,40 +129,56 @@ void mend_describe(const Mend *mend, IngotValue *row)
 
 /* ---- Reading mended rows ---- */
 
-/* A mend holds only while the cell is as it was then. */
-static void add_cell(IngotBuilder *cells, const IngotColumn *column, size_t row, const char *name,
-                     const Mend *mends, size_t count)
+/* The text of a cell as it is spelt now, since the column may have become wider after the mend. */
+static char *respell(const IngotZone *zone, IngotType type, const char *text)
 {
-    g_autofree char *stored = cell_to_string(column, row);
-    const char *text = stored;
-    for (size_t i = 0; i < count; i++) {
-        if (mends[i].column && same_name(mends[i].column, name) && !g_strcmp0(mends[i].was, text)) {
-            text = mends[i].is;
+    if (!text) {
+        return NULL;
+    }
+    g_autoptr(IngotColumn) day =
+        type.id == INGOT_TIMESTAMP ? column_parse(ingot_type(INGOT_DATE), text) : NULL;
+    g_autoptr(IngotColumn) cell =
+        day ? ingot_column_widen_in(zone, day, type) : column_parse(type, text);
+    return cell ? cell_to_string(cell, 0) : g_strdup(text);
+}
+
+/* A mend holds only while the cell is as it was then. */
+static void add_cell(IngotBuilder *cells, const IngotZone *zone, const IngotColumn *column,
+                     size_t row, const char *name, const Mend *mends, size_t count)
+{
+    g_autofree char *text = cell_to_string(column, row);
+    bool is_mended = false;
+    for (const Mend *mend = mends; mend < mends + count; mend++) {
+        if (!mend->column || !same_name(mend->column, name)) {
+            continue;
+        }
+        g_autofree char *was = respell(zone, column->type, mend->was);
+        if (g_strcmp0(was, text) == 0) {
+            g_free(text);
+            text = respell(zone, column->type, mend->is);
+            is_mended = true;
         }
     }
     if (!text) {
         ingot_builder_null(cells);
-    } else if (text == stored || !ingot_builder_parse(cells, text, strlen(text))) {
+    } else if (!is_mended || !ingot_builder_parse(cells, text, strlen(text))) {
         ingot_builder_copy(cells, column, row);
     }
 }
 
-static IngotBatch *with_mends(const Mends *mends, const IngotBatch *batch)
+/* `hits` are the rows that have mends. */
+static IngotBatch *with_mends(const Mends *mends, const IngotZone *zone, const IngotBatch *batch,
+                              const uint32_t *hits, size_t count)
 {
     const IngotColumn *origins = ingot_batch_origins(batch);
     size_t rows = ingot_batch_rows(batch);
-    ingot_autofree uint32_t *hits = ingot_alloc(rows * sizeof *hits);
-    size_t count = origins ? id_set_find(&mends->set, origins->values, rows, false, hits) : 0;
-    if (count == 0) {
-        return ingot_batch_ref(batch);
-    }
     const IngotSchema *schema = ingot_batch_schema(batch);
     g_autoptr(IngotBatch) mended = ingot_batch_take(batch, hits, count);
     for (size_t column = 0; column < ingot_schema_count(schema); column++) {
         IngotBuilder *cells = ingot_builder_new(ingot_schema_type(schema, column));
         for (size_t i = 0, own = 0; i < count; i++) {
             const Mend *first = mends_of(mends, ingot_column_int(origins, hits[i]), &own);
-            add_cell(cells, ingot_batch_coded(batch, column), hits[i],
+            add_cell(cells, zone, ingot_batch_coded(batch, column), hits[i],
                      ingot_schema_name(schema, column), first, own);
         }
         ingot_batch_set(mended, column, ingot_builder_finish(cells));
@@ -180,10 +198,21 @@ static IngotBatch *with_mends(const Mends *mends, const IngotBatch *batch)
     return ingot_batch_gather((const IngotBatch *[]){batch, mended}, kept, total);
 }
 
-static IngotError *amend(void *mends, G_GNUC_UNUSED const IngotWork *work, IngotBatch **batch)
+static IngotError *amend(void *context, const IngotWork *work, IngotBatch **batch)
 {
+    const Mends *mends = context;
+    const IngotColumn *origins = ingot_batch_origins(*batch);
+    size_t rows = ingot_batch_rows(*batch);
+    ingot_autofree uint32_t *hits = ingot_alloc(rows * sizeof *hits);
+    size_t count = origins ? id_set_find(&mends->set, origins->values, rows, false, hits) : 0;
+    if (count == 0) {
+        return NULL;
+    }
+    IngotZone *zone = NULL;
+    INGOT_TRY(ingot_zone_new(session_time_zone(build_of_work(work)->session), &zone));
     g_autoptr(IngotBatch) stored = *batch;
-    *batch = with_mends(mends, stored);
+    *batch = with_mends(mends, zone, stored, hits, count);
+    ingot_zone_free(zone);
     return NULL;
 }
 

@@ -15,6 +15,18 @@ a is cut off in line 9...
 1,5
 1,5
 
+# A cut between two messages shows on the next day, and the file may then grow.
+$ { statement 1 02 0 5 5; statement 2 03 5 12 7; } >whole
+$ for lines in 7 8; do anew; head -$lines whole >in/a; night; statement 3 04 12 13 1 >in/b; night; cp whole in/a; night; done
+1,5
+statement 3 of NL01 (b line 1) opens at 12.00 EUR on 2025-01-04, but statement 1 of NL01 (a line 1) closed at 5.00...
+1,5
+3,13
+1,5
+statement 3 of NL01 (b line 1) opens at 12.00 EUR on 2025-01-04, but statement 1 of NL01 (a line 1) closed at 5.00...
+1,5
+3,13
+
 # Each argument is a report of entries of 5, written as TEXT or TEXT:REFERENCE.
 $ READER=read_camt; five() { entry 5 "$([[ $1 != *:* ]] || echo "<AcctSvcrRef>${1#*:}</AcctSvcrRef>")<AddtlNtryInf>${1%:*}</AddtlNtryInf>"; }
 $ reports() { anew; n=0; for all; do ID=R$((++n)) camt 052 "$(for one in $all; do five $one; done)" >in/$n; done; }
@@ -39,8 +51,15 @@ x x
 
 # Two pages of a report have two entries, and balances need no question.
 $ page() { ID=P camt 052 "<RptPgntn><PgNb>$1</PgNb><LastPgInd>$2</LastPgInd></RptPgntn>" "$(five $3)" >in/p$1; }
-$ reports x:A; page 1 false x; page 2 true x:A; night 'repeats: skip' | tail -1
-2,10
+$ reports x:A; page 1 false x; page 2 true x:A; rows; reports x; page 1 false y:B; page 2 false z:C; page 3 true x:A; rows 'repeats: skip'
+x x:A
+x y:B z:C
+$ reports x:A; page 1 false x; page 2 true x:A; ID=R2 camt 052 "$(five x:A)" >in/q; rows
+x x:A
+
+# Page 10 is read before page 2, and like entries on them all count.
+$ anew; for n in {1..10}; do page $n "$([ $n = 10 ] && echo true || echo false)" x; done; sed -i 's|</MsgId>|&<CreDtTm>2025-01-02T10:00:00</CreDtTm>|' in/*; night
+10,50
 $ anew; ID=1 camt 052 "$(balance OPBD 0)$(balance ITBD 5)" "$(five x)" >in/1; ID=2 camt 052 "$(balance OPBD 5)$(balance ITBD 10)" "$(five y:A)" >in/2; rows
 x y:A
 

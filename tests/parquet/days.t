@@ -13,6 +13,16 @@ $ values 'SELECT v FROM t.q_quarantine ORDER BY id'
 $ ingot sql 'UPDATE t.q_quarantine SET id = 9 WHERE id = 1' >/dev/null; load 7 "DATE '2025-07-02'"; values 'SELECT id FROM t.q ORDER BY id'
 7,9
 
+# A mend outlasts the widening of its column.
+$ mended() { zoned "b.m: {stages: [read_parquet: 'm/*', append]}
+>   s.m: {stages: [sql: 'SELECT CAST(v AS $1) AS v, n FROM b.m', overwrite]}
+>   t.m: {stages: [read: s.m, expect: {late: month(v) > 6, big: n > 5}, overwrite]}"; values 'SELECT v, n FROM t.m ORDER BY v'; }
+$ rm -r lake; put m/1.parquet "SELECT DATE '2025-01-01' AS v, 1 AS n"; mended date >/dev/null; ingot sql "UPDATE t.m_quarantine SET v = DATE '2025-07-01', n = 9" >/dev/null; mended date
+2025-07-01,9
+$ put m/2.parquet "SELECT DATE '2025-08-01' AS v, 7.25 AS n"; mended date; mended timestamp
+2025-07-01,9.00,2025-08-01,7.25
+2025-07-01 04:00:00,9.00,2025-08-01 04:00:00,7.25
+
 # A correction still finds its row, and keeps its day.
 $ keyed() { zoned "t.k: {stages: [sql: \"SELECT CAST('2025-01-01' AS $1) AS k, CAST(NULL AS $1) AS v\", merge: {key: [k]}]}"; }
 $ rm -r lake; keyed date; ingot sql "UPDATE t.k SET v = DATE '2025-07-01'" >/dev/null; keyed timestamp; values 'SELECT k, v FROM t.k'

@@ -31,6 +31,7 @@ Traits entry_traits(const Page *page, const IngotBankEntry *entry, uint64_t word
         .all_words = digest_all_words(page, entry, words),
         .reference = reference ? ingot_digest(reference, strlen(reference), 0) | 1 : 0,
         .is_booked = entry->status == INGOT_BANK_BOOKED,
+        .has_closing = page->closing.rank > 0,
         .found = AS_NEW};
 }
 
@@ -130,8 +131,7 @@ static bool is_used_up(const Pairing *pairing, const Sightings *seen, uint64_t k
 static bool is_too_vague(const Pairing *pairing, const Traits *traits, Likeness likeness,
                          const Sightings *seen)
 {
-    bool is_audited = traits->is_booked && pairing->page->closing.rank &&
-                      seen->report->closing.rank &&
+    bool is_audited = traits->is_booked && traits->has_closing && seen->report->closing.rank &&
                       pairing->journal->bank->balances == BALANCES_STOP;
     return likeness == vaguest(likeness) && !traits->is_named &&
            (is_audited || is_plain(likeness) == !traits->reference);
@@ -173,18 +173,20 @@ static void pair(const Pairing *pairing, Traits *traits, Likeness found)
 }
 
 /* Proofs go first, then what an earlier report has paired, then the rest from the surest on. */
-IngotError *entries_match(Journal *journal, const Page *page, Traits *entries, size_t count)
+IngotError *entries_match(Journal *journal, const Page *page, Traits *const *entries, size_t count)
 {
     g_autoptr(GHashTable) claims = count > 1 ? g_hash_table_new(NULL, NULL) : NULL;
     Pairing pairing = {journal, page, claims};
-    for (Traits *traits = entries; traits < entries + count; traits++) {
+    for (size_t i = 0; i < count; i++) {
+        Traits *traits = entries[i];
         INGOT_TRY(journal_recall(journal, MIN(traits->day, traits->value_day)));
         traits->is_named =
             traits->reference && find_loaded(journal, sight(traits, AS_NAMED, LOADED).key);
     }
     for (int step = 0; step < 2 * AS_NEW; step++) {
         Likeness likeness = step % AS_NEW;
-        for (Traits *traits = entries; traits < entries + count; traits++) {
+        for (size_t i = 0; i < count; i++) {
+            Traits *traits = entries[i];
             bool is_turn = (likeness == AS_WHOLE || traits->is_named) == (step < AS_NEW);
             if (is_turn && traits->found == AS_NEW && can_pair(&pairing, traits, likeness)) {
                 pair(&pairing, traits, likeness);

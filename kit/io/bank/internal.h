@@ -109,6 +109,7 @@ typedef struct Page {
     int64_t first_part; /* of joined parts: the lowest page number */
     int64_t lacks;      /* and one that is missing between them, or 0 */
     GArray *traits;     /* in a look ahead: of the entries that are judged singly, or NULL */
+    bool is_paired;     /* and those that are not yet judged have their `found` */
 } Page;
 
 /* How often some entry has come, by one of the keys that it is known by. */
@@ -159,6 +160,7 @@ typedef struct {
     uint64_t series, amount, words, all_words;
     uint64_t reference; /* 0 if it has none */
     bool is_booked;
+    bool has_closing; /* its page has that balance */
     /* From entries_match: */
     bool is_named;
     Likeness found;
@@ -178,6 +180,7 @@ typedef struct {
     bool has_withdrawn;
     GStringChunk *texts;
     Accounts *accounts;
+    GPtrArray **ahead; /* for each file: the pages that a look ahead has found, or NULL */
     GHashTable *by_id;
     GHashTable *index;  /* of repeats.c */
     GHashTable *places; /* an entry's key -> its place in `sightings`, plus 1 */
@@ -229,6 +232,9 @@ IngotError *journal_store_accepted(const Journal *journal, GHashTable *keys);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Journal, journal_clear)
 
 /* repeats.c */
+/* Whether the page is another of the report that has `first`, and pages up to `last_page`. */
+bool repeats_continues(const Journal *journal, const Page *first, int64_t last_page,
+                       const Page *page);
 /* Sets the page's `first`, before any of its entries. */
 void repeats_join_report(Journal *journal, Page *page);
 void repeats_index(Journal *journal, Page *page); /* once it is whole */
@@ -243,8 +249,8 @@ IngotError *repeats_settle(const Journal *journal, const Page *page, IngotError 
 
 /* entries.c. `words` is a digest of an entry's texts, without the bank's reference. */
 Traits entry_traits(const Page *page, const IngotBankEntry *entry, uint64_t words);
-/* Pairs the page's next entries with loaded ones, one for one. */
-IngotError *entries_match(Journal *journal, const Page *page, Traits *entries, size_t count);
+/* Pairs the next entries of the page's report with loaded ones, one for one. */
+IngotError *entries_match(Journal *journal, const Page *page, Traits *const *entries, size_t count);
 /* For each entry in turn, once it is matched. */
 IngotError *entries_judge(Journal *journal, const Page *page, const IngotBankEntry *entry,
                           const Traits *traits, bool *is_repeat);

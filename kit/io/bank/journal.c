@@ -361,6 +361,7 @@ IngotError *journal_open(Journal *journal, GHashTable *withdrawn)
     journal->pages = g_ptr_array_new_with_free_func(g_free);
     journal->texts = g_string_chunk_new(4096);
     journal->accounts = accounts_new();
+    journal->ahead = g_new0(GPtrArray *, journal->bank->files->count);
     journal->by_id = g_hash_table_new(NULL, NULL);
     journal->index = g_hash_table_new(NULL, NULL);
     journal->places = g_hash_table_new(NULL, NULL);
@@ -390,6 +391,10 @@ void journal_clear(Journal *journal)
     g_ptr_array_unref(journal->pages);
     g_string_chunk_free(journal->texts);
     accounts_free(journal->accounts);
+    for (size_t i = 0; i < journal->bank->files->count; i++) {
+        g_clear_pointer(&journal->ahead[i], g_ptr_array_unref);
+    }
+    g_free(journal->ahead);
     g_hash_table_unref(journal->by_id);
     g_hash_table_unref(journal->index);
     g_hash_table_unref(journal->places);

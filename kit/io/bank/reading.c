@@ -17,7 +17,6 @@ typedef struct {
     int64_t first_day; /* of its entries */
     int64_t last_day;
     guint judged; /* of its entries, singly */
-    bool paired;  /* the rest of those are, in the look ahead */
 } OpenPage;
 
 struct IngotBankReading {
@@ -41,9 +40,9 @@ struct IngotBankReading {
 
     Journal *journal; /* in a load */
     Rows *rows;
+    size_t index; /* of the file */
     int64_t base;
     Add add;
-    GPtrArray *ahead; /* what a look ahead has found, or NULL */
     uint64_t repeated;
     bool repeats_statement;
     uint64_t pending_skipped;
@@ -66,7 +65,6 @@ static void reading_clear(IngotBankReading *reading)
     }
     g_array_unref(reading->open);
     g_clear_pointer(&reading->rows, rows_free);
-    g_clear_pointer(&reading->ahead, g_ptr_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(IngotBankReading, reading_clear)
@@ -166,21 +164,41 @@ static IngotError *has_changed(const IngotBankReading *reading)
     return ingot_error("%s changed while it was being read", reading->file->name);
 }
 
-/* Gives the page as it will be at its end. */
+/* What the reading of a file for a load has in common with a look ahead. */
+static IngotBankReading reading_of(const Journal *journal, size_t index)
+{
+    const Bank *bank = journal->bank;
+    const IngotFile *file = &bank->files->files[index];
+    return (IngotBankReading){bank,
+                              file,
+                              .after = (int64_t)file->loaded_lines,
+                              .texts = journal->texts,
+                              .accounts = journal->accounts,
+                              .index = index,
+                              .add = bank->adds[index]};
+}
+
+static IngotError *read_ahead(Journal *journal, size_t index)
+{
+    if (journal->ahead[index]) {
+        return NULL;
+    }
+    g_auto(IngotBankReading) ahead = reading_of(journal, index);
+    ahead.found = journal->ahead[index] = g_ptr_array_new_with_free_func(page_free);
+    return parse(&ahead);
+}
+
+/* The page as it will be at its end, or NULL if no look ahead has found it. */
+static Page *find_whole(const IngotBankReading *reading, const OpenPage *open)
+{
+    const GPtrArray *pages = reading->journal->ahead[reading->index];
+    return pages && open->index < pages->len ? pages->pdata[open->index] : NULL;
+}
+
 static IngotError *look_ahead(IngotBankReading *reading, const OpenPage *open, Page **whole)
 {
-    if (!reading->ahead) {
-        reading->ahead = g_ptr_array_new_with_free_func(page_free);
-        g_auto(IngotBankReading) ahead = {reading->bank,
-                                          reading->file,
-                                          .after = reading->after,
-                                          .texts = reading->texts,
-                                          .accounts = reading->accounts,
-                                          .found = reading->ahead,
-                                          .add = reading->add};
-        INGOT_TRY(parse(&ahead));
-    }
-    *whole = open->index < reading->ahead->len ? reading->ahead->pdata[open->index] : NULL;
+    INGOT_TRY(read_ahead(reading->journal, reading->index));
+    *whole = find_whole(reading, open);
     return *whole ? NULL : has_changed(reading);
 }
 
@@ -294,29 +312,76 @@ static bool is_judged_singly(const Bank *bank, const Page *page, const IngotBank
                                                : bank->pending == CHOICE_LOAD);
 }
 
-/* A later entry may have a better claim to the loaded one, so a doubt has the whole page paired. */
-static IngotError *judge_entry(IngotBankReading *reading, OpenPage *open,
+/* Adds the pages of this one's report that the run has yet to load, up to another report. */
+static IngotError *add_later_pages(IngotBankReading *reading, const OpenPage *open,
+                                   GPtrArray *pages)
+{
+    Journal *journal = reading->journal;
+    const Page *first = open->page->first;
+    int64_t last_page = first->last_page;
+    g_autoptr(GHashTable) heads = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(heads, as_key(open->page->head));
+    guint at = open->index + 1;
+    for (size_t file = reading->index; file < reading->bank->files->count; file++, at = 0) {
+        INGOT_TRY(read_ahead(journal, file));
+        for (; at < journal->ahead[file]->len; at++) {
+            Page *page = journal->ahead[file]->pdata[at];
+            if (!pages_are_one_series(page, first)) {
+                continue;
+            }
+            if (!repeats_continues(journal, first, last_page, page) ||
+                !g_hash_table_add(heads, as_key(page->head))) {
+                return NULL;
+            }
+            last_page = MAX(last_page, page->page);
+            if (page->traits) {
+                g_ptr_array_add(pages, page);
+            }
+        }
+    }
+    return NULL;
+}
+
+/* A later entry may have a better claim to the loaded one, so a doubt has all the rest of the
+ * report paired. */
+static IngotError *pair_rest(IngotBankReading *reading, const OpenPage *open, Page *whole)
+{
+    g_autoptr(GPtrArray) pages = g_ptr_array_new();
+    g_ptr_array_add(pages, whole);
+    if (whole->is_part && whole->kind != INGOT_BANK_STATEMENT) {
+        INGOT_TRY(add_later_pages(reading, open, pages));
+    }
+    g_autoptr(GPtrArray) rest = g_ptr_array_new();
+    for (guint i = 0; i < pages->len; i++) {
+        Page *page = pages->pdata[i];
+        page->is_paired = true;
+        for (guint at = i == 0 ? open->judged : 0; at < page->traits->len; at++) {
+            g_ptr_array_add(rest, &g_array_index(page->traits, Traits, at));
+        }
+    }
+    return entries_match(reading->journal, open->page, (Traits **)rest->pdata, rest->len);
+}
+
+static IngotError *judge_entry(IngotBankReading *reading, const OpenPage *open,
                                const IngotBankEntry *entry, uint64_t words, bool *is_repeat)
 {
-    Traits traits = entry_traits(open->page, entry, words);
-    guint at = open->judged++;
-    if (!open->paired) {
-        INGOT_TRY(entries_match(reading->journal, open->page, &traits, 1));
+    Page *whole = find_whole(reading, open);
+    if (!whole || !whole->is_paired) {
+        Traits traits = entry_traits(open->page, entry, words);
+        INGOT_TRY(entries_match(reading->journal, open->page, (Traits *[]){&traits}, 1));
         if (traits.found == AS_WHOLE || traits.found == AS_NEW) {
             return entries_judge(reading->journal, open->page, entry, &traits, is_repeat);
         }
+        INGOT_TRY(look_ahead(reading, open, &whole));
     }
-    Page *whole = NULL;
-    INGOT_TRY(look_ahead(reading, open, &whole));
-    if (!whole->traits || at >= whole->traits->len) {
+    if (!whole->traits || open->judged >= whole->traits->len) {
         return has_changed(reading);
     }
-    Traits *rest = &g_array_index(whole->traits, Traits, at);
-    if (!open->paired) {
-        open->paired = true;
-        INGOT_TRY(entries_match(reading->journal, open->page, rest, whole->traits->len - at));
+    if (!whole->is_paired) {
+        INGOT_TRY(pair_rest(reading, open, whole));
     }
-    return entries_judge(reading->journal, open->page, entry, rest, is_repeat);
+    return entries_judge(reading->journal, open->page, entry,
+                         &g_array_index(whole->traits, Traits, open->judged), is_repeat);
 }
 
 static IngotError *load_entry(IngotBankReading *reading, OpenPage *open,
@@ -334,6 +399,7 @@ static IngotError *load_entry(IngotBankReading *reading, OpenPage *open,
     bool is_repeat = page->is_repeat;
     if (!is_repeat && is_judged_singly(reading->bank, page, entry)) {
         INGOT_TRY(judge_entry(reading, open, entry, words, &is_repeat));
+        open->judged++;
     } else if (!is_repeat && starts_day) {
         INGOT_TRY(entries_mark(reading->journal, page, entry, words));
     }
@@ -433,18 +499,12 @@ static void tell_left_out(const IngotBankReading *reading, uint64_t count, const
 
 IngotError *load_file(Journal *journal, size_t index, int64_t base, IngotFileTally *tally)
 {
-    const Bank *bank = journal->bank;
-    const IngotFile *file = &bank->files->files[index];
-    g_auto(IngotBankReading) reading = {bank,
-                                        file,
-                                        .after = (int64_t)file->loaded_lines,
-                                        .texts = journal->texts,
-                                        .accounts = journal->accounts,
-                                        .journal = journal,
-                                        .rows = rows_new(journal->work, file),
-                                        .base = base,
-                                        .add = bank->adds[index]};
+    g_auto(IngotBankReading) reading = reading_of(journal, index);
+    reading.journal = journal;
+    reading.rows = rows_new(journal->work, reading.file);
+    reading.base = base;
     INGOT_TRY(parse(&reading));
+    g_clear_pointer(&journal->ahead[index], g_ptr_array_unref);
     INGOT_TRY(rows_flush(reading.rows));
     tell_left_out(&reading, reading.repeated, "that had come before", reading.repeats_statement);
     tell_left_out(&reading, reading.pending_skipped, "not yet booked", false);

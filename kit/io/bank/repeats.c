@@ -48,6 +48,15 @@ static Page *find(const Journal *journal, const Page *page, Way way)
     return g_hash_table_lookup(journal->index, as_key(key_of(page, way)));
 }
 
+/* Files load by name, so page 10 may come before page 2. */
+bool repeats_continues(const Journal *journal, const Page *first, int64_t last_page,
+                       const Page *page)
+{
+    bool is_late =
+        page->created && page->created == first->created && !repeats_may_have(journal, page);
+    return page->is_part && page->title == first->title && (page->page > last_page || is_late);
+}
+
 void repeats_join_report(Journal *journal, Page *page)
 {
     page->first = page;
@@ -55,10 +64,10 @@ void repeats_join_report(Journal *journal, Page *page)
         return;
     }
     Page *first = find(journal, page, BY_TITLE);
-    if (first && page->page > first->last_page) {
+    if (first && repeats_continues(journal, first, first->last_page, page)) {
         page->first = first;
     }
-    page->first->last_page = page->page;
+    page->first->last_page = MAX(page->first->last_page, page->page);
     g_hash_table_insert(journal->index, as_key(key_of(page, BY_TITLE)), page->first);
 }
 
