@@ -1,36 +1,6 @@
 /* Finds the conditions that an OR hides, so that they can be a join's keys or a scan's filters. */
 #include "planner.h"
 
-#include <string.h>
-
-static bool is_sound_constant(Planner *planner, const IngotSyntax *term)
-{
-    const char *text;
-    g_autoptr(IngotError) error = constant_text(planner, term, ingot_type(INGOT_STRING), &text);
-    return !error;
-}
-
-/* Whether it can be tried on any row without an error, and so needs no other term to guard it. */
-static bool cannot_fail(Planner *planner, const IngotSyntax *term)
-{
-    bool logical = term->kind >= INGOT_SYNTAX_AND && term->kind <= INGOT_SYNTAX_NOT;
-    bool compares = (term->kind >= INGOT_SYNTAX_IS_NULL && term->kind <= INGOT_SYNTAX_SAME) ||
-                    term->kind == INGOT_SYNTAX_BETWEEN || term->kind == INGOT_SYNTAX_IN;
-    bool matches = term->kind == INGOT_SYNTAX_CALL && strcmp(term->text, "like") == 0 &&
-                   term->count == 2 && term->items[1]->kind == INGOT_SYNTAX_STRING;
-    if (!logical && !compares && !matches) {
-        return term->kind == INGOT_SYNTAX_COLUMN ||
-               (tree_is_constant(planner, term) &&
-                (term->count == 0 || is_sound_constant(planner, term)));
-    }
-    for (size_t i = 0; i < term->count; i++) {
-        if (!cannot_fail(planner, term->items[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool is_null_test(Planner *planner, const IngotSyntax *term, const Slot *slot)
 {
     return term->kind == INGOT_SYNTAX_IS_NULL && tree_as_slot(planner, term->items[0]) == slot;
@@ -112,7 +82,7 @@ static GHashTable *add_common(Planner *planner, const List *branches, List *all)
     GHashTable *common = tree_table(planner);
     FOR_EACH (IngotSyntax, term, (List *)branches->pdata[0]) {
         if (GPOINTER_TO_SIZE(g_hash_table_lookup(counts, term)) == branches->len &&
-            cannot_fail(planner, term) && g_hash_table_add(common, term)) {
+            risk_of(planner, term) == RISK_NONE && g_hash_table_add(common, term)) {
             list_add(all, term);
         }
     }
@@ -162,7 +132,7 @@ static const IngotSyntax *implied_for(Planner *planner, const IngotSyntax *node,
 {
     if (node->kind != INGOT_SYNTAX_AND && node->kind != INGOT_SYNTAX_OR) {
         bool own = plan_covers(planner, plan, node) && !tree_is_constant(planner, node);
-        return own && cannot_fail(planner, node) ? node : NULL;
+        return own && risk_of(planner, node) == RISK_NONE ? node : NULL;
     }
     GHashTable *seen = tree_table(planner);
     List *parts = list_new(planner);
@@ -203,23 +173,8 @@ void add_carried(Planner *planner, const List *equalities, const List *known, Pl
     FOR_EACH (const IngotSyntax, term, known) {
         const IngotSyntax *carried = tree_rename(planner, term, twins);
         if (plan_covers(planner, plan, carried) && !tree_is_constant(planner, carried) &&
-            cannot_fail(planner, carried)) {
+            risk_of(planner, carried) == RISK_NONE) {
             list_add(terms, carried);
         }
     }
-}
-
-bool may_need_guard(Planner *planner, const IngotSyntax *node)
-{
-    static const char *const harmless[] = {"like",  "coalesce", "substr", "substring",
-                                           "upper", "lower",    "trim",   NULL};
-    if (node->kind == INGOT_SYNTAX_CAST) {
-        return !(node->flags & INGOT_SYNTAX_TRY) && !tree_is_constant(planner, node) &&
-               type_of(planner, node->items[0]).type.id == INGOT_STRING;
-    }
-    if (node->kind >= INGOT_SYNTAX_DIVIDE && node->kind <= INGOT_SYNTAX_MODULO) {
-        return !tree_is_constant(planner, node->items[1]);
-    }
-    return node->kind == INGOT_SYNTAX_CALL && !g_strv_contains(harmless, node->text) &&
-           !tree_is_constant(planner, node);
 }

@@ -314,28 +314,41 @@ static bool pads_in_vain(Planner *planner, const Plan *join, const List *terms)
     return vain;
 }
 
+static bool is_safe_on(Planner *planner, Plan *plan, const IngotSyntax *value)
+{
+    return plan_covers(planner, plan, value) && risk_of(planner, value) != RISK_REAL;
+}
+
+/* A generator that repeats the rows of a cross join by the columns of its right side. */
+static bool repeats_right_side(Planner *planner, const Plan *series, const Plan *join)
+{
+    const IngotSyntax *call = series->terms->pdata[0];
+    return join->join == JOIN_INNER && join->terms->len == 0 && series->terms->len == 1 &&
+           is_generator(planner, call) && is_safe_on(planner, plan_child(join, 1), call->items[0]);
+}
+
+/* Columns of a left join's right side that are NULL in a padded row anyway. */
+static bool extends_right_side(Planner *planner, const Plan *extend, const Plan *join)
+{
+    bool fits = join->join == JOIN_LEFT;
+    FOR_EACH (Item, item, extend->items) {
+        fits = fits && is_safe_on(planner, plan_child(join, 1), item->value) &&
+               is_null_without(planner, item->value, plan_child(join, 1));
+    }
+    return fits;
+}
+
 /* Whether a step gives the same rows from the right side of the join below it. It then no longer
  * stands between that join and the conditions on its columns. */
 static bool fits_right_side(Planner *planner, const Plan *step)
 {
     bool series = step->kind == PLAN_SERIES;
     const Plan *join = series || step->kind == PLAN_EXTEND ? plan_child(step, 0) : NULL;
-    if (!join || join->kind != PLAN_JOIN || join->consumers > 1 ||
-        (series ? join->join != JOIN_INNER || join->terms->len > 0 : join->join != JOIN_LEFT)) {
+    if (!join || join->kind != PLAN_JOIN || join->consumers > 1) {
         return false;
     }
-    Plan *right = plan_child(join, 1);
-    bool fits = true;
-    FOR_EACH (const IngotSyntax, term, step->terms) {
-        fits = fits && is_generator(planner, term) && plan_covers(planner, right, term) &&
-               !tree_find(planner, term->items[0], may_need_guard);
-    }
-    FOR_EACH (Item, item, step->items) {
-        fits = fits && (series || (plan_covers(planner, right, item->value) &&
-                                   is_null_without(planner, item->value, right) &&
-                                   !tree_find(planner, item->value, may_need_guard)));
-    }
-    return fits;
+    return series ? repeats_right_side(planner, step, join)
+                  : extends_right_side(planner, step, join);
 }
 
 static Plan *sunk(Planner *planner, const Plan *step)

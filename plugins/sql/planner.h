@@ -403,6 +403,15 @@ Item *partitioned(Planner *planner, const Item *item, const List *slots);
 /* `outer` with the columns of an aggregate that has no keys. */
 Plan *decorrelate_total(Planner *planner, Plan *outer, Plan *aggregate);
 
+/* risk.c */
+typedef enum {
+    RISK_NONE,   /* it may be tried on any row, also apart from the terms that guard it */
+    RISK_REMOTE, /* such as an overflow, which holds no join in its place */
+    RISK_REAL,   /* a cast of text, a division or a call, which a join may be meant to guard */
+} Risk;
+
+Risk risk_of(Planner *planner, const IngotSyntax *node);
+
 /* optimise.c, implied.c, ranges.c */
 Plan *optimise(Planner *planner, Plan *plan, Order order);
 /* The same condition, with what the branches of each OR share as terms of their own. */
@@ -412,8 +421,6 @@ void add_implied_for(Planner *planner, const IngotSyntax *term, Plan *plan, List
 /* Adds to `terms` what `known`, of a join's other side, and its `equalities` ask of `plan`. */
 void add_carried(Planner *planner, const List *equalities, const List *known, Plan *plan,
                  List *terms);
-/* A cast of text, a division or a call, which a join may be meant to keep from some rows. */
-bool may_need_guard(Planner *planner, const IngotSyntax *node);
 IngotValue *ranges_of(Planner *planner, const Plan *source, const List *terms);
 /* The least or greatest value that `term` lets a column have, as ingot_column_int gives it. */
 bool number_bound(Planner *planner, const IngotSyntax *term, const Slot *column, bool high,

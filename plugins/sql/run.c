@@ -9,10 +9,10 @@ typedef struct {
     bool used;
 } Link;
 
-static bool has_term(Planner *planner, const Plan *plan, Test test)
+static bool needs_guard(Planner *planner, const Plan *plan)
 {
     FOR_EACH (const IngotSyntax, term, plan->terms) {
-        if (tree_find(planner, term, test)) {
+        if (risk_of(planner, term) == RISK_REAL) {
             return true;
         }
     }
@@ -23,10 +23,10 @@ bool starts_run(Planner *planner, const Plan *plan)
 {
     if (plan->kind == PLAN_FILTER) {
         return plan_child(plan, 0)->consumers == 1 && starts_run(planner, plan_child(plan, 0)) &&
-               !has_term(planner, plan, may_need_guard);
+               !needs_guard(planner, plan);
     }
     return plan->kind == PLAN_JOIN && plan->join != JOIN_RIGHT && plan->join != JOIN_FULL &&
-           !has_term(planner, plan, is_random_call);
+           !tree_find(planner, tree_new(planner, INGOT_SYNTAX_LIST, plan->terms), is_random_call);
 }
 
 static Input *add_input(Planner *planner, Run *run, Plan *parent, size_t child)
@@ -82,7 +82,7 @@ static void take_apart(Planner *planner, Run *run, Plan *plan)
 {
     size_t first = run->inputs->len;
     bool dependent = plan->kind == PLAN_JOIN && plan->join != JOIN_INNER;
-    bool guarded = has_term(planner, plan, may_need_guard); /* then the joins below stay below */
+    bool guarded = needs_guard(planner, plan); /* then the joins below stay below */
     for (size_t i = 0; i < plan->children->len - dependent; i++) {
         Plan *child = plan_child(plan, i);
         if (!guarded && child->consumers == 1 && starts_run(planner, child)) {

@@ -57,6 +57,10 @@ $ q "SELECT tag, MEASURE(sales.revenue), sum(amount) AS plain FROM gold.sales LA
 tag,revenue,plain ,240,340 a,60,60 b,100,180 c,100,100
 $ q "SELECT region, MEASURE(t.revenue) FROM gold.store o, LATERAL (SELECT day FROM gold.sales s WHERE s.store <= o.store) t GROUP BY 1 ORDER BY 1"
 region,revenue n,160 s,240
+$ q "SELECT MEASURE(revenue), MEASURE(o.lines) FROM gold.store o, LATERAL (SELECT day FROM gold.sales WHERE store = o.store)"
+revenue,lines 240,2
+$ q "WITH RECURSIVE r(n, v) AS (SELECT 1, 0 UNION ALL SELECT n + 1, MEASURE(revenue) FROM r, gold.sales, gold.months WHERE n < 3 AND store = n GROUP BY n) SELECT * FROM r ORDER BY 1"
+n,v 1,0 2,160 3,80
 $ q "SELECT store, (SELECT MEASURE(revenue) FROM gold.sales s, gold.months WHERE s.store = o.store) AS r FROM gold.store o ORDER BY 1"
 store,r 1,160 2,80 3,
 $ q "SELECT MEASURE(revenue) FILTER (WHERE store IN (SELECT store FROM gold.store WHERE region = 'n')) FROM (SELECT * FROM (SELECT store, 0 AS amount FROM gold.sales WHERE day > (SELECT day FROM gold.sales ORDER BY day LIMIT 1)) a) t"
