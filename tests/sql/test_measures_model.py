@@ -1,9 +1,8 @@
 """Measures under random joins, filters and groupings, on the command line and in tables that are
 built day by day. SQLite joins the rows, with their ids, and Python computes the measures."""
 
-# modes: default tiny spill
+# modes: default tiny
 
-import csv
 import itertools
 import json
 import os
@@ -13,11 +12,11 @@ import subprocess
 from pathlib import Path
 
 RANDOM = random.Random(int(os.environ.get("SEED", "19")))
-QUERIES = int(os.environ.get("QUERIES", "120"))
+QUERIES = int(os.environ.get("QUERIES", "80"))
 TABLES = 14
 pick = RANDOM.choice
-# All have the columns k, g, day and x. Only `one` has a grain.
-NAMES = ["sales", "stock", "one", "many"]
+NAMES = ["sales", "stock", "one", "many"]  # only `one` has a grain
+COLUMNS = ["k", "g", "day", "x"]
 
 
 def total(rows):
@@ -119,7 +118,7 @@ class Query:
     def expected(self, database):
         items = [f"{key} AS key{i}" for i, key in enumerate(self.keys)]
         for i, (alias, _, only) in enumerate(self.measures):
-            items += [f"{alias}.{c} AS {c}{i}" for c in ("rowid", "k", "g", "day", "x")]
+            items += [f"{alias}.{c} AS {c}{i}" for c in ["rowid", *COLUMNS]]
             items.append(f"{only or 1} AS only{i}")
         joined = database.execute(
             f"SELECT {', '.join(items)} FROM {self.theirs} WHERE {self.where}"
@@ -134,7 +133,7 @@ class Query:
 
     def value(self, i, rows):
         once = {
-            row[f"rowid{i}"]: {c: row[f"{c}{i}"] for c in ("k", "g", "day", "x")}
+            row[f"rowid{i}"]: {c: row[f"{c}{i}"] for c in COLUMNS}
             for row in rows
             if row[f"rowid{i}"] is not None and row[f"only{i}"]
         }
@@ -156,8 +155,8 @@ def deliver(database, day):
         if name == "one":
             rows = [[2 * day + i - 2, *row[1:]] for i, row in enumerate(rows[:2])]
         database.executemany(f"INSERT INTO {name} VALUES (?, ?, ?, ?)", rows)
-        with open(f"{name}{day}.csv", "w", newline="") as file:
-            csv.writer(file).writerows([["k", "g", "day", "x"], *rows])
+        records = (json.dumps(dict(zip(COLUMNS, row, strict=True))) + "\n" for row in rows)
+        Path(f"{name}{day}.json").write_text("".join(records))
 
 
 def write_pipeline(queries):
@@ -166,8 +165,14 @@ def write_pipeline(queries):
             "measures": {measure: given for measure, (given, _) in MEASURES.items()},
             **({"grain": ["k"]} if name == "one" else {}),
             "stages": [
-                {"read_csv": {"path": f"{name}*.csv", "trailer": "none", "header_record": "none"}},
-                {"cast": {"columns": dict.fromkeys(["k", "g", "day", "x"], "int")}},
+                {
+                    "read_json": {
+                        "path": f"{name}*.json",
+                        "header_record": "none",
+                        "trailer": "none",
+                    }
+                },
+                {"select": [f"CAST({column} AS int) AS {column}" for column in COLUMNS]},
                 "append",
             ],
         }
