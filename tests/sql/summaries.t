@@ -61,3 +61,8 @@ version,deleted
 $ q --at 4 "TRUNCATE TABLE silver.accounts"
 ...--at is for reading...
 [2]
+
+# percentile_disc is the first value whose share of the rows reaches the fraction.
+$ ingot sql --format csv "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY x) AS half, percentile_disc(0.51) WITHIN GROUP (ORDER BY x) AS more FROM (VALUES (40), (10), (NULL), (30), (20)) t(x)"
+half,more
+20,30

@@ -118,7 +118,8 @@ static void parse_within_group(Parser *parser, IngotSyntax *call)
         parser_unsupported(parser, "WITHIN GROUP after an ORDER BY", "give the order once");
     }
     parser_expect(parser, "WITHIN GROUP ( ORDER BY");
-    if (strcmp(call->text, "percentile_cont") != 0 || call->count != 1) {
+    bool discrete = strcmp(call->text, "percentile_disc") == 0;
+    if ((!discrete && strcmp(call->text, "percentile_cont") != 0) || call->count != 1) {
         parse_items_into(parser, call, parse_sort);
         parser_expect(parser, ")");
         return;
@@ -131,7 +132,7 @@ static void parse_within_group(Parser *parser, IngotSyntax *call)
     syntax_add(parser, call, call->items[0]);
     syntax_deepen(parser, call, value);
     call->items[0] = value;
-    call->text = "percentile";
+    call->text = discrete ? "percentile_approx" : "percentile";
 }
 
 static void parse_null_treatment(Parser *parser, IngotSyntax *call)

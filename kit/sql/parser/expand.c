@@ -89,6 +89,7 @@ static bool is_function(IngotBind *bind, const char *name)
                                           "grouping",
                                           "grouping_id",
                                           "percentile_cont",
+                                          "percentile_disc",
                                           "range",
                                           "struct",
                                           "table_changes",
