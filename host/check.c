@@ -1,6 +1,7 @@
 /* Checking a pipeline: every mistake that can be found without a row, in one go. */
 #include "internal.h"
 
+#include "access/access.h"
 #include "flow/options.h"
 #include "project/project.h"
 #include "report_items.h"
@@ -158,6 +159,7 @@ static IngotError *check(Pipeline *pipeline, Lake *lake, IngotValue **plan)
         }
     }
     mistakes_take(session->mistakes, checks_plan(session));
+    mistakes_take(session->mistakes, policies_plan(session));
     report_plan(session);
     INGOT_TRY(join(pipeline, session->mistakes, plan != NULL));
     return plan ? describe(session, plan) : NULL;

@@ -2,6 +2,7 @@
 #include "internal.h"
 #include "report_items.h"
 
+#include "access/access.h"
 #include "lake/segment.h"
 
 enum {
@@ -41,6 +42,14 @@ static IngotError *add_rows(const IngotBatch *batch, void *context)
     return NULL;
 }
 
+static bool can_be_bound(Session *session, const ReportItem *item)
+{
+    g_autoptr(IngotValue) shown = ingot_value_new(INGOT_VALUE_MAP);
+    g_autoptr(Build) build = NULL;
+    g_autoptr(IngotError) error = report_bind(session, item, false, shown, &build);
+    return !error;
+}
+
 static IngotError *run_item(Session *session, const ReportItem *item, IngotValue *shown)
 {
     g_autoptr(Build) build = NULL;
@@ -61,7 +70,7 @@ IngotError *ingot_pipeline_recall(IngotHost *host, const IngotValue *about,
     return NULL;
 }
 
-IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake, bool quote_data,
+IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake, const IngotViewer *viewer, bool quote_data,
                                   IngotValue *items)
 {
     CONTEXT_ENTER(pipeline->host->context);
@@ -69,9 +78,14 @@ IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake, bool
     g_autoptr(Session) session = session_new(pipeline, lake->reader, tuning);
     g_autoptr(GArray) declared = report_items(pipeline);
     IngotError *first = NULL;
+    g_autoptr(Viewer) entered = NULL;
+    INGOT_TRY(viewer_enter(session, lake, viewer, &entered));
     session->pool = pool_new(tuning->threads);
     for (size_t i = 0; i < declared->len; i++) {
         const ReportItem *item = &g_array_index(declared, ReportItem, i);
+        if (viewer && !can_be_bound(session, item)) {
+            continue;
+        }
         IngotValue *shown = value_append_map(items);
         g_autoptr(IngotError) error =
             ingot_error_at_key(run_item(session, item, shown), item->given);

@@ -182,6 +182,11 @@ IngotError *error_in_stage(IngotError *error, const char *stage)
     return error;
 }
 
+bool error_has_stage(const IngotError *error)
+{
+    return error->stage != NULL;
+}
+
 bool error_has_place(const IngotError *error)
 {
     return error->place != NULL;

@@ -16,6 +16,7 @@ IngotError *error_of_system(IngotError *error, int code);
 int error_errno(const IngotError *error);
 /* The first stage and the first place stand. `excerpt`, which may be NULL, is printed below. */
 IngotError *error_in_stage(IngotError *error, const char *stage);
+bool error_has_stage(const IngotError *error);
 bool error_has_place(const IngotError *error);
 IngotError *error_place(IngotError *error, const char *file, int line, int column,
                         const char *excerpt);

@@ -128,7 +128,7 @@ static void describe(const IngotNode *node, int depth, GHashTable *seen, IngotBu
     }
     ingot_builder_string(lines, line->str);
     for (size_t port = 0; first_time && port < node->inputs->len; port++) {
-        if (node_input(node, port)) {
+        if (node_input(node, port) && !node_input(node, port)->veiled) {
             describe(node_input(node, port), depth + 1, seen, lines);
         }
     }

@@ -81,6 +81,11 @@ IngotNode *node_input(const IngotNode *node, size_t port)
 IngotError *node_error(const IngotNode *node, IngotError *error)
 {
     const IngotNode *written = node->written;
+    if (error && node->veiled && !error_has_stage(error)) {
+        ingot_error_free(error);
+        error = ingot_error_hint(ingot_error("a policy or a view failed, on values that it keeps"),
+                                 "its query, run without a role, says why");
+    }
     return ingot_error_at_key(error_in_stage(error, written->plugin->descriptor.name),
                               written->place);
 }
@@ -156,7 +161,10 @@ static IngotError *bind_node(IngotNode *node, const IngotValue *options, IngotNo
                             &node->concealed));
     graph->nesting++;
     const Plugin *caller = crash_blame(node->plugin);
-    IngotError *error = descriptor->bind(&node->bind, descriptor->plan_size ? node->plan : NULL);
+    IngotError *error = graph->host.guard ? graph->host.guard(node) : NULL;
+    if (!error && !node->became) {
+        error = descriptor->bind(&node->bind, descriptor->plan_size ? node->plan : NULL);
+    }
     crash_blame(caller);
     graph->nesting--;
     INGOT_TRY(error);

@@ -20,6 +20,8 @@ typedef struct {
     /* Likewise, with stand-ins for secrets; NULL if there are none. */
     IngotError *(*conceal)(void *context, const char *option, const IngotValue *text,
                            char **filled);
+    /* Sees each stage before it is bound, and may refuse it or have it become another; or NULL. */
+    IngotError *(*guard)(IngotNode *node);
 } GraphHost;
 
 typedef struct {
@@ -123,6 +125,8 @@ struct IngotNode {
     uint64_t estimate;
     IngotNode *became;
     char *source; /* the table that it reads, set by the host */
+    /* It has rows that the query's viewer may not see, so no plan, error or notice tells of it. */
+    bool veiled;
     Declared declared;
 
     /* What the stages after it need */

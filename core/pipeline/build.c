@@ -1,6 +1,7 @@
 /* Binding a list of stages into a graph, running it, and what its stages put on record. */
 #include "pipeline/analyses.h"
 #include "pipeline/kept.h"
+#include "pipeline/project.h"
 
 #include <ingot/hooks.h>
 
@@ -16,6 +17,11 @@ static IngotError *fill(void *context, const IngotValue *text, char **filled)
     return parameters_fill(((Build *)context)->session->pipeline, text, filled);
 }
 
+static IngotError *guard(IngotNode *node)
+{
+    return build_of(&node->bind)->session->viewer ? PROJECT(guard, node) : NULL;
+}
+
 Build *build_new(Session *session, Table *table, bool planning, Pass pass)
 {
     Build *build = g_new0(Build, 1);
@@ -23,7 +29,7 @@ Build *build_new(Session *session, Table *table, bool planning, Pass pass)
     build->table = table;
     build->planning = planning;
     build->pass = pass;
-    build->graph = graph_new(session->plugins, (GraphHost){build, .fill = fill});
+    build->graph = graph_new(session->plugins, (GraphHost){build, .fill = fill, .guard = guard});
     if (session->pipeline && ingot_value_count(session->pipeline->secrets)) {
         build->graph->host.conceal = conceal_fill;
     }
@@ -279,7 +285,9 @@ void ingot_work_notice(IngotWork *work, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ingot_work_record(work, "notices", ingot_value_new_text(text));
+    if (!work_node(work)->veiled) {
+        ingot_work_record(work, "notices", ingot_value_new_text(text));
+    }
 }
 
 void ingot_bind_notice(IngotBind *bind, const char *format, ...)

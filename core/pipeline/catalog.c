@@ -5,6 +5,7 @@
 
 #include <ingot/hooks.h>
 #include <ingot/sqlstate.h>
+#include <ingot/statement.h>
 #include <inttypes.h>
 
 bool table_ingests(const IngotTable *table)
@@ -145,8 +146,15 @@ static IngotError *from_lake(Build *build, IngotError *error)
     return error;
 }
 
+/* A viewer's tables are bound by the guard, which puts the viewer aside for that. */
+static IngotError *refuse_viewer(const Build *build)
+{
+    return build->session->viewer ? ingot_error_denied("read a table in this way") : NULL;
+}
+
 static IngotError *find_latest(Build *build, const char *name, IngotTable **table)
 {
+    INGOT_TRY(refuse_viewer(build));
     Table *producer = build->planning ? plan_producer(build->session, name) : NULL;
     build->reads_control_tables |= control_is_table(name);
     if (build->replayed) {
@@ -230,6 +238,7 @@ IngotError *ingot_bind_table(IngotBind *bind, const char *name, int64_t version,
 {
     Build *build = build_of(bind);
     IngotTable *found = NULL;
+    INGOT_TRY(refuse_viewer(build));
     if (version != INGOT_LATEST) {
         IngotError *error = lake_table_version(build->session->lake, name, version, &found);
         return add_pinned(bind, name, error, found, table);
@@ -244,6 +253,7 @@ IngotError *ingot_bind_table_at(IngotBind *bind, const char *name, int64_t micro
 {
     Build *build = build_of(bind);
     IngotTable *found = NULL;
+    INGOT_TRY(refuse_viewer(build));
     if (micros >= build->session->now && build->table) {
         return ingot_bind_table(bind, name, INGOT_LATEST, table);
     }
@@ -255,6 +265,7 @@ IngotError *ingot_bind_table_at(IngotBind *bind, const char *name, int64_t micro
 static IngotError *find_tagged(Build *build, const char *name, const char *tag, IngotTable **table)
 {
     const IngotValue *tags = NULL;
+    INGOT_TRY(refuse_viewer(build));
     INGOT_TRY(lake_tags(build->session->lake, &tags));
     tags = build->replayed ? ingot_value_get(build->replayed->used, "tags") : tags;
     int64_t commit = ingot_value_get_int(tags, tag);
@@ -387,6 +398,9 @@ char *catalog_file_of(Lake *lake, int64_t origin)
 const char *ingot_work_describe_origin(IngotWork *work, int64_t origin)
 {
     Build *build = build_of_work(work);
+    if (build->session->viewer) {
+        return "a row";
+    }
     Place place = find_place(build->session->lake, origin);
     g_autofree char *file = place.file;
     g_autofree char *line = place.line;

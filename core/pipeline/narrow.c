@@ -43,6 +43,12 @@ static bool narrow(IngotNode *node, size_t output, const IngotColumn *values)
     if (node->declared.scans) {
         return scans_narrow(node, output, values);
     }
+    /* What a scan leaves out depends on its hidden rows too, so here it is made exact. */
+    if (!node->veiled && node_input(node, 0) && node_input(node, 0)->veiled) {
+        narrow(node_input(node, 0), node_passed_from(node, output, 0), values);
+        node_keep_only(node, output, values);
+        return true;
+    }
     bool narrowed = false;
     if (node->flags & INGOT_UNITES) {
         for (size_t port = 0; port < node->inputs->len; port++) {

@@ -1,5 +1,5 @@
-/* What the runtime asks of the part that gives `models`, `macros`, `view`, `columns` and
- * `renamed_from` their meaning, which it knows only by these hooks in its Parts. */
+/* What the runtime asks of the part that gives `models`, `macros`, `view`, `columns`,
+ * `renamed_from` and `access` their meaning, which it knows only by these hooks in its Parts. */
 #ifndef PIPELINE_PROJECT_H
 #define PIPELINE_PROJECT_H
 
@@ -23,6 +23,8 @@ typedef struct Project {
     IngotError *(*bind_view)(IngotBind *bind, const IngotValue *view, IngotNode **node);
     /* Of the latest version of a table that is read, and that none of the pipeline's writes. */
     IngotError *(*check_input)(const Session *session, const IngotTable *table);
+    IngotError *(*planned)(Session *session); /* once all tables are bound, and selected */
+    IngotError *(*guard)(IngotNode *node);    /* of a GraphHost, where the session has a viewer */
 } Project;
 
 /* Calls a hook, or gives NULL where there are none. */

@@ -215,7 +215,8 @@ static IngotError *plan_selection(Run *run, Pipeline *pipeline, Lake *lake)
         }
     }
     INGOT_TRY(deliveries_check_answers(run->deliveries, run->summary));
-    return checks_plan(run->session);
+    INGOT_TRY(checks_plan(run->session));
+    return PROJECT(planned, run->session);
 }
 
 static IngotError *plan(Run *run, Pipeline *pipeline, Lake *lake)

@@ -65,6 +65,7 @@ void session_free(Session *session)
     g_ptr_array_unref(session->binding);
     g_ptr_array_unref(session->order);
     g_ptr_array_unref(session->tables);
+    ingot_value_free(session->policies);
     ingot_value_free(session->digests);
     ingot_value_free(session->tests);
     ingot_value_free(session->offenders);

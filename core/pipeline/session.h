@@ -215,6 +215,9 @@ struct Session {
     int64_t first_load;  /* of this run */
     struct Run *run;     /* NULL unless it is one */
     struct Statement *statement; /* likewise */
+    struct Viewer *viewer;        /* whom it answers, or NULL; NULL too while a policy is bound */
+    const IngotValue *attributes; /* that viewer's, or NULL */
+    IngotValue *policies;         /* that the run is to commit, or NULL */
     Deliveries *deliveries;      /* the run's */
     GPtrArray *tables;           /* as written */
     GPtrArray *order;            /* each after those that it reads */

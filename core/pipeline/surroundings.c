@@ -182,10 +182,35 @@ int32_t ingot_bind_today(IngotBind *bind)
                             : session_today(build->session);
 }
 
+bool ingot_bind_has_viewer(IngotBind *bind)
+{
+    return build_of(bind)->session->viewer != NULL;
+}
+
+IngotError *ingot_error_denied(const char *deed)
+{
+    return ingot_error("permission denied: a role may not %s", deed);
+}
+
+IngotError *ingot_bind_attribute(IngotBind *bind, const char *name, const char **value)
+{
+    Build *build = build_of(bind);
+    if (!build->session->attributes) {
+        return ingot_error_hint(ingot_error("there is no user here to have attributes"),
+                                "they serve `access`, and queries with --role");
+    }
+    *value = ingot_value_text(get_by_name(build->session->attributes, name));
+    note_use(build, "attributes", name, "");
+    return *value || build->planning ? NULL : ingot_error("the user has no attribute \"%s\"", name);
+}
+
 IngotError *ingot_bind_secret(IngotBind *bind, const char *variable, const char **secret)
 {
     Build *build = build_of(bind);
     Session *session = build->session;
+    if (session->viewer) {
+        return ingot_error_denied("use a key");
+    }
     *secret = g_getenv(variable);
     if (!*secret || !**secret) {
         return ingot_error_hint(ingot_error("the environment variable %s is not set", variable),

@@ -1,6 +1,8 @@
 /* `columns`: each test becomes a check that wants no rows, and descriptions go into the notes. */
 #include "project.h"
 
+#include "../access/access.h"
+
 static const char *const TESTS[] = {"not_null", "unique", "values", "references"};
 
 /* Of `not_null` and `unique`, which may name an action in place of `true`. */
@@ -323,6 +325,9 @@ IngotError *columns_store(const Table *table)
 
 IngotError *ingot_bind_column_notes(IngotBind *bind, const char *name, const IngotValue **columns)
 {
+    if (ingot_bind_has_viewer(bind)) {
+        return listing_column_notes(bind, name, columns);
+    }
     Lake *lake = build_of(bind)->session->lake;
     IngotTable *table = NULL;
     INGOT_TRY(lake_table(lake, name, &table));

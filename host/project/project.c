@@ -1,6 +1,8 @@
 /* What each of the runtime's hooks does. */
 #include "project.h"
 
+#include "../access/access.h"
+
 static IngotError *load_table(const Pipeline *pipeline, const char *name, IngotValue *definition)
 {
     INGOT_TRY(view_load(pipeline, name, definition));
@@ -73,9 +75,10 @@ static IngotError *finish(Session *session)
             INGOT_TRY(measures_store(table));
         }
     }
-    return views_drop_others(session);
+    INGOT_TRY(views_drop_others(session));
+    return policies_finish(session);
 }
 
 const Project PROJECT_HOOKS = {
     load,           prepare,        check,     begin,     finish,
-    offenders_find, renamed_digest, view_find, view_bind, prune_refuse_frozen};
+    offenders_find, renamed_digest, view_find, view_bind, prune_refuse_frozen, policies_plan, guard_stage};

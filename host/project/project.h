@@ -25,6 +25,8 @@ IngotError *view_load(const Pipeline *pipeline, const char *name, IngotValue *de
 IngotError *view_check(const Table *view, const Build *plan);
 IngotError *view_find(IngotBind *bind, const char *name, const IngotValue **view);
 IngotError *view_bind(IngotBind *bind, const IngotValue *view, IngotNode **node);
+/* A pipeline with no file, and with all that a view or a rule has `used` of its own. */
+IngotError *recall_pipeline(IngotBind *bind, const IngotValue *view, Pipeline **recalled);
 IngotError *view_replace_table(Table *view);
 IngotError *view_store(const Table *view, const IngotValue *columns);
 IngotError *view_has_changed(const Table *view, bool *changed);

@@ -2,6 +2,8 @@
  * stages again. The lake keeps it as it does a view that was made by hand, with what it used. */
 #include "project.h"
 
+#include "../access/access.h"
+
 enum {
     MOST_READS = 2000 /* a view that reads another twice doubles them */
 };
@@ -161,6 +163,9 @@ static IngotError *find_stored(IngotBind *bind, const char *name, const IngotVal
 IngotError *view_find(IngotBind *bind, const char *name, const IngotValue **view)
 {
     Build *build = build_of(bind);
+    if (build->session->viewer) {
+        return sight_find_view(bind, name, view);
+    }
     const Pipeline *pipeline = build->session->pipeline;
     g_autofree char *key = table_key(name);
     Table *producer = g_hash_table_lookup(build->session->producers, key);
@@ -215,8 +220,7 @@ static IngotError *bind_stages(IngotBind *bind, const IngotValue *view, IngotNod
     return NULL;
 }
 
-/* A pipeline with no file, and with all that the view had from its own. */
-static IngotError *recall_pipeline(IngotBind *bind, const IngotValue *view, Pipeline **recalled)
+IngotError *recall_pipeline(IngotBind *bind, const IngotValue *view, Pipeline **recalled)
 {
     const IngotValue *used = ingot_value_get(view, "used");
     Pipeline *pipeline = *recalled =

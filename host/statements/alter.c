@@ -98,6 +98,7 @@ IngotError *alter_name(Lake *lake, const IngotEdit *edit, IngotValue *result)
     set_text(&table->name, edit->new_name);
     table_begin_version(table, "rename");
     INGOT_TRY(adopt_rows(table, from, lake->store));
+    set_tree(&table->notes.declared, ingot_value_copy(from->notes.declared));
     state_stage(lake, table);
     describe_change(result, table->name, table, (LakeCounts){.inserted = table->numbers.rows});
     return lake_drop(lake, edit->name);

@@ -6,6 +6,9 @@
 IngotError *ingot_bind_allow_files(IngotBind *bind)
 {
     const Statement *statement = build_of(bind)->session->statement;
+    if (ingot_bind_has_viewer(bind)) {
+        return ingot_error_denied("read a file");
+    }
     if (!statement) {
         return ingot_error_hint(
             ingot_error("a pipeline's SQL reads only tables, so that it can be run again"),

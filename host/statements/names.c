@@ -13,7 +13,7 @@
 #define LAYER_STATE "layer"
 #define LAYERS "metadata." /* where no table can be */
 
-static IngotError *declare(Lake *lake, const char *owner, const char *state,
+IngotError *declare_state(Lake *lake, const char *owner, const char *state,
                            const IngotValue *declared)
 {
     if (!declared) {
@@ -40,7 +40,7 @@ IngotError *declare_view(Lake *lake, const char *name, const IngotValue *view)
             ingot_error("the view %s holds a credential, which the lake does not record", name),
             "take it out, or make the view TEMPORARY");
     }
-    return declare(lake, name, VIEW_STATE, view);
+    return declare_state(lake, name, VIEW_STATE, view);
 }
 
 IngotError *declare_layer(Lake *lake, const char *name, const IngotValue *layer)
@@ -50,7 +50,7 @@ IngotError *declare_layer(Lake *lake, const char *name, const IngotValue *layer)
                                 "use letters, digits and underscores");
     }
     g_autofree char *owner = g_strconcat(LAYERS, name, NULL);
-    return declare(lake, owner, LAYER_STATE, layer);
+    return declare_state(lake, owner, LAYER_STATE, layer);
 }
 
 /* ---- Listing ---- */
@@ -85,6 +85,9 @@ static IngotValue *list_catalog(Lake *lake)
 IngotError *ingot_bind_catalog(IngotBind *bind, const IngotValue **catalog)
 {
     const Session *session = build_of(bind)->session;
+    if (session->viewer) {
+        return listing_catalog(bind, catalog);
+    }
     if (!session->statement) {
         return ingot_error_hint(ingot_error("a pipeline takes only queries"),
                                 "run this statement with `ingot sql`");
@@ -142,7 +145,10 @@ IngotError *ingot_bind_complete_name(IngotBind *bind, const char *bare, const ch
         return NULL;
     }
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    if (build->session->statement) {
+    if (build->session->viewer) {
+        find_in_lake(build->session->lake, bare, found);
+        INGOT_TRY(sight_keep_visible(build->session, found));
+    } else if (build->session->statement) {
         find_in_lake(build->session->lake, bare, found);
     } else if (build->session->pipeline) {
         INGOT_TRY(find_in_pipeline(build->session, bare, found));

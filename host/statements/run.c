@@ -46,6 +46,9 @@ static IngotError *explain(Build *build, const Statement *statement)
     if (statement->edits->len) {
         return ingot_error_usage(ingot_error("this statement moves no rows, so it has no plan"));
     }
+    if (build->graph->analyze && build->session->viewer) {
+        return ingot_error_denied("use EXPLAIN ANALYZE"); /* its counts tell of hidden rows */
+    }
     if (build->graph->analyze && build->target) {
         return ingot_error_usage(
             ingot_error_hint(ingot_error("EXPLAIN ANALYZE would change a table"),
@@ -90,9 +93,11 @@ static IngotError *edit_lake(const Session *session, const IngotEdit *edit, Ingo
     case INGOT_EDIT_LAYER:
         return declare_layer(session->lake, edit->name, edit->value);
     case INGOT_EDIT_RENAME:
-        return alter_name(session->lake, edit, result);
+        INGOT_TRY(alter_name(session->lake, edit, result));
+        return by_hand_altered(session, edit);
     case INGOT_EDIT_COLUMNS:
-        return alter_columns(session->lake, edit, result);
+        INGOT_TRY(alter_columns(session->lake, edit, result));
+        return by_hand_altered(session, edit);
     default:
         INGOT_TRY(require_table(session->lake, edit->name, &dropped));
         INGOT_TRY(refuse_ingested(session, dropped));
@@ -110,6 +115,9 @@ static IngotError *change(const Request *request, Build *build, Transaction *tra
     bool changed = statement->edits->len > 0;
     if (!changed) {
         INGOT_TRY(correct_table(build, result, &changed));
+        if (changed) {
+            INGOT_TRY(by_hand_written(build));
+        }
     }
     for (size_t i = 0; i < statement->edits->len; i++) {
         const IngotEdit *edit = &g_array_index(statement->edits, IngotEdit, i);
@@ -154,6 +162,9 @@ static IngotError *execute(const Request *request, Transaction *transaction)
         return explain(build, statement);
     }
     bool writes = edit ? edit->kind >= INGOT_EDIT_VIEW : build->target != NULL;
+    if (session->viewer && (writes || (edit && edit->kind != INGOT_EDIT_REMEMBER))) {
+        return ingot_error_denied("change the lake");
+    }
     if (request->read_only && (writes || (edit && edit->kind == INGOT_EDIT_BEGIN))) {
         return ingot_error_usage(ingot_error_hint(
             ingot_sql_error(INGOT_READ_ONLY, "%s is for reading", request->read_only),
@@ -199,6 +210,11 @@ IngotError *statement_run(IngotLake *lake, PluginSet *plugins, const IngotValue 
     session->allow_ingested = options->allow_ingested;
     session->statement = &statement;
     session->pool = pool_new(session->tuning.threads);
+    g_autoptr(Viewer) viewer = NULL;
+    if (options->viewer && !options->viewer->exports && !ingot_value_text(given)) {
+        return ingot_error_denied("run a list of stages");
+    }
+    INGOT_TRY(viewer_enter(session, lake, options->viewer, &viewer));
     IngotError *error =
         execute_timed(&(Request){session, stages, given, lake->read_only}, options->connection);
     if (error && options->connection) {

@@ -2,6 +2,7 @@
 #ifndef HOST_STATEMENT_H
 #define HOST_STATEMENT_H
 
+#include "../access/access.h"
 #include "../internal.h"
 
 #include "pipeline/kept.h"

@@ -5,6 +5,7 @@
 #include "batch/internal.h"
 #include "lake/state.h"
 
+#include "../access/access.h"
 #include "../project/project.h"
 
 /* An id that was deleted never returns, so rows that come back are written as new ones. */
@@ -329,7 +330,7 @@ IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *cha
     for (size_t i = 0; i < catalog->count; i++) {
         const char *key = ((const Listing *)catalog->items[i])->key;
         bool named = !name || has_owner(key, owners);
-        if (named || has_owner(key, keepers)) {
+        if ((named || has_owner(key, keepers)) && !is_policies_state(key)) {
             INGOT_TRY(
                 restore_table(lake, key, named ? commit : last_alike, name && !is_state(key)));
             g_ptr_array_add(keys, (char *)key);
@@ -339,5 +340,5 @@ IngotError *lake_restore(Lake *lake, const char *name, int64_t commit, bool *cha
         INGOT_TRY(renumber_inputs(lake, keys->pdata[i]));
     }
     *changed = g_hash_table_size(lake->staged) > 0;
-    return NULL;
+    return policies_withhold_restored(lake, keys, commit);
 }

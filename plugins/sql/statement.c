@@ -61,9 +61,10 @@ static IngotNode *describe_history(Planner *planner, const IngotSyntax *statemen
     return run_query(
         planner,
         g_strdup_printf("SELECT * EXCEPT (table_name) "
-                        "FROM metadata.table_versions "
+                        "FROM %s "
                         "WHERE lower(table_name) = lower(%s) "
                         "ORDER BY version DESC LIMIT %s",
+                        ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_VERSIONS : "metadata.table_versions",
                         sql_string(planner, full_name(planner, table->text, table->start)), rows));
 }
 
@@ -83,8 +84,9 @@ static const char *name_pattern(Planner *planner, const IngotSyntax *pattern)
 
 static IngotNode *show_tables(Planner *planner, const IngotSyntax *statement)
 {
-    GString *query = g_string_new("SELECT table_name, version, rows FROM metadata.tables "
-                                  "WHERE true");
+    GString *query = g_string_new(NULL);
+    g_string_printf(query, "SELECT table_name, version, rows FROM %s WHERE true",
+                    ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_TABLES : "metadata.tables");
     const char *layer = statement->text ? statement->text : layer_in_use(planner);
     if (layer) {
         g_string_append_printf(query, " AND lower(layer) = lower(%s)", sql_string(planner, layer));
@@ -140,7 +142,12 @@ static IngotNode *show_views(Planner *planner, const IngotSyntax *statement)
     IngotValue *rows = ingot_value_new(INGOT_VALUE_LIST);
     for (size_t i = 0; i < ingot_value_count(stored); i++) {
         const char *name = ingot_value_text(ingot_value_item(stored, i));
-        if (!layer || is_in_layer(name, layer)) {
+        if (layer && !is_in_layer(name, layer)) {
+            continue;
+        }
+        if (ingot_bind_has_viewer(planner->bind)) { /* its text may name what is hidden */
+            ingot_value_append(add_row(rows, ingot_value_item(stored, i)), NULL);
+        } else {
             add_view(rows, find_view(planner, name));
         }
     }
@@ -160,9 +167,35 @@ static IngotNode *show_layers(Planner *planner, const IngotSyntax *statement)
     return show_rows(planner, statement, (const char *const[]){"layer", NULL}, rows);
 }
 
+static bool leaves_lake(const IngotSyntax *statement)
+{
+    switch (statement->kind) {
+    case INGOT_SYNTAX_QUERY:
+    case INGOT_SYNTAX_EXPLAIN:
+    case INGOT_SYNTAX_DESCRIBE:
+    case INGOT_SYNTAX_HISTORY:
+    case INGOT_SYNTAX_SHOW:
+    case INGOT_SYNTAX_SHOW_VIEWS:
+    case INGOT_SYNTAX_SHOW_LAYERS:
+    case INGOT_SYNTAX_USE:
+        return true;
+    case INGOT_SYNTAX_CREATE_VIEW:
+        return statement->flags & INGOT_SYNTAX_TEMPORARY;
+    case INGOT_SYNTAX_DROP_VIEW: /* which the runtime refuses for one in the lake */
+        return !strchr(statement->items[0]->text, '.');
+    default:
+        return false;
+    }
+}
+
 IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)
 {
     planner->offset = statement->start;
+    /* Before any name is looked up, so that the answer is the same for each. */
+    if (ingot_bind_has_viewer(planner->bind) && !leaves_lake(statement)) {
+        planner_fail(planner, statement->start, ingot_error_denied("change the lake"));
+        return NULL;
+    }
     switch (statement->kind) {
     case INGOT_SYNTAX_QUERY:
         return lower_in_order(planner, plan_query(planner, NULL, statement),

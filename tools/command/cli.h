@@ -32,6 +32,11 @@ typedef struct {
         "env", FLAG_TEXT, "NAME", "Take parameters from one of the pipeline's environments", 0     \
     }
 
+/* And of one that calls call_viewer. */
+#define VIEWER_FLAGS \
+    {"role", FLAG_TEXT, "ROLE", "See only what the pipelines' `access` lets this role see", 0}, \
+    {"attribute", FLAG_LIST, "NAME=VALUE", "With --role: an attribute of the user", 0}
+
 typedef enum {
     FORMAT_TABLE,
     FORMAT_CSV,
@@ -90,6 +95,11 @@ IngotError *call_load_pipeline(const Call *call, const char *path, IngotPipeline
 const char *call_lake_path(const Call *call, const IngotPipeline *pipeline);
 /* Opens a lake that exists, as of --at. */
 IngotError *call_open_lake(const Call *call, const IngotPipeline *pipeline, IngotLake **lake);
+
+/* Whom --role and --attribute name. `*viewer` stays NULL without them. */
+IngotError *call_viewer(const Call *call, IngotViewer **viewer);
+void call_viewer_free(IngotViewer *viewer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotViewer, call_viewer_free)
 
 /* From now on Ctrl-C or SIGTERM ends a run or query cleanly; a second one ends the process. */
 void catch_interrupts(const Call *call);

@@ -50,6 +50,11 @@ static IngotError *export_table(const Call *call)
     }
     int64_t version = INGOT_LATEST;
     INGOT_TRY(call_number(call, "version", 0, INT64_MAX, &version));
+    g_autoptr(IngotViewer) viewer = NULL;
+    INGOT_TRY(call_viewer(call, &viewer));
+    if (viewer) {
+        viewer->exports = true;
+    }
     g_autoptr(IngotLake) lake = NULL;
     INGOT_TRY(call_open_lake(call, NULL, &lake));
 
@@ -68,7 +73,7 @@ static IngotError *export_table(const Call *call)
     }
     catch_interrupts(call);
     g_autoptr(IngotValue) notices = ingot_value_new(INGOT_VALUE_LIST);
-    IngotQueryOptions options = {.size = sizeof options, .notices = notices};
+    IngotQueryOptions options = {.size = sizeof options, .notices = notices, .viewer = viewer};
     INGOT_TRY(ingot_query_run(lake, stages, &options));
     print_notices(notices);
     return NULL;
@@ -79,6 +84,7 @@ static const Flag FLAGS[] = {
     {"raw", FLAG_SWITCH, NULL, "CSV: leave text that a spreadsheet would run as it is", 0},
     {"bom", FLAG_SWITCH, NULL, "CSV: start with a byte-order mark, for Excel", 0},
     {"delimiter", FLAG_TEXT, "CHAR", "CSV: the separator, or `tab` (default: a comma)", 0},
+    VIEWER_FLAGS,
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* Opens the pipeline and the lake that a call names. */
+/* Opens the pipeline and the lake that a call names, and reads whom it is for. */
 #include "command/cli.h"
 
 IngotError *call_load_pipeline(const Call *call, const char *path, IngotPipeline **pipeline)
@@ -27,4 +27,30 @@ IngotError *call_open_lake(const Call *call, const IngotPipeline *pipeline, Ingo
     *lake = g_steal_pointer(&opened);
     const char *at = call_text(call, "at");
     return at ? ingot_lake_rewind(*lake, at) : NULL;
+}
+
+IngotError *call_viewer(const Call *call, IngotViewer **viewer)
+{
+    const char *const *given = call_list(call, "attribute");
+    if (!call_text(call, "role")) {
+        return given ? ingot_error_usage(ingot_error("--attribute goes with --role")) : NULL;
+    }
+    IngotValue *attributes = ingot_value_new(INGOT_VALUE_MAP);
+    *viewer = g_new(IngotViewer, 1);
+    **viewer = (IngotViewer){.role = call_text(call, "role"), .attributes = attributes};
+    for (; given && *given; given++) {
+        g_auto(GStrv) parts = g_strsplit(*given, "=", 2);
+        if (g_strv_length(parts) != 2 || get_by_name(attributes, parts[0])) {
+            return ingot_error_usage(
+                ingot_error("--attribute must be NAME=VALUE, once for each name, not \"%s\"", *given));
+        }
+        ingot_value_set_text(attributes, parts[0], parts[1]);
+    }
+    return NULL;
+}
+
+void call_viewer_free(IngotViewer *viewer)
+{
+    ingot_value_free((IngotValue *)viewer->attributes);
+    g_free(viewer);
 }

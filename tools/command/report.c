@@ -14,7 +14,7 @@ static void add_declared(IngotPipeline *pipeline, IngotLake *lake, const ReportO
     IngotValue *declared = value_append_map(list);
     ingot_value_set_text(declared, "name", ingot_pipeline_name(pipeline));
     g_autoptr(IngotError) error = ingot_pipeline_report(
-        pipeline, lake, options->rows, value_child(declared, "items", INGOT_VALUE_LIST));
+        pipeline, lake, options->viewer, options->rows, value_child(declared, "items", INGOT_VALUE_LIST));
     *unshown = *unshown ? *unshown : g_steal_pointer(&error);
 }
 
@@ -27,6 +27,7 @@ static IngotError *gather(const Call *call, IngotLake *lake, IngotPipeline *give
     bool is_clone = false;
     INGOT_TRY(ingot_lake_is_clone(call_lake_path(call, given), &is_clone));
     value_set_boolean(document, "clone", is_clone);
+    ingot_value_set_text(document, "role", options->viewer ? options->viewer->role : NULL);
     INGOT_TRY(report_tables(lake, options, document));
     INGOT_TRY(report_history(lake, options, document, published));
     IngotValue *pipelines = value_child(document, "pipelines", INGOT_VALUE_LIST);
@@ -81,7 +82,9 @@ static IngotError *write_report(const Call *call)
     int64_t runs = DEFAULT_RUNS;
     INGOT_TRY(ingot_error_usage(check_call(call, path)));
     INGOT_TRY(call_number(call, "runs", 1, INT32_MAX, &runs));
-    ReportOptions options = {.rows = call_switch(call, "rows"),
+    g_autoptr(IngotViewer) viewer = NULL;
+    INGOT_TRY(call_viewer(call, &viewer));
+    ReportOptions options = {.viewer = viewer, .rows = call_switch(call, "rows"),
                              .runs = (size_t)runs,
                              .unfinished = !call_text(call, "at")};
     g_autoptr(IngotPipeline) pipeline = NULL;
@@ -105,6 +108,7 @@ static const Flag FLAGS[] = {
      0},
     {"runs", FLAG_TEXT, "N", "Show the last N runs (" G_STRINGIFY(DEFAULT_RUNS) " by default)", 0},
     PIPELINE_FLAGS,
+    VIEWER_FLAGS,
     {0},
 };
 

@@ -66,6 +66,7 @@ static IngotError *run_statement(const Console *console, const IngotValue *state
         .notices = notices,
         .connection = console->connection,
         .allow_files = true,
+        .viewer = console->viewer,
         .postgres = console->postgres,
         .time_zone = call_text(call, "time-zone"),
     };
@@ -273,6 +274,7 @@ static const Flag FLAGS[] = {
     {"pipeline", FLAG_TEXT, "PIPELINE",
      "Use this pipeline's parameters, plugins, time zone and lake", 0},
     PIPELINE_FLAGS,
+    VIEWER_FLAGS,
     {0},
 };
 

@@ -6,7 +6,7 @@
 #include "command/rows.h"
 #include "command/scratch.h"
 
-#define LOAD_KEYS "given", "files", "params", "now", "expect", "rejected", "fails"
+#define LOAD_KEYS "given", "files", "params", "now", "expect", "rejected", "fails", "role", "attributes", "denied"
 #define LAKE ".lake"
 
 /* One test at one tuning. The working folder is its scratch folder. */
@@ -16,13 +16,14 @@ typedef struct {
     const IngotValue *loads;
     IngotHost *host;
     bool tries_stages;
+    const IngotViewer *viewer; /* of the call, for a test that names none; or NULL */
 } Trial;
 
 /* ---- Reading a test ---- */
 
 static IngotError *check_maps(const IngotValue *owner)
 {
-    static const char *const MAPS[] = {"given", "files", "params", "expect", "rejected"};
+    static const char *const MAPS[] = {"given", "files", "params", "expect", "rejected", "attributes"};
     for (size_t i = 0; i < G_N_ELEMENTS(MAPS); i++) {
         const IngotValue *map = ingot_value_get(owner, MAPS[i]);
         if (map && ingot_value_kind(map) != INGOT_VALUE_MAP) {
@@ -35,7 +36,7 @@ static IngotError *check_maps(const IngotValue *owner)
 static IngotError *read_loads(const IngotValue *test, IngotValue **loads)
 {
     static const char *const ALONE[] = {LOAD_KEYS, "env", "select", "loads", NULL};
-    static const char *const WITH_LOADS[] = {"loads", "params", "env", "select", NULL};
+    static const char *const WITH_LOADS[] = {"loads", "params", "env", "select", "role", "attributes", NULL};
     static const char *const OF_A_LOAD[] = {LOAD_KEYS, NULL};
     const IngotValue *listed = ingot_value_get(test, "loads");
     INGOT_TRY(ingot_value_check_keys(test, listed ? "multi-load test key" : "test key",
@@ -49,7 +50,11 @@ static IngotError *read_loads(const IngotValue *test, IngotValue **loads)
         INGOT_TRY(check_maps(load));
         asserts |= ingot_value_count(ingot_value_get(load, "expect")) ||
                    ingot_value_count(ingot_value_get(load, "rejected")) ||
-                   ingot_value_get_text(load, "fails");
+                   ingot_value_get_text(load, "fails") || ingot_value_count(ingot_value_get(load, "denied"));
+        const IngotValue *denied = ingot_value_get(load, "denied");
+        if (denied && ingot_value_kind(denied) != INGOT_VALUE_LIST) {
+            return ingot_error_at(ingot_error("denied must be a list"), denied, 0);
+        }
         ingot_value_append(*loads, ingot_value_copy(load));
     }
     return asserts ? NULL
@@ -71,6 +76,22 @@ static void add_settings(GStrvBuilder *settings, const IngotValue *parameters,
     }
 }
 
+/* Who reads what a load expects. It has no role if that is whoever keeps the lake. */
+static IngotViewer viewer_of(const Trial *trial, const IngotValue *load)
+{
+    IngotViewer viewer = trial->viewer ? *trial->viewer : (IngotViewer){0};
+    const IngotValue *owners[] = {trial->test, load};
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        if (ingot_value_get_text(owners[i], "role")) {
+            viewer.role = ingot_value_get_text(owners[i], "role");
+        }
+        if (ingot_value_get(owners[i], "attributes")) {
+            viewer.attributes = ingot_value_get(owners[i], "attributes");
+        }
+    }
+    return viewer;
+}
+
 /* What to run; NULL is the whole pipeline. */
 static GStrv selection(const Trial *trial, const IngotPipeline *pipeline)
 {
@@ -85,7 +106,8 @@ static GStrv selection(const Trial *trial, const IngotPipeline *pipeline)
         const IngotValue *load = ingot_value_item(trial->loads, i);
         const IngotValue *maps[] = {ingot_value_get(load, "expect"),
                                     ingot_value_get(load, "rejected")};
-        if (ingot_value_get(load, "fails")) {
+        /* A policy may read any table. */
+        if (ingot_value_get(load, "fails") || viewer_of(trial, load).role) {
             return NULL;
         }
         for (size_t m = 0; m < G_N_ELEMENTS(maps); m++) {
@@ -172,6 +194,13 @@ static IngotError *judge_outcome(const IngotValue *load, IngotError *failure)
                           fails, 0);
 }
 
+/* `subject` is a query, or the name of what to read whole. */
+static IngotError *query_rows(const IngotQueryOptions *options, IngotLake *lake, const char *subject, IngotBatch **rows)
+{
+    g_autofree char *query = g_strconcat(strpbrk(subject, " \n") ? "" : "SELECT * FROM ", subject, NULL);
+    return ingot_query_collect(lake, query, options, rows);
+}
+
 /* `*rows` stays NULL for a table of the pipeline that was never written. */
 static IngotError *fetch_rows(const IngotQueryOptions *options, IngotLake *lake,
                               const char *subject, bool rejected, IngotBatch **rows)
@@ -180,10 +209,8 @@ static IngotError *fetch_rows(const IngotQueryOptions *options, IngotLake *lake,
     if (!definition && rejected) {
         return ingot_error("the pipeline has no such table");
     }
-    if (!definition || (value_get_boolean(definition, "view") && !rejected)) {
-        g_autofree char *query =
-            g_strconcat(strpbrk(subject, " \n") ? "" : "SELECT * FROM ", subject, NULL);
-        return ingot_query_collect(lake, query, options, rows);
+    if (!rejected && (!definition || options->viewer || value_get_boolean(definition, "view"))) {
+        return query_rows(options, lake, subject, rows);
     }
     const char *quarantine = ingot_value_get_text(definition, "quarantine");
     g_autofree char *name = rejected && quarantine
@@ -202,7 +229,8 @@ static IngotError *judge_rows(const Trial *trial, IngotPipeline *pipeline, const
                               bool rejected)
 {
     const IngotValue *expectations = ingot_value_get(load, rejected ? "rejected" : "expect");
-    IngotQueryOptions options = {.size = sizeof options, .pipeline = pipeline};
+    IngotViewer viewer = viewer_of(trial, load);
+    IngotQueryOptions options = {.size = sizeof options, .pipeline = pipeline, .viewer = viewer.role ? &viewer : NULL};
     g_autoptr(IngotLake) lake = NULL;
     INGOT_TRY(ingot_lake_open(trial->host, LAKE, &lake));
     for (size_t i = 0; i < ingot_value_count(expectations); i++) {
@@ -217,6 +245,32 @@ static IngotError *judge_rows(const Trial *trial, IngotPipeline *pipeline, const
         INGOT_TRY(ingot_error_at_key(
             ingot_error_prefix(error, "%s%s: ", rejected ? "rejected by " : "", subject),
             expected));
+    }
+    return NULL;
+}
+
+/* Each must work without the role, so that a slip of the pen passes no test. */
+static IngotError *judge_denied(const Trial *trial, IngotPipeline *pipeline, const IngotValue *load)
+{
+    const IngotValue *denied = ingot_value_get(load, "denied");
+    IngotViewer viewer = viewer_of(trial, load);
+    for (size_t i = 0; i < ingot_value_count(denied); i++) {
+        const IngotValue *item = ingot_value_item(denied, i);
+        const char *subject = ingot_value_text(item);
+        if (!subject || !viewer.role) {
+            return ingot_error_at(ingot_error("denied lists tables and queries, for a `role`"), item, 0);
+        }
+        IngotQueryOptions options = {.size = sizeof options, .pipeline = pipeline};
+        g_autoptr(IngotLake) lake = NULL;
+        g_autoptr(IngotBatch) all = NULL;
+        g_autoptr(IngotBatch) seen = NULL;
+        INGOT_TRY(ingot_lake_open(trial->host, LAKE, &lake));
+        INGOT_TRY(ingot_error_at(ingot_error_prefix(query_rows(&options, lake, subject, &all), "even without a role"), item, 0));
+        options.viewer = &viewer;
+        g_autoptr(IngotError) refusal = query_rows(&options, lake, subject, &seen);
+        if (!refusal) {
+            return ingot_error_at(ingot_error("the role %s can read %s", viewer.role, subject), item, 0);
+        }
     }
     return NULL;
 }
@@ -260,6 +314,7 @@ static IngotError *run_load(const Trial *trial, size_t index)
     failure = ingot_pipeline_run(pipeline, LAKE, &options, &summary);
     INGOT_TRY(judge_run(trial, index, failure));
     INGOT_TRY(judge_rows(trial, pipeline, load, false));
+    INGOT_TRY(judge_denied(trial, pipeline, load));
     return judge_rows(trial, pipeline, load, true);
 }
 
@@ -287,6 +342,8 @@ static char *run_test(const Call *call, const char *pipeline, const IngotValue *
 {
     g_autoptr(IngotValue) loads = NULL;
     g_autoptr(IngotError) error = read_loads(test, &loads);
+    g_autoptr(IngotViewer) viewer = NULL;
+    error = error ? error : call_viewer(call, &viewer);
     size_t memory = call->tuning.memory;
     const IngotHostOptions tunings[] = {
         call->tuning,
@@ -297,7 +354,7 @@ static char *run_test(const Call *call, const char *pipeline, const IngotValue *
         size_t load = 0;
         error = ingot_host_configure(call->host, &tunings[i]);
         error =
-            error ? error : run_trial(&(Trial){pipeline, test, loads, call->host, i == 0}, &load);
+            error ? error : run_trial(&(Trial){pipeline, test, loads, call->host, i == 0, viewer}, &load);
         if (error && ingot_value_count(loads) > 1) {
             g_string_append_printf(where, "in load %zu:\n", load);
         }
@@ -410,6 +467,7 @@ static IngotError *test_pipeline(const Call *call)
 
 static const Flag FLAGS[] = {
     {"only", FLAG_TEXT, "TEXT", "Run the tests whose name holds this text", 0},
+    VIEWER_FLAGS,
     {0},
 };
 

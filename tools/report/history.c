@@ -143,6 +143,24 @@ static IngotError *add_unfinished(IngotLake *lake, IngotValue *runs, bool rows)
     return NULL;
 }
 
+/* For a viewer, whose page takes from the log only the last commit and what the runs declared. */
+static IngotError *find_published(IngotLake *lake, IngotValue *document, IngotValue *published)
+{
+    for (int64_t commit = ingot_lake_head(lake); commit > 0; commit--) {
+        g_autoptr(IngotValue) record = NULL;
+        INGOT_TRY(ingot_lake_read_commit(lake, commit, &record));
+        const IngotValue *about = ingot_value_get(record, "about");
+        if (commit == ingot_lake_head(lake)) {
+            value_copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record, "commit time hash");
+        }
+        if (is_run(about) && value_has_text(about, "status", "SUCCESS") &&
+            !ingot_value_get(published, ingot_value_get_text(about, "pipeline"))) {
+            value_set_copy(published, ingot_value_get_text(about, "pipeline"), about);
+        }
+    }
+    return NULL;
+}
+
 IngotError *report_history(IngotLake *lake, const ReportOptions *options, IngotValue *document,
                            IngotValue *published)
 {
@@ -153,6 +171,9 @@ IngotError *report_history(IngotLake *lake, const ReportOptions *options, IngotV
     /* By pipeline: the commit of its last published run that left no check pending. */
     IngotValue *judged = value_child(document, "judged", INGOT_VALUE_MAP);
     bool found_all = false;
+    if (options->viewer) {
+        return find_published(lake, document, published);
+    }
     if (options->unfinished) {
         INGOT_TRY(add_unfinished(lake, runs, options->rows));
     }

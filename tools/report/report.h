@@ -8,6 +8,7 @@ typedef struct {
     bool rows;       /* records may be shown, and texts that quote them */
     size_t runs;     /* how many of the latest */
     bool unfinished; /* also a run that is going on, or was killed since the last commit */
+    const IngotViewer *viewer; /* who gets its own tables and figures, and no runs; or NULL */
 } ReportOptions;
 
 /* Each of these sets its keys of `document` from the lake. Nothing reaches the page that they do

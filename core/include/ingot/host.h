@@ -141,12 +141,22 @@ IngotBrake *ingot_brake_new(IngotHost *host);
 void ingot_brake_pull(IngotBrake *brake);
 void ingot_brake_free(IngotBrake *brake);
 
-/* Whom a query answers. It then only reads, and only what the role's policy allows. */
+/* Whom a query answers. It is then SQL that only reads, and only what the role's policy allows.
+ * What is denied does not exist, and any other refusal starts with "permission denied". */
 typedef struct {
     const char *role;
     const IngotValue *attributes; /* a map of texts */
-    IngotLake *today;             /* whose policy governs, if the query reads an earlier state */
+    /* Whose policy governs, if the query reads an earlier state. For a lake that was rewound, the
+     * default is its latest commit. */
+    IngotLake *today;
+    bool exports; /* the query may be stages that the caller has chosen, which write a file */
 } IngotViewer;
+
+/* A sorted list of the tables and views that the viewer may read, without what is hidden. Each has
+ * `name`, `is_view`, `description`, `grain` and `columns`, and a table its `version` and, unless
+ * they are restricted, `rows`. A column has `name`, `type`, `description`, `tests` (in words) and
+ * `references` (layer.table.column). */
+IngotError *ingot_lake_visible(IngotLake *lake, const IngotViewer *viewer, IngotValue **tables);
 
 typedef struct {
     size_t size;

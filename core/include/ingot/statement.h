@@ -39,6 +39,15 @@ void ingot_bind_timed(IngotBind *bind, size_t output);
 IngotError *ingot_bind_catalog(IngotBind *bind, const IngotValue **catalog);
 /* What INGOT_EDIT_REMEMBER stored last on this connection, or NULL. */
 const IngotValue *ingot_bind_memory(IngotBind *bind);
+/* Whether the statement answers an IngotViewer. That changes nothing, and has these two in place of
+ * metadata.tables and metadata.table_versions. */
+bool ingot_bind_has_viewer(IngotBind *bind);
+#define INGOT_VISIBLE_TABLES "metadata.visible_tables"
+#define INGOT_VISIBLE_VERSIONS "metadata.visible_versions"
+/* An attribute of that viewer. `*value` is NULL where a policy is only checked. */
+IngotError *ingot_bind_attribute(IngotBind *bind, const char *name, const char **value);
+/* The error for what no viewer may do, such as "read a file". */
+IngotError *ingot_error_denied(const char *deed);
 /* Fails unless the statement may read files that it names. */
 IngotError *ingot_bind_allow_files(IngotBind *bind);
 

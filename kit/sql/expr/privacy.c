@@ -1,6 +1,7 @@
-/* Masks and hashes. */
+/* Masks and hashes, and who is asking. */
 #include "kernel.h"
 
+#include <ingot/statement.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 
@@ -158,6 +159,19 @@ static IngotError *bind_keyed_hash(Site *site, const IngotExpr **expr)
     return NULL;
 }
 
+static IngotError *bind_user_attribute(Site *site, const IngotExpr **expr)
+{
+    g_autofree char *name = expr_constant_text(site->arguments[0]);
+    if (!name) {
+        return expr_error_at(ingot_error("user_attribute takes an attribute's name, in quotes"),
+                             site->arguments[0]);
+    }
+    const char *value;
+    INGOT_TRY(ingot_bind_attribute(site->bind, name, &value));
+    *expr = value ? expr_text(site, value) : expr_null(site, ingot_type(INGOT_STRING));
+    return NULL;
+}
+
 static const Function functions[] = {
     {{"mask", "mask(text[, capital, small, digit, other])",
       "Replaces capitals by `X`, all other letters by `x` and digits by `n`, or by the texts "
@@ -172,6 +186,10 @@ static const Function functions[] = {
       "number is undone by trying them all."},
      "x?s",
      .bind = bind_keyed_hash},
+    {{"user_attribute", "user_attribute('name')",
+      "That attribute of the user who is asking, as text: for the policies under `access`."},
+     "s",
+     .bind = bind_user_attribute},
     {{"sha2", "sha2(text or binary, bits)", "SHA-2 of 224, 256, 384 or 512 bits, in hexadecimal."},
      "xi>s",
      digest,

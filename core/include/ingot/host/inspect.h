@@ -61,9 +61,9 @@ IngotError *ingot_pipeline_recall(IngotHost *host, const IngotValue *about,
 /* Runs the queries of its `report`, and appends to `items` for each: `type`, `title`,
  * `description`, `unit`, `sql`, `series` and `per` (column numbers), and either what
  * ingot_value_add_rows sets or `error`, which holds data only with `quote_data`. Returns the first
- * such error. */
-IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake, bool quote_data,
-                                  IngotValue *items);
+ * such error. For a `viewer`, which may be NULL, those that it cannot run are left out. */
+IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake,
+                                  const IngotViewer *viewer, bool quote_data, IngotValue *items);
 
 INGOT_END_DECLS
 
