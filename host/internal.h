@@ -29,7 +29,8 @@ PluginSet *host_plugins(const IngotHost *host, const IngotPipeline *pipeline);
 /* The latest version of a table that exists. */
 IngotError *require_table(Lake *lake, const char *name, IngotTable **table);
 /* Stages a state with no rows whose notes have `declared`, or with NULL drops it. */
-IngotError *declare_state(Lake *lake, const char *owner, const char *state, const IngotValue *declared);
+IngotError *declare_state(Lake *lake, const char *owner, const char *state,
+                          const IngotValue *declared);
 /* Binds every table that it can, with no server, and lists the `mistakes` of the others. */
 struct Session *check_tables_offline(Pipeline *pipeline, Lake *lake);
 IngotValue *shipped_sql_engine(SqlKind kind, const IngotValue *text);

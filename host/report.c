@@ -70,8 +70,8 @@ IngotError *ingot_pipeline_recall(IngotHost *host, const IngotValue *about,
     return NULL;
 }
 
-IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake, const IngotViewer *viewer, bool quote_data,
-                                  IngotValue *items)
+IngotError *ingot_pipeline_report(IngotPipeline *pipeline, IngotLake *lake,
+                                  const IngotViewer *viewer, bool quote_data, IngotValue *items)
 {
     CONTEXT_ENTER(pipeline->host->context);
     const Tuning *tuning = &lake->host->tuning;

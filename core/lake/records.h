@@ -18,8 +18,8 @@ typedef struct {
     char *run_id;
     char *written_with; /* of a quarantine or companion, which has no more: the table it is for */
 
-    /* Of a state that stands for a view, a layer or the policies, which has no more. A table that was
-     * made by hand has here what it was made from. */
+    /* Of a state that stands for a view, a layer or the policies, which has no more. A table that
+     * was made by hand has here what it was made from. */
     IngotValue *declared;
 
     /* What its rows depend on */

@@ -10,7 +10,7 @@ enum {
 static const char *const TOP_LEVEL[] = {
     "pipeline",   "description", "params",   "environments", "lake",   "time_zone",  "plugins",
     "include",    "lists",       "for_each", "tables",       "checks", "on_failure", "on_warning",
-    "on_success", "report",      "models",   "macros", "access", NULL,
+    "on_success", "report",      "models",   "macros",       "access", NULL,
 };
 
 IngotError *require_kind(const IngotValue *value, IngotValueKind kind, const char *what)

@@ -214,15 +214,15 @@ struct Session {
     GPtrArray *mistakes; /* the errors that planning went on past; NULL if the first is to end it */
     int64_t first_load;  /* of this run */
     struct Run *run;     /* NULL unless it is one */
-    struct Statement *statement; /* likewise */
+    struct Statement *statement;  /* likewise */
     struct Viewer *viewer;        /* whom it answers, or NULL; NULL too while a policy is bound */
     const IngotValue *attributes; /* that viewer's, or NULL */
     IngotValue *policies;         /* that the run is to commit, or NULL */
-    Deliveries *deliveries;      /* the run's */
-    GPtrArray *tables;           /* as written */
-    GPtrArray *order;            /* each after those that it reads */
-    GPtrArray *binding;          /* those being bound, outermost first */
-    GHashTable *producers;       /* lower-case name of a table, its quarantine or a companion */
+    Deliveries *deliveries;       /* the run's */
+    GPtrArray *tables;            /* as written */
+    GPtrArray *order;             /* each after those that it reads */
+    GPtrArray *binding;           /* those being bound, outermost first */
+    GHashTable *producers;        /* lower-case name of a table, its quarantine or a companion */
     GHashTable *consumers; /* for renames: by table, the names of those built from it; or NULL */
     GArray *checks;
     IngotValue *tests;     /* of columns, as further `checks` of the file */

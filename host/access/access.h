@@ -26,7 +26,8 @@ IngotError *by_hand_altered(const Session *session, const IngotEdit *edit);
 typedef struct Viewer Viewer;
 
 /* From now on the session answers `given`, unless that is NULL. It fails for one who is refused. */
-IngotError *viewer_enter(Session *session, IngotLake *lake, const IngotViewer *given, Viewer **viewer);
+IngotError *viewer_enter(Session *session, IngotLake *lake, const IngotViewer *given,
+                         Viewer **viewer);
 void viewer_free(Viewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Viewer, viewer_free)
 

@@ -21,7 +21,8 @@ static bool is_passed_on(const IngotValue *renames, const char *column)
 
 static bool was_reused(const Entry *entry, const char *column)
 {
-    return is_passed_on(entry->renames, column) || is_passed_on(ingot_value_get(entry->formerly, "columns"), column);
+    return is_passed_on(entry->renames, column) ||
+           is_passed_on(ingot_value_get(entry->formerly, "columns"), column);
 }
 
 /* What the renames from `first` on have made of a column; NULL if one dropped it. */
@@ -42,14 +43,17 @@ static const char *next_name(const Entry *older, const Entry *newer, const char 
         return was_reused(older, column) || was_reused(newer, column) ? NULL : column;
     }
     if (count_of(newer->formerly, "columns") > count_of(older->formerly, "columns")) {
-        return renamed(ingot_value_get(newer->formerly, "columns"), count_of(older->formerly, "columns"), column);
+        return renamed(ingot_value_get(newer->formerly, "columns"),
+                       count_of(older->formerly, "columns"), column);
     }
-    if (newer->numbers.altered == older->numbers.altered || newer->numbers.altered < newer->numbers.version) {
+    if (newer->numbers.altered == older->numbers.altered ||
+        newer->numbers.altered < newer->numbers.version) {
         return column;
     }
     /* By ALTER. The list starts anew when the rows are replaced, and what it held is then lost. */
     size_t known = ingot_value_count(older->renames);
-    return ingot_value_count(newer->renames) > known ? renamed(newer->renames, known, column) : NULL;
+    return ingot_value_count(newer->renames) > known ? renamed(newer->renames, known, column)
+                                                     : NULL;
 }
 
 /* `*older` stays NULL where the table began. */
@@ -59,7 +63,8 @@ static IngotError *find_older(Ancestry *ancestry, const Entry **older)
     const IngotValue *names = ingot_value_get(newer->formerly, "tables");
     const Entry *before = NULL;
     INGOT_TRY(state_entry(ancestry->lake, newer->key, newer->previous, &before));
-    const char *former = ingot_value_get_text(ingot_value_item(names, ingot_value_count(names) - 1), "name");
+    const char *former =
+        ingot_value_get_text(ingot_value_item(names, ingot_value_count(names) - 1), "name");
     if (former && (!before->name || before->dropped)) {
         /* It has moved here only if this commit took it from there. */
         g_autofree char *key = table_key(former);
@@ -67,7 +72,8 @@ static IngotError *find_older(Ancestry *ancestry, const Entry **older)
         INGOT_TRY(state_commit(ancestry->lake, ancestry->commit, &commit));
         const Entry *left = entry_among(&commit->tables, key);
         INGOT_TRY(state_entry(ancestry->lake, key, left->dropped ? left->previous : 0, &before));
-        bool moved = before->name && !before->dropped && count_of(before->formerly, "tables") + 1 == ingot_value_count(names);
+        bool moved = before->name && !before->dropped &&
+                     count_of(before->formerly, "tables") + 1 == ingot_value_count(names);
         *older = moved ? before : NULL;
         ancestry->commit = left->previous;
         return NULL;
@@ -102,7 +108,8 @@ static IngotError *step_back(Ancestry *ancestry)
     return NULL;
 }
 
-IngotError *ancestry_seek(Ancestry *ancestry, const char *name, int64_t version, const IngotValue *formerly, bool *found)
+IngotError *ancestry_seek(Ancestry *ancestry, const char *name, int64_t version,
+                          const IngotValue *formerly, bool *found)
 {
     *found = false;
     while (!ancestry->ended) {
@@ -111,7 +118,8 @@ IngotError *ancestry_seek(Ancestry *ancestry, const char *name, int64_t version,
         int64_t at = entry ? entry->numbers.version : now->numbers.version;
         /* `renamed_from` changes names, and makes no version. */
         *found = at == version && same_name(entry ? entry->name : now->name, name) &&
-                 count_of(entry ? entry->formerly : now->formerly, "columns") == count_of(formerly, "columns");
+                 count_of(entry ? entry->formerly : now->formerly, "columns") ==
+                     count_of(formerly, "columns");
         if (*found || at < version) {
             break;
         }

@@ -2,7 +2,8 @@
  * its notes what it was made from, also where there is no policy yet. */
 #include "internal.h"
 
-static IngotError *check(const Session *session, const IngotValue *document, const char *table, const IngotValue *made_from)
+static IngotError *check(const Session *session, const IngotValue *document, const char *table,
+                         const IngotValue *made_from)
 {
     if (!ingot_value_count(document)) {
         return NULL;
@@ -24,17 +25,20 @@ static bool add_once(IngotValue *map, const char *key, const char *name)
 
 /* Adds another table, or a column of one, to a list in `map`. If that was made by hand it may go at
  * any time, so its own sources are added too. */
-static IngotError *add_source(Lake *lake, const char *own, const char *source, IngotValue *map, const char *key)
+static IngotError *add_source(Lake *lake, const char *own, const char *source, IngotValue *map,
+                              const char *key)
 {
     g_auto(GStrv) parts = g_strsplit(source, ".", 3);
     g_autofree char *name = g_strjoin(".", parts[0], parts[1], NULL);
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(table_or_view(lake, name, &table));
-    if (!table || (same_name(name, own) && (!parts[2] || same_name(parts[2], key))) || !add_once(map, key, source)) {
+    if (!table || (same_name(name, own) && (!parts[2] || same_name(parts[2], key))) ||
+        !add_once(map, key, source)) {
         return NULL;
     }
     const IngotValue *declared = table->notes.declared;
-    EACH (further, parts[2] ? get_by_name(ingot_value_get(declared, "lineage"), parts[2]) : ingot_value_get(declared, "reads")) {
+    EACH (further, parts[2] ? get_by_name(ingot_value_get(declared, "lineage"), parts[2])
+                            : ingot_value_get(declared, "reads")) {
         add_once(map, key, ingot_value_text(further));
     }
     return NULL;
@@ -51,11 +55,13 @@ static IngotError *note_sources(Lake *lake, const IngotTable *table, const Ingot
     }
     EACH (sources, columns) {
         EACH (source, sources) {
-            INGOT_TRY(add_source(lake, table->name, ingot_value_text(source), noted, KEY(sources, columns)));
+            INGOT_TRY(add_source(lake, table->name, ingot_value_text(source), noted,
+                                 KEY(sources, columns)));
         }
     }
     bool any = ingot_value_get(declared, "reads") || ingot_value_count(noted);
-    return any && !notes_equal(&notes, &table->notes) ? lake_set_notes(lake, table->name, &notes) : NULL;
+    return any && !notes_equal(&notes, &table->notes) ? lake_set_notes(lake, table->name, &notes)
+                                                      : NULL;
 }
 
 IngotError *by_hand_written(const Build *build)
@@ -80,7 +86,8 @@ static IngotError *move_sources(Lake *lake, const char *name, const char *from, 
 {
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(lake_table(lake, name, &table));
-    const IngotValue *sources = get_by_name(ingot_value_get(table->notes.declared, "lineage"), from);
+    const IngotValue *sources =
+        get_by_name(ingot_value_get(table->notes.declared, "lineage"), from);
     if (!sources || !to) {
         return NULL;
     }

@@ -3,7 +3,8 @@
  * be seen, and the planner takes the whole for a table. */
 #include "internal.h"
 
-/* Stands in for a count that would tell of hidden rows. A large one is the safer guess for a join. */
+/* Stands in for a count that would tell of hidden rows. A large one is the safer guess for a join.
+ */
 #define SOME_ROWS 1000000
 
 /* The columns as stored and as masked go by names that no rule can have meant. */
@@ -24,17 +25,20 @@ static IngotError *no_such_table(Session *session, const char *name)
 {
     g_autoptr(GPtrArray) names = NULL;
     INGOT_TRY(sight_list(session, &names));
-    return ingot_error_usage(ingot_error_suggest(ingot_error("there is no table \"%s\"", name), name,
-                                                 (const char *const *)names->pdata, names->len));
+    return ingot_error_usage(ingot_error_suggest(ingot_error("there is no table \"%s\"", name),
+                                                 name, (const char *const *)names->pdata,
+                                                 names->len));
 }
 
 /* In place of an error, which is consumed, that might name what is hidden. */
 static IngotError *cannot_apply(const Guarded *guarded, IngotError *error)
 {
     ingot_error_free(error);
-    return ingot_error_hint(ingot_error("permission denied: the policy of the role %s does not fit %s",
-                                        guarded->viewer->given->role, ingot_option_text(guarded->bind, "table")),
-                            "something that it needs is missing from that version, the lake, the environment or the user's attributes");
+    return ingot_error_hint(
+        ingot_error("permission denied: the policy of the role %s does not fit %s",
+                    guarded->viewer->given->role, ingot_option_text(guarded->bind, "table")),
+        "something that it needs is missing from that version, the lake, the environment or the "
+        "user's attributes");
 }
 
 static IngotError *bind_read(Guarded *guarded, const IngotValue *ranges)
@@ -51,7 +55,8 @@ static IngotError *bind_read(Guarded *guarded, const IngotValue *ranges)
 static void name_as(Guarded *guarded, const Ancestry *ancestry, const IngotSchema *schema)
 {
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        g_ptr_array_add(guarded->today, g_strdup(ancestry_name(ancestry, ingot_schema_name(schema, i))));
+        g_ptr_array_add(guarded->today,
+                        g_strdup(ancestry_name(ancestry, ingot_schema_name(schema, i))));
     }
 }
 
@@ -74,7 +79,9 @@ static void keep_alike(Guarded *guarded, const Ancestry *ancestry, const IngotTa
     for (size_t i = 0; i < guarded->today->len; i++) {
         const char *column = ingot_schema_name(guarded->read->output, i);
         const char *today = guarded->today->pdata[i];
-        if (today && (has_column(version->schema, column) ? g_strcmp0(today, ancestry_name(ancestry, column)) != 0 : is_in_use(guarded, today))) {
+        if (today && (has_column(version->schema, column)
+                          ? g_strcmp0(today, ancestry_name(ancestry, column)) != 0
+                          : is_in_use(guarded, today))) {
             g_free(g_steal_pointer(&guarded->today->pdata[i]));
         }
     }
@@ -88,19 +95,23 @@ static IngotError *name_columns(Guarded *guarded, size_t first)
     const GPtrArray *inputs = build_of(guarded->bind)->inputs;
     const IngotTable *shown = sight->is_view ? NULL : ((const Input *)inputs->pdata[first])->table;
     if (!shown || shown->numbers.version == 0) {
-        name_as(guarded, &(Ancestry){.now = sight->now, .names = sight->names}, shown ? shown->schema : guarded->read->output);
+        name_as(guarded, &(Ancestry){.now = sight->now, .names = sight->names},
+                shown ? shown->schema : guarded->read->output);
         return NULL;
     }
     g_auto(Ancestry) ancestry = {.lake = guarded->viewer->today, .now = sight->now};
     for (size_t i = inputs->len; i > first; i--) {
-        const IngotTable *version = i == inputs->len ? shown : ((const Input *)inputs->pdata[i])->table;
+        const IngotTable *version =
+            i == inputs->len ? shown : ((const Input *)inputs->pdata[i])->table;
         bool found = true;
         if (version->numbers.rows || version == shown) {
-            INGOT_TRY(ancestry_seek(&ancestry, version->name, version->numbers.version, version->formerly, &found));
+            INGOT_TRY(ancestry_seek(&ancestry, version->name, version->numbers.version,
+                                    version->formerly, &found));
         }
         if (!found) {
-            return ingot_error("permission denied: version %jd is of an earlier table than today's %s",
-                               (intmax_t)version->numbers.version, sight->table->name);
+            return ingot_error(
+                "permission denied: version %jd is of an earlier table than today's %s",
+                (intmax_t)version->numbers.version, sight->table->name);
         }
         if (i == inputs->len) {
             name_as(guarded, &ancestry, shown->schema);
@@ -113,7 +124,9 @@ static IngotError *name_columns(Guarded *guarded, size_t first)
 
 static Showing showing(const Guarded *guarded, size_t column)
 {
-    return column < guarded->today->len ? grant_showing(&guarded->sight->grant, guarded->today->pdata[column]) : COLUMN_SHOWN;
+    return column < guarded->today->len
+               ? grant_showing(&guarded->sight->grant, guarded->today->pdata[column])
+               : COLUMN_SHOWN;
 }
 
 static size_t find_today(const Guarded *guarded, const char *name)
@@ -138,7 +151,8 @@ static IngotValue *usable_ranges(const Guarded *guarded)
     }
     IngotValue *usable = ingot_value_new(INGOT_VALUE_LIST);
     EACH (range, whole ? NULL : ingot_option(guarded->bind, "ranges")) {
-        size_t column = ingot_schema_find(guarded->read->output, ingot_value_get_text(range, "column"));
+        size_t column =
+            ingot_schema_find(guarded->read->output, ingot_value_get_text(range, "column"));
         if (column < guarded->today->len && showing(guarded, column) == COLUMN_SHOWN) {
             ingot_value_append(usable, ingot_value_copy(range));
         }
@@ -146,11 +160,13 @@ static IngotValue *usable_ranges(const Guarded *guarded)
     return usable;
 }
 
-static void add_bound(Pipeline *holder, GString *condition, const IngotSchema *schema, const IngotValue *range, bool high)
+static void add_bound(Pipeline *holder, GString *condition, const IngotSchema *schema,
+                      const IngotValue *range, bool high)
 {
     const char *column = ingot_value_get_text(range, "column");
     const char *text = ingot_value_get_text(range, high ? "high" : "low");
-    g_autoptr(IngotColumn) bound = column_parse(ingot_schema_type(schema, ingot_schema_find(schema, column)), text);
+    g_autoptr(IngotColumn) bound =
+        column_parse(ingot_schema_type(schema, ingot_schema_find(schema, column)), text);
     if (!ingot_column_is_null(bound, 0)) {
         char *name = g_strdup_printf("bound%zu", ingot_value_count(holder->parameters));
         g_autofree char *quoted = ingot_sql_name(column);
@@ -164,7 +180,8 @@ static void add_bound(Pipeline *holder, GString *condition, const IngotSchema *s
  * can show that, all rows outside the ranges go. */
 static IngotError *keep_in_ranges(Guarded *guarded, const IngotValue *ranges)
 {
-    Pipeline *holder = ingot_bind_keep(guarded->bind, pipeline_new(), (GDestroyNotify)ingot_pipeline_free);
+    Pipeline *holder =
+        ingot_bind_keep(guarded->bind, pipeline_new(), (GDestroyNotify)ingot_pipeline_free);
     g_autoptr(GString) condition = g_string_new("true");
     EACH (range, ranges) {
         add_bound(holder, condition, guarded->read->output, range, false);
@@ -173,14 +190,16 @@ static IngotError *keep_in_ranges(Guarded *guarded, const IngotValue *ranges)
     IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(options, "condition", condition->str);
     guarded->session->pipeline = holder;
-    INGOT_TRY(ingot_bind_stage(guarded->bind, "filter", options, &guarded->read, 1, &guarded->last));
+    INGOT_TRY(
+        ingot_bind_stage(guarded->bind, "filter", options, &guarded->read, 1, &guarded->last));
     ingot_node_allow_narrowing(guarded->last);
     return NULL;
 }
 
 /* ---- Rules ---- */
 
-/* The stored columns and the masks so far, then the stored ones under the names that a rule knows. */
+/* The stored columns and the masks so far, then the stored ones under the names that a rule knows.
+ */
 static void name_for_rule(Guarded *guarded, const IngotValue *rule)
 {
     const IngotSchema *schema = guarded->last->output;
@@ -215,9 +234,10 @@ static IngotError *apply_rule(Guarded *guarded, const IngotValue *rule)
     EACH (mask, masks) {
         size_t column = find_today(guarded, rule_column(rule, KEY(mask, masks)));
         if (column != INGOT_NO_COLUMN && showing(guarded, column) == COLUMN_MASKED) {
-            g_string_append_printf(items, ", CAST((%s\n) AS %s) AS `" MASKED "`",
-                                   ingot_value_text(mask) ? ingot_value_text(mask) : "NULL",
-                                   ingot_type_name(ingot_schema_type(guarded->read->output, column)), column);
+            g_string_append_printf(
+                items, ", CAST((%s\n) AS %s) AS `" MASKED "`",
+                ingot_value_text(mask) ? ingot_value_text(mask) : "NULL",
+                ingot_type_name(ingot_schema_type(guarded->read->output, column)), column);
         }
     }
     if (!items->len && !ingot_value_get(rule, "rows")) {
@@ -225,14 +245,17 @@ static IngotError *apply_rule(Guarded *guarded, const IngotValue *rule)
     }
     name_for_rule(guarded, rule);
     INGOT_TRY(recall_pipeline(guarded->bind, rule, &guarded->session->pipeline));
-    return rule_bind(guarded->bind, ingot_value_get_text(rule, "table"), ingot_value_get(rule, "rows"), items->str, &guarded->last);
+    return rule_bind(guarded->bind, ingot_value_get_text(rule, "table"),
+                     ingot_value_get(rule, "rows"), items->str, &guarded->last);
 }
 
 static IngotNode *show(const Guarded *guarded)
 {
     const Sight *sight = guarded->sight;
     const IngotSchema *stored = guarded->read->output;
-    Passing passing = sight->is_view ? PASS_COMPUTED : sight->grant.restricts_rows ? PASS_USED_VALUES : PASS_AS_IT_IS;
+    Passing passing = sight->is_view                ? PASS_COMPUTED
+                      : sight->grant.restricts_rows ? PASS_USED_VALUES
+                                                    : PASS_AS_IT_IS;
     IngotNode *screen = screen_new(guarded->bind, guarded->last);
     for (size_t i = 0; i < ingot_schema_count(stored); i++) {
         g_autofree char *masked = g_strdup_printf(MASKED, i);
@@ -240,7 +263,8 @@ static IngotNode *show(const Guarded *guarded)
         if (how == COLUMN_SHOWN) {
             screen_pass(screen, i, ingot_schema_name(stored, i), passing);
         } else if (how == COLUMN_MASKED) {
-            screen_pass(screen, ingot_schema_find(guarded->last->output, masked), ingot_schema_name(stored, i), PASS_COMPUTED);
+            screen_pass(screen, ingot_schema_find(guarded->last->output, masked),
+                        ingot_schema_name(stored, i), PASS_COMPUTED);
         }
     }
     screen->options = ingot_value_copy(guarded->bind->node->options);
@@ -268,7 +292,8 @@ static IngotError *bind_guarded(Guarded *guarded)
     size_t first_input = build_of(bind)->inputs->len;
     IngotError *error = bind_read(guarded, NULL);
     /* A view's own stages have a node before they can fail. */
-    INGOT_TRY(error && sight->is_view && nodes->len > first_node + 1 ? cannot_apply(guarded, error) : error);
+    INGOT_TRY(error && sight->is_view && nodes->len > first_node + 1 ? cannot_apply(guarded, error)
+                                                                     : error);
     INGOT_TRY(name_columns(guarded, first_input));
     g_autoptr(IngotValue) ranges = usable_ranges(guarded);
     if (ingot_value_count(ranges)) {
@@ -304,16 +329,38 @@ static IngotError *bind_granted(Guarded *guarded)
     struct Statement *statement = g_steal_pointer(&session->statement);
     Pipeline *pipeline = g_steal_pointer(&session->pipeline);
     Lake *lake = session->lake;
+    const char *zone = g_steal_pointer(&build->time_zone);
     IngotValue *records = build->records;
     build->records = ingot_value_new(INGOT_VALUE_MAP);
     IngotError *error = guarded->sight ? bind_guarded(guarded) : bind_read(guarded, NULL);
     set_tree(&build->records, records);
+    build->time_zone = zone;
     session->lake = lake;
     session->pipeline = pipeline;
     session->statement = statement;
     session->viewer = viewer;
     ingot_bind_become(guarded->bind, guarded->last ? guarded->last : guarded->read);
     return error;
+}
+
+static IngotError *guard_control(Guarded *guarded, const char *name)
+{
+    IngotBind *bind = guarded->bind;
+    g_auto(Grant) grant =
+        grant_find(guarded->viewer->document, guarded->viewer->given->role, name, false);
+    bool granted = grant.granted || same_name(name, INGOT_VISIBLE_TABLES) ||
+                   same_name(name, INGOT_VISIBLE_VERSIONS);
+    if (!granted || ingot_option(bind, "version") || ingot_option(bind, "at") ||
+        ingot_option(bind, "tag") || ingot_option(bind, "from")) {
+        return no_such_table(guarded->session, name);
+    }
+    g_autoptr(IngotTable) own = NULL;
+    INGOT_TRY(listing_table(guarded->session, name, &own));
+    if (!own) {
+        return bind_granted(guarded);
+    }
+    ingot_bind_become(bind, bind_scan(bind, own, ingot_scan_new(own), ingot_table_rows(own)));
+    return NULL;
 }
 
 static IngotError *guard_read(IngotBind *bind)
@@ -326,15 +373,7 @@ static IngotError *guard_read(IngotBind *bind)
         return ingot_error_denied("read the ids of rows");
     }
     if (control_is_table(name) && !is_state(name)) {
-        g_autoptr(IngotTable) own = NULL;
-        INGOT_TRY(listing_table(session, name, &own));
-        if (own) {
-            ingot_bind_become(bind, bind_scan(bind, own, ingot_scan_new(own), ingot_table_rows(own)));
-            return NULL;
-        }
-        g_auto(Grant) grant = grant_find(session->viewer->document, session->viewer->given->role, name, false);
-        bool is_latest = !ingot_option(bind, "version") && !ingot_option(bind, "at") && !ingot_option(bind, "tag") && !ingot_option(bind, "from");
-        return grant.granted && is_latest ? bind_granted(&guarded) : no_such_table(session, name);
+        return guard_control(&guarded, name);
     }
     g_auto(Sight) sight = {0};
     INGOT_TRY(sight_find(session, name, &sight));
@@ -348,7 +387,8 @@ static IngotError *guard_read(IngotBind *bind)
 IngotError *guard_stage(IngotNode *node)
 {
     const Viewer *viewer = build_of(&node->bind)->session->viewer;
-    if (!node->plugin->shipped || node->flags & INGOT_INGESTS || (node->flags & INGOT_SINK && !viewer->given->exports)) {
+    if (!node->plugin->shipped || node->flags & INGOT_INGESTS ||
+        (node->flags & INGOT_SINK && !viewer->given->exports)) {
         return ingot_error_denied("run this stage");
     }
     if (!g_str_equal(node->plugin->descriptor.name, "read")) {

@@ -4,8 +4,8 @@
  *     tables: by each table's name as it is written there, the one that it has now
  *     roles: by name, with `read` and `reveal` as they are written, the `attributes` that a user
  *         needs, and by table its
- *       rules: `table`, `rows`, `hide` and `mask` as written, and what they have `used` of the pipeline
- *         names: by each column that they name, what it is called now; null once it is dropped
+ *       rules: `table`, `rows`, `hide` and `mask` as written, and what they have `used` of the
+ * pipeline names: by each column that they name, what it is called now; null once it is dropped
  *         renames: how many of those in the table's `formerly` that allows for
  *         needs: by each table that a subquery reads, its columns there
  *         whole: a mask looks at other rows, so none may be skipped
@@ -29,16 +29,17 @@
 
 /* A table, or else the state that stands for a view; or NULL. */
 IngotError *table_or_view(Lake *lake, const char *name, IngotTable **table);
-char *shown_name(const IngotTable *table);    /* of one of those */
+char *shown_name(const IngotTable *table);     /* of one of those */
 bool is_view_by_hand(const IngotTable *table); /* likewise */
 bool is_written_beside(const IngotTable *table);
 
-IngotError *policies_state(Lake *lake, IngotTable **state); /* its notes declare the document */
+IngotError *policies_state(Lake *lake, IngotTable **state);   /* its notes declare the document */
 IngotError *policies_read(Lake *lake, IngotValue **document); /* a copy, or an empty one */
 IngotError *policies_write(Lake *lake, const IngotValue *document);
 /* Each follows a rename. `to` is NULL for a column that is dropped. */
 void policies_move_table(IngotValue *document, const char *from, const char *to);
-void policies_move_column(IngotValue *document, const char *table, const char *from, const char *to);
+void policies_move_column(IngotValue *document, const char *table, const char *from,
+                          const char *to);
 IngotError *policies_follow_columns(IngotValue *document, Lake *lake); /* by `renamed_from` */
 
 /* What all policies together say of one role and table. */
@@ -67,10 +68,12 @@ const char *rule_column(const IngotValue *rule, const char *written); /* its nam
 
 /* Checks the rule that a pipeline has written for a table, and adds what the lake keeps with it.
  * `earlier` is the one that was committed, or NULL. */
-IngotError *rule_compile(Session *session, const char *table, const char *written, const IngotValue *earlier, IngotValue *rule);
+IngotError *rule_compile(Session *session, const char *table, const char *written,
+                         const IngotValue *earlier, IngotValue *rule);
 bool names_word(const IngotValue *value, const char *word); /* in a key or a text */
 /* Binds a query of the rows of `*node` that the rule lets through, with these further `items`. */
-IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition, const char *items, IngotNode **node);
+IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition,
+                      const char *items, IngotNode **node);
 
 /* ---- lineage.c ---- */
 
@@ -100,7 +103,8 @@ void lineage_add(Lineage *lineage, const char *table, const IngotValue *made_fro
 
 /* Finds what reaches a role that is to be kept from it: in the table `only`, which a statement has
  * changed, or with NULL in all that concerns the session's pipeline. */
-IngotError *leaks_check(const Session *session, const IngotValue *document, const Lineage *lineage, const char *only);
+IngotError *leaks_check(const Session *session, const IngotValue *document, const Lineage *lineage,
+                        const char *only);
 
 /* ---- ancestry.c ---- */
 
@@ -115,7 +119,8 @@ typedef struct {
 } Ancestry;
 
 /* Whether it comes to that state, which is no later than the last one sought. */
-IngotError *ancestry_seek(Ancestry *ancestry, const char *name, int64_t version, const IngotValue *formerly, bool *found);
+IngotError *ancestry_seek(Ancestry *ancestry, const char *name, int64_t version,
+                          const IngotValue *formerly, bool *found);
 const char *ancestry_name(const Ancestry *ancestry, const char *column); /* today's, or NULL */
 void ancestry_clear(Ancestry *ancestry);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ancestry, ancestry_clear)
@@ -151,7 +156,10 @@ IngotError *sight_list(Session *session, GPtrArray **names); /* sorted */
 
 /* ---- listing.c ---- */
 
-/* INGOT_VISIBLE_TABLES and the like; `*table` stays NULL for any other name. */
+#define MEASURES_TABLE "metadata.measures"
+
+/* That and INGOT_VISIBLE_TABLES and the like, with what the viewer may see; `*table` stays NULL for
+ * any other name. */
 IngotError *listing_table(Session *session, const char *name, IngotTable **table);
 
 /* ---- screen.c ---- */

@@ -38,7 +38,8 @@ static const Grant *grant_of(const Search *search, const Vertex *table)
 static bool is_protected(const Search *search, const Vertex *vertex)
 {
     const Grant *grant = grant_of(search, vertex->table);
-    return vertex->column ? grant_showing(grant, vertex->column) != COLUMN_SHOWN : grant->restricts_rows;
+    return vertex->column ? grant_showing(grant, vertex->column) != COLUMN_SHOWN
+                          : grant->restricts_rows;
 }
 
 static void reach(Walk *walk, const Vertex *vertex, const Vertex *before)
@@ -63,18 +64,23 @@ static void spread(Walk *walk, bool back)
 static char *path_to(const Walk *walk, const Vertex *vertex)
 {
     GString *path = g_string_new(vertex->name);
-    for (const Vertex *before; (before = g_hash_table_lookup(walk->before, vertex)); vertex = before) {
+    for (const Vertex *before; (before = g_hash_table_lookup(walk->before, vertex));
+         vertex = before) {
         guint place = 0;
         g_ptr_array_find(walk->reached, vertex, &place);
-        g_string_prepend(g_string_prepend(path, place < walk->sources ? " <- " : " -> "), before->name);
+        g_string_prepend(g_string_prepend(path, place < walk->sources ? " <- " : " -> "),
+                         before->name);
     }
     return g_string_free(path, false);
 }
 
-static bool is_revealed(const Search *search, const char *table, const char *source, const char *column)
+static bool is_revealed(const Search *search, const char *table, const char *source,
+                        const char *column)
 {
     EACH (policy, ingot_value_get(search->document, "policies")) {
-        const IngotValue *columns = get_by_name(get_by_name(ingot_value_get(policy_role(policy, search->role), "reveal"), table), source);
+        const IngotValue *columns = get_by_name(
+            get_by_name(ingot_value_get(policy_role(policy, search->role), "reveal"), table),
+            source);
         if (columns && (!column || list_has_name(columns, column))) {
             return true;
         }
@@ -83,9 +89,11 @@ static bool is_revealed(const Search *search, const char *table, const char *sou
 }
 
 /* `column` may be NULL. Returns where its path belongs, or NULL if none is wanted. */
-static IngotValue *note(const Search *search, const char *table, const Vertex *source, const char *column)
+static IngotValue *note(const Search *search, const char *table, const Vertex *source,
+                        const char *column)
 {
-    IngotValue *columns = value_child(value_child(search->found, table, INGOT_VALUE_MAP), source->name, INGOT_VALUE_LIST);
+    IngotValue *columns = value_child(value_child(search->found, table, INGOT_VALUE_MAP),
+                                      source->name, INGOT_VALUE_LIST);
     if (column) {
         value_append_text(columns, column);
     }
@@ -102,7 +110,8 @@ static void note_metadata(const Search *search, const Vertex *source)
     EACH (policy, ingot_value_get(search->document, "policies")) {
         EACH (item, ingot_value_get(policy_role(policy, search->role), "read")) {
             g_autofree char *name = table_key(ingot_value_text(item));
-            bool tells = g_str_equal(name, "metadata") || control_is_table(name);
+            bool tells = g_str_equal(name, "metadata") ||
+                         (control_is_table(name) && !g_str_equal(name, MEASURES_TABLE));
             IngotValue *paths = tells ? note(search, name, source, NULL) : NULL;
             if (paths) {
                 g_autofree char *path = g_strjoin(" -> ", source->name, name, NULL);
@@ -121,7 +130,8 @@ static void follow(const Search *search, const Vertex *source)
     for (size_t i = 0; i < source->columns->len; i++) {
         reach(&walk, source->columns->pdata[i], NULL);
     }
-    /* A quarantine's column is protected for its owner's sake, and `_raw_record` has all of those. */
+    /* A quarantine's column is protected for its owner's sake, and `_raw_record` has all of those.
+     */
     if (source->column && !source->table->is_beside) {
         spread(&walk, true);
     }
@@ -129,7 +139,8 @@ static void follow(const Search *search, const Vertex *source)
     spread(&walk, false);
     for (size_t i = 0; i < reached->len; i++) {
         const Vertex *vertex = reached->pdata[i];
-        if (!vertex->table || !grant_of(search, vertex->table)->granted || is_protected(search, vertex) ||
+        if (!vertex->table || !grant_of(search, vertex->table)->granted ||
+            is_protected(search, vertex) ||
             (!source->column && is_protected(search, vertex->table))) {
             continue;
         }
@@ -148,7 +159,8 @@ static void append_name(GString *line, const char *name)
 {
     g_autoptr(IngotValue) text = ingot_value_new_text(name);
     g_autofree char *quoted = ingot_value_to_json(text);
-    g_string_append(line, g_regex_match_simple("^[\\w.]+$", name, 0, 0) ? name : g_strchomp(quoted));
+    g_string_append(line,
+                    g_regex_match_simple("^[\\w.]+$", name, 0, 0) ? name : g_strchomp(quoted));
 }
 
 /* All that the table carries, so that the line can take the place of an earlier one. */
@@ -167,22 +179,32 @@ static char *reveal_line(const char *table, const IngotValue *sources)
     return g_string_free(g_string_append_c(line, '}'), false);
 }
 
-static IngotError *leak_error(const Search *search, const char *table, const IngotValue *paths, bool by_hand)
+static IngotError *leak_error(const Search *search, const char *table, const IngotValue *paths,
+                              bool by_hand)
 {
     g_autoptr(GString) ways = g_string_new(NULL);
     EACH (path, paths) {
         const char *source = KEY(path, paths);
-        g_string_append_printf(ways, "%s%s%s (%s)", path_at ? " and " : "", is_state(source) ? "" : "rows of ", source, ingot_value_text(path));
+        g_string_append_printf(ways, "%s%s%s (%s)", path_at ? " and " : "",
+                               is_state(source) ? "" : "rows of ", source, ingot_value_text(path));
     }
-    IngotError *error = ingot_error("the role %s can read %s, which %s what is kept from it: %s", search->role, table, by_hand ? "would show" : "shows", ways->str);
+    IngotError *error =
+        ingot_error("the role %s can read %s, which %s what is kept from it: %s", search->role,
+                    table, by_hand ? "would show" : "shows", ways->str);
     g_autofree char *line = reveal_line(table, ingot_value_get(search->found, table));
-    return ingot_error_hint(error, "%sprotect it too, or if it may be seen, put this under the role's `reveal`: %s",
-                            by_hand ? "write it to a layer that the role cannot read; then in the pipeline grant it, and " : "", line);
+    return ingot_error_hint(
+        error, "%sprotect it too, or if it may be seen, put this under the role's `reveal`: %s",
+        by_hand
+            ? "write it to a layer that the role cannot read; then in the pipeline grant it, and "
+            : "",
+        line);
 }
 
-static IngotError *check_role(const Session *session, const IngotValue *document, const Lineage *lineage, const char *role, const char *only)
+static IngotError *check_role(const Session *session, const IngotValue *document,
+                              const Lineage *lineage, const char *role, const char *only)
 {
-    g_autoptr(GHashTable) grants = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)grant_free);
+    g_autoptr(GHashTable) grants =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)grant_free);
     g_autoptr(IngotValue) found = ingot_value_new(INGOT_VALUE_MAP);
     g_autoptr(IngotValue) tables = ingot_value_new(INGOT_VALUE_MAP);
     Search search = {document, role, grants, found, tables};
@@ -196,18 +218,22 @@ static IngotError *check_role(const Session *session, const IngotValue *document
         const IngotValue *paths = get_by_name(tables, only);
         return paths ? leak_error(&search, only, paths, true) : NULL;
     }
-    const IngotValue *own = get_by_name(ingot_value_get(session->pipeline->document, "access"), role);
+    const IngotValue *own =
+        get_by_name(ingot_value_get(session->pipeline->document, "access"), role);
     EACH (paths, tables) {
         const Table *producer = plan_producer(session, KEY(paths, tables));
         if (own || producer) {
             IngotError *error = leak_error(&search, KEY(paths, tables), paths, false);
-            INGOT_TRY(mistakes_take(session->mistakes, ingot_error_usage(ingot_error_at_key(error, own ? own : producer->definition))));
+            INGOT_TRY(mistakes_take(
+                session->mistakes,
+                ingot_error_usage(ingot_error_at_key(error, own ? own : producer->definition))));
         }
     }
     return NULL;
 }
 
-IngotError *leaks_check(const Session *session, const IngotValue *document, const Lineage *lineage, const char *only)
+IngotError *leaks_check(const Session *session, const IngotValue *document, const Lineage *lineage,
+                        const char *only)
 {
     g_autoptr(GHashTable) checked = text_set_new();
     g_autofree char *key = only ? table_key(only) : NULL;

@@ -25,7 +25,10 @@ static Vertex *vertex_of(Lineage *lineage, const char *name)
     Vertex *vertex = g_hash_table_lookup(lineage->by_name, key);
     if (!vertex) {
         vertex = g_new(Vertex, 1);
-        *vertex = (Vertex){.name = g_steal_pointer(&key), .from = g_ptr_array_new(), .to = g_ptr_array_new(), .columns = g_ptr_array_new()};
+        *vertex = (Vertex){.name = g_steal_pointer(&key),
+                           .from = g_ptr_array_new(),
+                           .to = g_ptr_array_new(),
+                           .columns = g_ptr_array_new()};
         g_hash_table_insert(lineage->by_name, vertex->name, vertex);
         g_ptr_array_add(lineage->vertices, vertex);
     }
@@ -78,7 +81,8 @@ void lineage_add(Lineage *lineage, const char *table, const IngotValue *made_fro
     }
     EACH (sources, columns) {
         EACH (source, sources) {
-            join(vertex_of(lineage, ingot_value_text(source)), column_of(lineage, own, KEY(sources, columns)));
+            join(vertex_of(lineage, ingot_value_text(source)),
+                 column_of(lineage, own, KEY(sources, columns)));
         }
     }
 }
@@ -95,7 +99,8 @@ typedef struct {
 static bool is_opaque(const IngotNode *node, const OutputColumn *output)
 {
     bool is_known_sink = node->flags & INGOT_SINK && node->plugin->shipped;
-    return !(node->flags & INGOT_PRUNES) && !is_known_sink && (!output->sources->len || node->flags & INGOT_INGESTS);
+    return !(node->flags & INGOT_PRUNES) && !is_known_sink &&
+           (!output->sources->len || node->flags & INGOT_INGESTS);
 }
 
 static void ascend(const Ascent *ascent, const IngotNode *node, size_t column)
@@ -106,7 +111,8 @@ static void ascend(const Ascent *ascent, const IngotNode *node, size_t column)
         return;
     }
     if (node->source || (node->flags & INGOT_INGESTS && !node_input(node, 0))) {
-        g_autofree char *source = node->source ? g_strjoin(".", node->source, name, NULL) : g_strdup_printf(LOADED, name, ascent->table);
+        g_autofree char *source = node->source ? g_strjoin(".", node->source, name, NULL)
+                                               : g_strdup_printf(LOADED, name, ascent->table);
         value_append_text(ascent->sources, source);
     }
     for (size_t i = 0; i < output->sources->len; i++) {
@@ -114,7 +120,8 @@ static void ascend(const Ascent *ascent, const IngotNode *node, size_t column)
         ascend(ascent, node_input(node, source.port), source.column);
     }
     for (size_t port = 0; is_opaque(node, output) && port < node->inputs->len; port++) {
-        for (size_t i = 0; node_input(node, port) && i < node_input(node, port)->columns->len; i++) {
+        for (size_t i = 0; node_input(node, port) && i < node_input(node, port)->columns->len;
+             i++) {
             ascend(ascent, node_input(node, port), i);
         }
     }
@@ -140,7 +147,10 @@ IngotValue *lineage_of_build(const Build *build, const char *table)
     const IngotNode *last = build->graph->last;
     for (size_t i = 0; i < ingot_schema_count(last->output); i++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-        ascend(&(Ascent){table, seen, value_child(columns, ingot_schema_name(last->output, i), INGOT_VALUE_LIST)}, last, i);
+        ascend(
+            &(Ascent){table, seen,
+                      value_child(columns, ingot_schema_name(last->output, i), INGOT_VALUE_LIST)},
+            last, i);
     }
     return made_from;
 }
@@ -153,7 +163,8 @@ static bool has_opaque_stage(const Session *session, const IngotValue *stages, b
     bool found = false;
     for (size_t i = 1; i < ingot_value_count(stages); i++) {
         const Plugin *plugin = NULL;
-        ingot_error_free(plugin_set_load(session->plugins, stage_name(ingot_value_item(stages, i)), &plugin));
+        ingot_error_free(
+            plugin_set_load(session->plugins, stage_name(ingot_value_item(stages, i)), &plugin));
         const IngotPlugin *stage = plugin ? &plugin->descriptor : NULL;
         found |= any ? stage && stage->flags & INGOT_INGESTS
                      : !stage || (stage->process && !(stage->flags & (INGOT_PRUNES | INGOT_SINK)));
@@ -161,7 +172,8 @@ static bool has_opaque_stage(const Session *session, const IngotValue *stages, b
     return found;
 }
 
-static void add_noted(const Session *session, Lineage *lineage, Vertex *table, const IngotTable *stored)
+static void add_noted(const Session *session, Lineage *lineage, Vertex *table,
+                      const IngotTable *stored)
 {
     const Notes *notes = &stored->notes;
     g_autoptr(IngotValue) made_from = ingot_value_new(INGOT_VALUE_MAP);
@@ -175,10 +187,12 @@ static void add_noted(const Session *session, Lineage *lineage, Vertex *table, c
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     EACH (sources, notes->lineage) {
         EACH (source, sources) {
-            /* A source's column is noted after the stage's name, and a table's after the table's. */
+            /* A source's column is noted after the stage's name, and a table's after the table's.
+             */
             g_auto(GStrv) parts = g_strsplit(ingot_value_text(source), ".", 3);
             g_autofree char *input = g_strjoin(".", parts[0], parts[1], NULL);
-            g_autofree char *loaded = g_strdup_printf(LOADED, strchr(ingot_value_text(source), '.') + 1, table->name);
+            g_autofree char *loaded =
+                g_strdup_printf(LOADED, strchr(ingot_value_text(source), '.') + 1, table->name);
             bool is_read = parts[2] && vertex_of(lineage, input)->table;
             g_ptr_array_add(all, vertex_of(lineage, is_read ? ingot_value_text(source) : loaded));
             join(all->pdata[all->len - 1], column_of(lineage, table, KEY(sources, notes->lineage)));
@@ -194,7 +208,8 @@ static void add_noted(const Session *session, Lineage *lineage, Vertex *table, c
     bool omits = has_opaque_stage(session, notes->stages, false);
     for (size_t i = 0; i < table->columns->len; i++) {
         Vertex *column = table->columns->pdata[i];
-        if ((mixes || (omits && !column->from->len)) && !list_has_name(notes->load_stamps, column->column)) {
+        if ((mixes || (omits && !column->from->len)) &&
+            !list_has_name(notes->load_stamps, column->column)) {
             join_all(all, column);
         }
     }
@@ -209,14 +224,16 @@ static void add_beside(Lineage *lineage, Vertex *table, Vertex *owner)
     join(owner, table);
     for (size_t i = 0; i < table->columns->len; i++) {
         Vertex *column = table->columns->pdata[i];
-        bool is_raw = g_str_equal(column->column, "_raw_record") || g_str_equal(column->column, PART_COLUMN);
+        bool is_raw =
+            g_str_equal(column->column, "_raw_record") || g_str_equal(column->column, PART_COLUMN);
         if (!is_raw && quarantine_adds_column(column->column)) {
             continue;
         }
         g_autofree char *loaded = g_strdup_printf(LOADED, column->column, owner->name);
         g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
         for (size_t j = 0; j <= owner->from->len; j++) {
-            Vertex *namesake = column_of(lineage, j < owner->from->len ? owner->from->pdata[j] : owner, column->column);
+            Vertex *namesake = column_of(
+                lineage, j < owner->from->len ? owner->from->pdata[j] : owner, column->column);
             if (namesake->table) {
                 g_ptr_array_add(namesakes, namesake);
             }
@@ -246,7 +263,8 @@ static IngotError *list_stored(const Session *session, GPtrArray *tables)
         if (!is_state(*name) || is_view_state(*name)) {
             INGOT_TRY(lake_table(session->lake, *name, &table));
         }
-        if (table && !is_view_by_hand(table) && (is_written_beside(table) || !is_replaced(session, owner))) {
+        if (table && !is_view_by_hand(table) &&
+            (is_written_beside(table) || !is_replaced(session, owner))) {
             g_ptr_array_add(tables, g_steal_pointer(&table));
         }
     }
@@ -264,7 +282,8 @@ static void add_planned(Lineage *lineage, const Table *table, GHashTable *owners
     g_autoptr(IngotValue) made_from = lineage_of_build(plan, table->name);
     lineage_add(lineage, table->name, made_from);
     if (table->quarantine_schema) {
-        g_hash_table_insert(owners, add_table(lineage, table->quarantine, table->quarantine_schema), own);
+        g_hash_table_insert(owners, add_table(lineage, table->quarantine, table->quarantine_schema),
+                            own);
     }
     for (size_t i = 0; i < plan->outputs->len; i++) {
         const Output *output = plan->outputs->pdata[i];
@@ -290,7 +309,8 @@ IngotError *lineage_find(const Session *session, Lineage *lineage)
         g_autofree char *name = shown_name(table);
         g_ptr_array_add(vertices, add_table(lineage, name, table->schema));
         if (is_written_beside(table)) {
-            g_hash_table_insert(owners, vertices->pdata[i], vertex_of(lineage, table->notes.written_with));
+            g_hash_table_insert(owners, vertices->pdata[i],
+                                vertex_of(lineage, table->notes.written_with));
         }
     }
     for (size_t i = 0; i < stored->len; i++) {

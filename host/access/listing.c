@@ -13,15 +13,17 @@ static IngotError *shows_plainly(Session *session, const char *target, bool *sho
     return NULL;
 }
 
-/* The notes have them in words: "not_null, values [a, b], references gold.store.id". Such values may
- * be those of hidden rows. */
-static IngotError *add_tests(Session *session, const Sight *sight, const char *tests, IngotValue *column)
+/* The notes have them in words: "not_null, values [a, b], references gold.store.id". Such values
+ * may be those of hidden rows. */
+static IngotError *add_tests(Session *session, const Sight *sight, const char *tests,
+                             IngotValue *column)
 {
     g_auto(GStrv) parts = g_regex_split_simple("(?:^|, )references ([^\\]]+)$", tests, 0, 0);
     g_autoptr(GString) words = g_string_new(parts[0]);
     const char *values = strstr(words->str, "values [");
     if (values && sight->grant.restricts_rows) {
-        g_string_truncate(words, values == words->str ? 0 : (size_t)(values - words->str) - strlen(", "));
+        g_string_truncate(words,
+                          values == words->str ? 0 : (size_t)(values - words->str) - strlen(", "));
     }
     bool refers = false;
     if (parts[0] && parts[1]) {
@@ -118,7 +120,8 @@ IngotError *listing_column_notes(IngotBind *bind, const char *name, const IngotV
     IngotValue *notes = NULL;
     EACH (column, ingot_value_get(shown, "columns")) {
         if (ingot_value_get(column, "description") || ingot_value_get(column, "tests")) {
-            value_set_copy(tree_of(&notes, INGOT_VALUE_MAP), ingot_value_get_text(column, "name"), column);
+            value_set_copy(tree_of(&notes, INGOT_VALUE_MAP), ingot_value_get_text(column, "name"),
+                           column);
         }
     }
     *columns = ingot_bind_keep(bind, notes, (GDestroyNotify)ingot_value_free);
@@ -129,12 +132,16 @@ IngotError *listing_catalog(IngotBind *bind, const IngotValue **catalog)
 {
     g_autoptr(IngotValue) tables = NULL;
     INGOT_TRY(list_each(build_of(bind)->session, list_description, &tables));
-    IngotValue *names = ingot_bind_keep(bind, ingot_value_new(INGOT_VALUE_MAP), (GDestroyNotify)ingot_value_free);
+    IngotValue *names =
+        ingot_bind_keep(bind, ingot_value_new(INGOT_VALUE_MAP), (GDestroyNotify)ingot_value_free);
     IngotValue *layers = value_child(names, "layers", INGOT_VALUE_LIST);
     EACH (table, tables) {
         const char *name = ingot_value_get_text(table, "name");
         g_autofree char *layer = g_strndup(name, strcspn(name, "."));
-        value_append_text(value_child(names, value_get_boolean(table, "is_view") ? "views" : "tables", INGOT_VALUE_LIST), name);
+        value_append_text(value_child(names,
+                                      value_get_boolean(table, "is_view") ? "views" : "tables",
+                                      INGOT_VALUE_LIST),
+                          name);
         if (!list_has_name(layers, layer)) {
             value_append_text(layers, layer);
         }
@@ -170,13 +177,35 @@ static IngotError *list_versions(Session *session, const Sight *sight, IngotValu
         const TableVersion *version = versions->pdata[i];
         const Entry *entry = &version->entry;
         bool found = false;
-        INGOT_TRY(ancestry_seek(&ancestry, entry->name, entry->numbers.version, entry->formerly, &found));
+        INGOT_TRY(
+            ancestry_seek(&ancestry, entry->name, entry->numbers.version, entry->formerly, &found));
         if (found) {
             g_autoptr(IngotValue) counts = record_pack(&ENTRY_COUNTS, entry);
-            IngotValue *row = value_copy_keys(value_append_map(rows), counts,
-                                              sight->grant.rules->len ? "version" : "version operation inserted updated deleted rows");
+            IngotValue *row = value_copy_keys(
+                value_append_map(rows), counts,
+                sight->grant.rules->len ? "version"
+                                        : "version operation inserted updated deleted rows");
             ingot_value_set_text(row, "table_name", sight->table->name);
             ingot_value_set_int(row, "time", version->time);
+        }
+    }
+    return NULL;
+}
+
+static IngotError *list_measures(G_GNUC_UNUSED Session *session, const Sight *sight,
+                                 IngotValue *rows)
+{
+    const IngotValue *measures = sight->table->notes.measures;
+    g_autofree char *name = shown_name(sight->table);
+    EACH (measure, measures) {
+        bool shown = true;
+        EACH (column, ingot_value_get(measure, "columns")) {
+            shown &= sight_showing(sight, ingot_value_text(column)) != COLUMN_HIDDEN;
+        }
+        if (shown) {
+            IngotValue *row = ingot_value_append(rows, ingot_value_copy(measure));
+            ingot_value_set_text(row, "table_name", name);
+            ingot_value_set_text(row, "measure_name", KEY(measure, measures));
         }
     }
     return NULL;
@@ -190,8 +219,11 @@ IngotError *listing_table(Session *session, const char *name, IngotTable **table
         const char *columns;
     } TABLES[] = {
         {INGOT_VISIBLE_TABLES, list_table, "table_name, layer, version int, rows int, description"},
+        {MEASURES_TABLE, list_measures,
+         "table_name, measure_name, type, description, format, sql, last, per, columns"},
         {INGOT_VISIBLE_VERSIONS, list_versions,
-         "table_name, version int, time timestamp, operation, inserted int, updated int, deleted int, rows int"},
+         "table_name, version int, time timestamp, operation, inserted int, updated int, deleted "
+         "int, rows int"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TABLES); i++) {
         if (same_name(name, TABLES[i].name)) {

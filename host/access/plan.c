@@ -58,7 +58,8 @@ static const char *renamed_to(const Making *making, const char *written)
             return table->name;
         }
     }
-    const char *present = ingot_value_text(get_by_name(ingot_value_get(making->earlier, "tables"), written));
+    const char *present =
+        ingot_value_text(get_by_name(ingot_value_get(making->earlier, "tables"), written));
     return present && !same_name(present, written) && exists(making, present) ? present : NULL;
 }
 
@@ -77,8 +78,10 @@ static IngotError *find_table(const Making *making, const char *written, const c
                                    (const char *const *)making->known->pdata, making->known->len);
     }
     if (renamed && renamed != *present && !names_word(making->access, renamed)) {
-        return ingot_error_hint(ingot_error("%s was renamed to %s, and another table has its name now", written, renamed),
-                                "name %s in its place, or beside it", renamed);
+        return ingot_error_hint(
+            ingot_error("%s was renamed to %s, and another table has its name now", written,
+                        renamed),
+            "name %s in its place, or beside it", renamed);
     }
     ingot_value_set_text(value_child(making->policy, "tables", INGOT_VALUE_MAP), written, *present);
     return NULL;
@@ -106,7 +109,8 @@ static IngotError *read_grants(const Making *making, const IngotValue *given, In
     INGOT_TRY(read_names(given, "read", list));
     EACH (item, list) {
         const char *name = ingot_value_text(item);
-        IngotError *error = strchr(name, '.') ? find_table(making, name, &(const char *){NULL}) : check_layer(making, name);
+        IngotError *error = strchr(name, '.') ? find_table(making, name, &(const char *){NULL})
+                                              : check_layer(making, name);
         INGOT_TRY(ingot_error_at(error, item, 0));
     }
     return NULL;
@@ -174,14 +178,16 @@ static IngotError *read_reveals(const Making *making, const IngotValue *given, I
     return NULL;
 }
 
-static IngotError *add_rule(const Making *making, const char *role, const char *written, IngotValue *rule, IngotValue *attributes)
+static IngotError *add_rule(const Making *making, const char *role, const char *written,
+                            IngotValue *rule, IngotValue *attributes)
 {
     const char *table = NULL;
     INGOT_TRY(find_table(making, written, &table));
     if (control_is_table(table)) {
         return ingot_error("%s is granted whole, or not at all", table);
     }
-    const IngotValue *earlier = ingot_value_get(ingot_value_get(policy_role(making->earlier, role), "rules"), written);
+    const IngotValue *earlier =
+        ingot_value_get(ingot_value_get(policy_role(making->earlier, role), "rules"), written);
     INGOT_TRY(rule_compile(making->session, table, written, earlier, rule));
     ingot_value_set_text(rule, "table", written);
     const IngotValue *used = ingot_value_get(ingot_value_get(rule, "used"), "attributes");
@@ -193,7 +199,8 @@ static IngotError *add_rule(const Making *making, const char *role, const char *
 
 static IngotError *take(const Making *making, IngotError *error, const IngotValue *place)
 {
-    return mistakes_take(making->session->mistakes, ingot_error_usage(ingot_error_at_key(error, place)));
+    return mistakes_take(making->session->mistakes,
+                         ingot_error_usage(ingot_error_at_key(error, place)));
 }
 
 static IngotError *add_role(const Making *making, const char *name, const IngotValue *given)
@@ -204,11 +211,18 @@ static IngotError *add_role(const Making *making, const char *name, const IngotV
     }
     INGOT_TRY(require_kind(given, INGOT_VALUE_MAP, "a role"));
     INGOT_TRY(ingot_value_check_keys(given, "role key", KEYS));
-    IngotValue *role = value_child(value_child(making->policy, "roles", INGOT_VALUE_MAP), name, INGOT_VALUE_MAP);
+    IngotValue *role =
+        value_child(value_child(making->policy, "roles", INGOT_VALUE_MAP), name, INGOT_VALUE_MAP);
     IngotValue *rules = value_child(role, "rules", INGOT_VALUE_MAP);
     IngotValue *attributes = value_child(role, "attributes", INGOT_VALUE_LIST);
-    INGOT_TRY(take(making, read_grants(making, ingot_value_get(given, "read"), value_child(role, "read", INGOT_VALUE_LIST)), given));
-    INGOT_TRY(take(making, read_reveals(making, ingot_value_get(given, "reveal"), value_child(role, "reveal", INGOT_VALUE_MAP)), given));
+    INGOT_TRY(take(making,
+                   read_grants(making, ingot_value_get(given, "read"),
+                               value_child(role, "read", INGOT_VALUE_LIST)),
+                   given));
+    INGOT_TRY(take(making,
+                   read_reveals(making, ingot_value_get(given, "reveal"),
+                                value_child(role, "reveal", INGOT_VALUE_MAP)),
+                   given));
     INGOT_TRY(read_rules(given, rules));
     EACH (rule, rules) {
         INGOT_TRY(take(making, add_rule(making, name, KEY(rule, rules), rule, attributes), rule));
@@ -246,12 +260,14 @@ static bool is_named(const IngotValue *policy, const char *table)
 
 static const char *pipeline_of(const IngotTable *table)
 {
-    return is_view_state(table->name) ? ingot_value_get_text(table->notes.declared, "pipeline") : table->notes.pipeline;
+    return is_view_state(table->name) ? ingot_value_get_text(table->notes.declared, "pipeline")
+                                      : table->notes.pipeline;
 }
 
 /* What is to be kept back of a stored table after this run, or NULL. A table or a column leaves the
  * pipeline together with its rules, but may stay in the lake. */
-static IngotValue *still_withheld(const Making *making, const IngotTable *stored, const char *name, const IngotValue *before)
+static IngotValue *still_withheld(const Making *making, const IngotTable *stored, const char *name,
+                                  const IngotValue *before)
 {
     const Session *session = making->session;
     const Table *producer = plan_producer(session, name);
@@ -265,7 +281,8 @@ static IngotValue *still_withheld(const Making *making, const IngotTable *stored
     if (!producer || !producer->plan || ingot_value_kind(before) == INGOT_VALUE_BOOLEAN) {
         return withheld;
     }
-    const IngotSchema *planned = producer->is_view ? producer->plan->graph->last->output : plan_schema(producer, name);
+    const IngotSchema *planned =
+        producer->is_view ? producer->plan->graph->last->output : plan_schema(producer, name);
     for (size_t i = 0; i < ingot_schema_count(stored->schema); i++) {
         const char *column = ingot_schema_name(stored->schema, i);
         if (!has_column(planned, column) && !list_has_name(withheld, column)) {
@@ -308,7 +325,8 @@ static void put_in_place(const Making *making, IngotValue *document, const Ingot
     IngotValue *policies = ingot_value_new(INGOT_VALUE_MAP);
     EACH (policy, stored) {
         const char *name = KEY(policy, stored);
-        if (!g_str_equal(name, session->pipeline->name) && (!session->take_over || ingot_value_get(owners, name))) {
+        if (!g_str_equal(name, session->pipeline->name) &&
+            (!session->take_over || ingot_value_get(owners, name))) {
             value_set_copy(policies, name, policy);
         }
     }
@@ -330,7 +348,10 @@ IngotError *policies_plan(Session *session)
     INGOT_TRY(follow_renames(session, document));
     g_autoptr(IngotValue) policy = ingot_value_new(INGOT_VALUE_MAP);
     g_autoptr(GPtrArray) known = list_known(session);
-    Making making = {session, access, ingot_value_get(ingot_value_get(document, "policies"), session->pipeline->name), policy, known};
+    Making making = {
+        session, access,
+        ingot_value_get(ingot_value_get(document, "policies"), session->pipeline->name), policy,
+        known};
     guint mistakes = session->mistakes ? session->mistakes->len : 0;
     EACH (role, access) {
         INGOT_TRY(take(&making, add_role(&making, KEY(role, access), role), role));

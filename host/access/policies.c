@@ -55,7 +55,8 @@ IngotError *policies_write(Lake *lake, const IngotValue *document)
     g_autoptr(IngotTable) state = NULL;
     INGOT_TRY(policies_state(lake, &state));
     bool any = ingot_value_count(ingot_value_get(document, "policies")) > 0;
-    if (any ? state && notes_equal(&state->notes, &(Notes){.declared = (IngotValue *)document}) : !state) {
+    if (any ? state && notes_equal(&state->notes, &(Notes){.declared = (IngotValue *)document})
+            : !state) {
         return NULL;
     }
     return declare_state(lake, OWNER, STATE, any ? document : NULL);
@@ -194,7 +195,8 @@ void policies_move_column(IngotValue *document, const char *table, const char *f
 
 static void follow_columns(IngotValue *rule, const IngotValue *renames)
 {
-    for (size_t i = (size_t)ingot_value_get_int(rule, "renames"); i < ingot_value_count(renames); i++) {
+    for (size_t i = (size_t)ingot_value_get_int(rule, "renames"); i < ingot_value_count(renames);
+         i++) {
         const IngotValue *rename = ingot_value_item(renames, i);
         replace_name(value_child(rule, "names", INGOT_VALUE_MAP),
                      ingot_value_get_text(rename, "from"), ingot_value_get_text(rename, "to"));
@@ -221,25 +223,30 @@ IngotError *policies_follow_columns(IngotValue *document, Lake *lake)
 
 static size_t count_renames(const Entry *entry)
 {
-    return ingot_value_count(entry->renames) + ingot_value_count(ingot_value_get(entry->formerly, "columns"));
+    return ingot_value_count(entry->renames) +
+           ingot_value_count(ingot_value_get(entry->formerly, "columns"));
 }
 
 /* The policies were not written for what comes back, nor for names that are taken back. */
-static void withhold_restored(IngotValue *withheld, const IngotTable *restored, const Entry *before, const Entry *then)
+static void withhold_restored(IngotValue *withheld, const IngotTable *restored, const Entry *before,
+                              const Entry *then)
 {
     g_autofree char *name = shown_name(restored);
     g_autofree char *key = table_key(name);
     if (before->dropped || (before->notes.written_with && !is_written_beside(restored)) ||
-        (then->name && (then->numbers.altered != before->numbers.altered || count_renames(then) > count_renames(before)))) {
+        (then->name && (then->numbers.altered != before->numbers.altered ||
+                        count_renames(then) > count_renames(before)))) {
         value_set_boolean(withheld, key, true);
     }
     g_autoptr(IngotValue) known = ingot_value_new(INGOT_VALUE_LIST);
     EACH (column, before->columns) {
         value_append_text(known, ingot_value_get_text(column, "name"));
     }
-    for (size_t i = 0; !value_get_boolean(withheld, key) && i < ingot_schema_count(restored->schema); i++) {
+    for (size_t i = 0;
+         !value_get_boolean(withheld, key) && i < ingot_schema_count(restored->schema); i++) {
         if (!list_has_name(known, ingot_schema_name(restored->schema, i))) {
-            value_append_text(value_child(withheld, key, INGOT_VALUE_LIST), ingot_schema_name(restored->schema, i));
+            value_append_text(value_child(withheld, key, INGOT_VALUE_LIST),
+                              ingot_schema_name(restored->schema, i));
         }
     }
 }
@@ -251,14 +258,16 @@ IngotError *policies_withhold_restored(Lake *lake, const GPtrArray *keys, int64_
     for (size_t i = 0; ingot_value_count(document) && i < keys->len; i++) {
         const char *key = keys->pdata[i];
         const IngotTable *restored = g_hash_table_lookup(lake->staged, key);
-        if (!restored || restored->dropped || (is_state(key) && !is_view_state(key)) || is_view_by_hand(restored)) {
+        if (!restored || restored->dropped || (is_state(key) && !is_view_state(key)) ||
+            is_view_by_hand(restored)) {
             continue;
         }
         const Entry *before = NULL;
         const Entry *then = NULL;
         INGOT_TRY(state_entry(lake, key, lake_head(lake), &before));
         INGOT_TRY(state_entry(lake, key, commit, &then));
-        withhold_restored(value_child(document, "withheld", INGOT_VALUE_MAP), restored, before, then);
+        withhold_restored(value_child(document, "withheld", INGOT_VALUE_MAP), restored, before,
+                          then);
     }
     return policies_write(lake, document);
 }

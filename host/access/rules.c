@@ -3,12 +3,14 @@
 
 #include "batch/secrets.h"
 
-IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition, const char *items, IngotNode **node)
+IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition,
+                      const char *items, IngotNode **node)
 {
     g_autofree char *alias = ingot_sql_name(strchr(table, '.') + 1);
     /* The new line ends any comment. */
-    g_autofree char *query = g_strdup_printf("SELECT *%s FROM input AS %s WHERE (%s\n)", items, alias,
-                                             condition ? ingot_value_text(condition) : "true");
+    g_autofree char *query =
+        g_strdup_printf("SELECT *%s FROM input AS %s WHERE (%s\n)", items, alias,
+                        condition ? ingot_value_text(condition) : "true");
     IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(options, "query", query);
     IngotNode *input = *node;
@@ -35,14 +37,17 @@ typedef struct {
 static IngotError *add_former_name(const Binding *binding, const char *former, const char *present)
 {
     size_t column = present ? ingot_schema_find(binding->read->output, present) : INGOT_NO_COLUMN;
-    if (column == INGOT_NO_COLUMN || same_name(former, present) || !names_word(binding->rule, former)) {
+    if (column == INGOT_NO_COLUMN || same_name(former, present) ||
+        !names_word(binding->rule, former)) {
         return NULL;
     }
     if (!has_column(binding->named->output, former)) {
         screen_pass(binding->named, column, former, PASS_AS_IT_IS);
     } else if (has_column(binding->read->output, former) && !names_word(binding->rule, present)) {
-        return ingot_error_hint(ingot_error("\"%s\" of %s was renamed to \"%s\", and another column has its name now", former, binding->table, present),
-                                "name \"%s\" in its place, or beside it", present);
+        return ingot_error_hint(
+            ingot_error("\"%s\" of %s was renamed to \"%s\", and another column has its name now",
+                        former, binding->table, present),
+            "name \"%s\" in its place, or beside it", present);
     }
     return NULL;
 }
@@ -57,7 +62,8 @@ static IngotError *name_columns(Binding *binding, const IngotValue *earlier)
     const IngotValue *columns = producer ? ingot_value_get(producer->definition, "columns") : NULL;
     EACH (column, columns) {
         if (ingot_value_get_text(column, "renamed_from")) {
-            INGOT_TRY(add_former_name(binding, ingot_value_get_text(column, "renamed_from"), KEY(column, columns)));
+            INGOT_TRY(add_former_name(binding, ingot_value_get_text(column, "renamed_from"),
+                                      KEY(column, columns)));
         }
     }
     const IngotValue *names = ingot_value_get(earlier, "names");
@@ -69,14 +75,16 @@ static IngotError *name_columns(Binding *binding, const IngotValue *earlier)
 
 static void note_name(const Binding *binding, size_t column)
 {
-    ingot_value_set_text(value_child(binding->rule, "names", INGOT_VALUE_MAP),
-                         ingot_schema_name(binding->named->output, column),
-                         ingot_schema_name(binding->read->output, node_passed_from(binding->named, column, 0)));
+    ingot_value_set_text(
+        value_child(binding->rule, "names", INGOT_VALUE_MAP),
+        ingot_schema_name(binding->named->output, column),
+        ingot_schema_name(binding->read->output, node_passed_from(binding->named, column, 0)));
 }
 
 static IngotError *require_column(const Binding *binding, const char *name, size_t *column)
 {
-    INGOT_TRY(ingot_error_prefix(ingot_schema_require(binding->named->output, name, column), "%s", binding->table));
+    INGOT_TRY(ingot_error_prefix(ingot_schema_require(binding->named->output, name, column), "%s",
+                                 binding->table));
     note_name(binding, *column);
     return NULL;
 }
@@ -84,11 +92,13 @@ static IngotError *require_column(const Binding *binding, const char *name, size
 static bool stands_in_for(IngotType mask, IngotType column)
 {
     bool exact = mask.id == INGOT_INT || mask.id == INGOT_DECIMAL;
-    return ingot_type_equal(mask, column) || (exact && (column.id == INGOT_DECIMAL || column.id == INGOT_DOUBLE));
+    return ingot_type_equal(mask, column) ||
+           (exact && (column.id == INGOT_DECIMAL || column.id == INGOT_DOUBLE));
 }
 
 /* Binds it behind `*node`, whose last column it becomes. */
-static IngotError *bind_mask(const Binding *binding, const char *name, const char *text, IngotNode **node)
+static IngotError *bind_mask(const Binding *binding, const char *name, const char *text,
+                             IngotNode **node)
 {
     size_t column = 0;
     INGOT_TRY(require_column(binding, name, &column));
@@ -101,7 +111,8 @@ static IngotError *bind_mask(const Binding *binding, const char *name, const cha
     IngotType type = ingot_schema_type(binding->named->output, column);
     IngotType given = ingot_schema_type((*node)->output, place);
     if (!stands_in_for(given, type)) {
-        return ingot_error_hint(ingot_error("\"%s\" is %s, but its mask is %s", name, ingot_type_name(type), ingot_type_name(given)),
+        return ingot_error_hint(ingot_error("\"%s\" is %s, but its mask is %s", name,
+                                            ingot_type_name(type), ingot_type_name(given)),
                                 "cast the mask, write NULL, or hide the column");
     }
     return NULL;
@@ -114,16 +125,20 @@ static IngotError *bind_parts(const Binding *binding)
     const IngotValue *masks = ingot_value_get(binding->rule, "mask");
     IngotNode *node = binding->named;
     EACH (name, ingot_value_get(binding->rule, "hide")) {
-        INGOT_TRY(ingot_error_at(require_column(binding, ingot_value_text(name), &(size_t){0}), name, 0));
+        INGOT_TRY(
+            ingot_error_at(require_column(binding, ingot_value_text(name), &(size_t){0}), name, 0));
     }
     if (rows) {
-        INGOT_TRY(ingot_error_at(rule_bind(&binding->read->bind, binding->written, rows, "", &node), rows, 0));
+        INGOT_TRY(ingot_error_at(rule_bind(&binding->read->bind, binding->written, rows, "", &node),
+                                 rows, 0));
     }
     EACH (mask, masks) {
-        INGOT_TRY(ingot_error_at_key(bind_mask(binding, KEY(mask, masks), ingot_value_text(mask), &node), mask));
+        INGOT_TRY(ingot_error_at_key(
+            bind_mask(binding, KEY(mask, masks), ingot_value_text(mask), &node), mask));
     }
     IngotNode *last = binding->build->graph->last = screen_new(&binding->read->bind, node);
-    for (size_t i = ingot_schema_count(binding->named->output); i < ingot_schema_count(node->output); i++) {
+    for (size_t i = ingot_schema_count(binding->named->output);
+         i < ingot_schema_count(node->output); i++) {
         screen_pass(last, i, NULL, PASS_AS_IT_IS);
     }
     graph_prepare(binding->build->graph);
@@ -140,8 +155,10 @@ static void note_needs(const Binding *binding, size_t first_input)
     }
     for (size_t i = first_input; i < binding->build->inputs->len; i++) {
         const Input *input = binding->build->inputs->pdata[i];
-        IngotValue *columns = value_child(value_child(binding->rule, "needs", INGOT_VALUE_MAP), input->name, INGOT_VALUE_LIST);
-        for (size_t j = 0; input->reader->needed && j < ingot_schema_count(input->table->schema); j++) {
+        IngotValue *columns = value_child(value_child(binding->rule, "needs", INGOT_VALUE_MAP),
+                                          input->name, INGOT_VALUE_LIST);
+        for (size_t j = 0; input->reader->needed && j < ingot_schema_count(input->table->schema);
+             j++) {
             if (input->reader->needed[j]) {
                 value_append_text(columns, ingot_schema_name(input->table->schema, j));
             }
@@ -158,8 +175,9 @@ static void note_needs(const Binding *binding, size_t first_input)
 static IngotError *note_used(const Binding *binding)
 {
     const Pipeline *pipeline = binding->build->session->pipeline;
-    IngotValue *used = value_copy_keys(value_child(binding->rule, "used", INGOT_VALUE_MAP), binding->build->used,
-                                       "parameters macros views code attributes");
+    IngotValue *used =
+        value_copy_keys(value_child(binding->rule, "used", INGOT_VALUE_MAP), binding->build->used,
+                        "parameters macros views code attributes");
     ingot_value_set_text(used, "time_zone", pipeline->time_zone);
     const IngotValue *parameters = ingot_value_get(used, "parameters");
     bool secret = secrets_are_typed_in(binding->rule, true);
@@ -170,8 +188,10 @@ static IngotError *note_used(const Binding *binding)
         secret |= conceal_is_stand_in(ingot_value_text(parameter));
     }
     if (secret || ingot_value_get(binding->build->used, "functions")) {
-        return ingot_error_hint(ingot_error("a policy is applied from the lake alone, so it cannot use %s", secret ? "a secret" : "a plugin's function"),
-                                "compute a column with that, and name the column here");
+        return ingot_error_hint(
+            ingot_error("a policy is applied from the lake alone, so it cannot use %s",
+                        secret ? "a secret" : "a plugin's function"),
+            "compute a column with that, and name the column here");
     }
     return NULL;
 }
@@ -192,7 +212,8 @@ static IngotError *bind_rule(Binding *binding, const IngotValue *earlier)
     return note_used(binding);
 }
 
-IngotError *rule_compile(Session *session, const char *table, const char *written, const IngotValue *earlier, IngotValue *rule)
+IngotError *rule_compile(Session *session, const char *table, const char *written,
+                         const IngotValue *earlier, IngotValue *rule)
 {
     g_autoptr(IngotTable) stored = NULL;
     INGOT_TRY(table_or_view(session->lake, table, &stored));
@@ -203,10 +224,13 @@ IngotError *rule_compile(Session *session, const char *table, const char *writte
     g_autoptr(IngotValue) no_attributes = ingot_value_new(INGOT_VALUE_MAP);
     g_autoptr(Build) build = build_new(session, NULL, true, (Pass){0});
     session->attributes = no_attributes;
-    g_autoptr(IngotError) error = bind_rule(&(Binding){.build = build, .table = table, .written = written, .rule = rule}, earlier);
+    g_autoptr(IngotError) error = bind_rule(
+        &(Binding){.build = build, .table = table, .written = written, .rule = rule}, earlier);
     session->attributes = NULL;
     if (stored) {
-        ingot_value_set_int(rule, "renames", (int64_t)ingot_value_count(ingot_value_get(stored->formerly, "columns")));
+        ingot_value_set_int(
+            rule, "renames",
+            (int64_t)ingot_value_count(ingot_value_get(stored->formerly, "columns")));
     }
     if (error && build->lacks_input) {
         value_set_boolean(rule, "unchecked", true);

@@ -15,7 +15,8 @@ static IngotColumn *with_used_values(const IngotColumn *column)
         return ingot_column_flatten(column);
     }
     const uint32_t *codes = column->values;
-    ingot_autofree uint32_t *places = ingot_alloc_zeroed(column->dictionary->rows * sizeof *places); /* from 1 */
+    ingot_autofree uint32_t *places =
+        ingot_alloc_zeroed(column->dictionary->rows * sizeof *places); /* from 1 */
     ingot_autofree uint32_t *used = ingot_alloc(column->dictionary->rows * sizeof *used);
     uint32_t count = 0;
     for (size_t row = 0; row < column->rows; row++) {
@@ -37,7 +38,8 @@ static IngotColumn *with_used_values(const IngotColumn *column)
 static IngotColumn *computed_anew(const IngotColumn *column)
 {
     if (column->form == INGOT_CONSTANT) {
-        return ingot_column_is_null(column, 0) ? ingot_column_new_nulls(column->type, column->rows) : ingot_column_ref(column);
+        return ingot_column_is_null(column, 0) ? ingot_column_new_nulls(column->type, column->rows)
+                                               : ingot_column_ref(column);
     }
     g_autoptr(IngotColumn) flat = ingot_column_flatten(column);
     if (!column_has_null(flat)) {
@@ -52,13 +54,16 @@ static IngotColumn *computed_anew(const IngotColumn *column)
 
 static IngotError *screen_process(IngotWork *work, const IngotBatch *batch)
 {
-    static IngotColumn *(*const PASS[])(const IngotColumn *) = {
-        [PASS_AS_IT_IS] = ingot_column_ref, [PASS_USED_VALUES] = with_used_values, [PASS_COMPUTED] = computed_anew};
+    static IngotColumn *(*const PASS[])(const IngotColumn *) = {[PASS_AS_IT_IS] = ingot_column_ref,
+                                                                [PASS_USED_VALUES] =
+                                                                    with_used_values,
+                                                                [PASS_COMPUTED] = computed_anew};
     const Screen *screen = ingot_work_plan(work);
     IngotBatch *shown = ingot_batch_new(ingot_work_output(work), ingot_batch_rows(batch));
     for (size_t i = 0; i < screen->passing->len; i++) {
         if (ingot_work_needed(work, i)) {
-            const IngotColumn *column = ingot_batch_coded(batch, node_passed_from(work_node(work), i, 0));
+            const IngotColumn *column =
+                ingot_batch_coded(batch, node_passed_from(work_node(work), i, 0));
             ingot_batch_set(shown, i, PASS[g_array_index(screen->passing, Passing, i)](column));
         }
     }
@@ -72,7 +77,8 @@ IngotNode *screen_new(IngotBind *bind, IngotNode *input)
                               .flags = INGOT_PARALLEL | INGOT_PRUNES | INGOT_ROW_BY_ROW,
                               .plan_size = sizeof(Screen),
                               .process = screen_process};
-    Screen screen = {ingot_bind_keep(bind, g_array_new(false, false, sizeof(Passing)), (GDestroyNotify)g_array_unref)};
+    Screen screen = {ingot_bind_keep(bind, g_array_new(false, false, sizeof(Passing)),
+                                     (GDestroyNotify)g_array_unref)};
     IngotNode *node = NULL;
     ingot_bind_helper(bind, &descriptor, &screen, input, &node);
     ingot_node_allow_narrowing(node);

@@ -10,8 +10,10 @@ static IngotError *check_user(const Viewer *viewer)
         known |= role != NULL;
         EACH (attribute, ingot_value_get(role, "attributes")) {
             if (!ingot_value_text(get_by_name(viewer->attributes, ingot_value_text(attribute)))) {
-                return ingot_error_hint(ingot_error("permission denied: the role %s needs the attribute \"%s\"", name, ingot_value_text(attribute)),
-                                        "give the user --attribute %s=VALUE", ingot_value_text(attribute));
+                return ingot_error_hint(
+                    ingot_error("permission denied: the role %s needs the attribute \"%s\"", name,
+                                ingot_value_text(attribute)),
+                    "give the user --attribute %s=VALUE", ingot_value_text(attribute));
             }
         }
     }
@@ -22,15 +24,18 @@ static IngotError *check_user(const Viewer *viewer)
     return NULL;
 }
 
-IngotError *viewer_enter(Session *session, IngotLake *lake, const IngotViewer *given, Viewer **viewer)
+IngotError *viewer_enter(Session *session, IngotLake *lake, const IngotViewer *given,
+                         Viewer **viewer)
 {
     if (!given) {
         return NULL;
     }
     Viewer *own = *viewer = g_new0(Viewer, 1);
     own->given = given;
-    own->attributes = given->attributes ? ingot_value_copy(given->attributes) : ingot_value_new(INGOT_VALUE_MAP);
-    own->views = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_schema_unref);
+    own->attributes =
+        given->attributes ? ingot_value_copy(given->attributes) : ingot_value_new(INGOT_VALUE_MAP);
+    own->views =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ingot_schema_unref);
     IngotLake *today = given->today ? given->today : lake;
     if (today->read_only) {
         INGOT_TRY(lake_open(lake_path(today->reader), LAKE_READ, &own->opened));
@@ -88,7 +93,8 @@ static bool has_all(const IngotTable *table, const IngotValue *columns)
 {
     bool all = table != NULL;
     EACH (column, columns) {
-        all = all && ingot_value_text(column) && has_column(table->schema, ingot_value_text(column));
+        all =
+            all && ingot_value_text(column) && has_column(table->schema, ingot_value_text(column));
     }
     return all;
 }
@@ -96,7 +102,8 @@ static bool has_all(const IngotTable *table, const IngotValue *columns)
 static IngotError *check_fit(const Viewer *viewer, Sight *sight, const IngotValue *rule)
 {
     const IngotValue *needs = ingot_value_get(rule, "needs");
-    sight->unfit |= ingot_value_get(rule, "unchecked") || !has_all(sight->now, ingot_value_get(rule, "names"));
+    sight->unfit |=
+        ingot_value_get(rule, "unchecked") || !has_all(sight->now, ingot_value_get(rule, "names"));
     EACH (columns, needs) {
         g_autoptr(IngotTable) table = NULL;
         INGOT_TRY(lake_table(viewer->today, KEY(columns, needs), &table));
@@ -120,7 +127,8 @@ static const IngotSchema *try_view(Session *session, const Sight *sight)
         struct Statement *statement = g_steal_pointer(&session->statement); /* and its dialect */
         g_autoptr(IngotError) error = build_query(session, stages, false, &build);
         session->statement = statement;
-        g_hash_table_insert(tried, g_strdup(name), error ? NULL : ingot_schema_ref(build->graph->last->output));
+        g_hash_table_insert(tried, g_strdup(name),
+                            error ? NULL : ingot_schema_ref(build->graph->last->output));
     }
     return g_hash_table_lookup(tried, name);
 }
@@ -134,7 +142,8 @@ static IngotError *look(Session *session, Sight *sight)
     }
     g_autofree char *name = shown_name(sight->now);
     sight->is_view = is_view_state(sight->table->name);
-    sight->grant = grant_find(viewer->document, viewer->given->role, name, is_written_beside(sight->now));
+    sight->grant =
+        grant_find(viewer->document, viewer->given->role, name, is_written_beside(sight->now));
     if (!sight->grant.granted || is_view_by_hand(sight->table) != is_view_by_hand(sight->now)) {
         return NULL;
     }
@@ -180,7 +189,9 @@ Showing sight_showing(const Sight *sight, const char *column)
     if (is_view_by_hand(sight->table)) {
         return COLUMN_SHOWN;
     }
-    return grant_showing(&sight->grant, ancestry_name(&(Ancestry){.now = sight->now, .names = sight->names}, column));
+    return grant_showing(
+        &sight->grant,
+        ancestry_name(&(Ancestry){.now = sight->now, .names = sight->names}, column));
 }
 
 /* A pipeline's view is not found here: the guard reads it as it does a table. */
@@ -193,7 +204,9 @@ IngotError *sight_find_view(IngotBind *bind, const char *name, const IngotValue 
     if (state && is_view_by_hand(state)) {
         INGOT_TRY(sight_find(session, name, &sight));
     }
-    *view = lake_table_notes(ingot_bind_keep(bind, ingot_table_ref(sight.table), (GDestroyNotify)ingot_table_unref))->declared;
+    *view = lake_table_notes(ingot_bind_keep(bind, ingot_table_ref(sight.table),
+                                             (GDestroyNotify)ingot_table_unref))
+                ->declared;
     return NULL;
 }
 

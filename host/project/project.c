@@ -81,4 +81,5 @@ static IngotError *finish(Session *session)
 
 const Project PROJECT_HOOKS = {
     load,           prepare,        check,     begin,     finish,
-    offenders_find, renamed_digest, view_find, view_bind, prune_refuse_frozen, policies_plan, guard_stage};
+    offenders_find, renamed_digest, view_find, view_bind, prune_refuse_frozen,
+    policies_plan,  guard_stage};

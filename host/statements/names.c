@@ -14,7 +14,7 @@
 #define LAYERS "metadata." /* where no table can be */
 
 IngotError *declare_state(Lake *lake, const char *owner, const char *state,
-                           const IngotValue *declared)
+                          const IngotValue *declared)
 {
     if (!declared) {
         return own_state_drop(lake, owner, state);

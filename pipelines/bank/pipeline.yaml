@@ -58,3 +58,4 @@ include:
   - layers/platinum.yaml
   - checks.yaml
   - report.yaml
+  - access.yaml

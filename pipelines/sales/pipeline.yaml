@@ -208,4 +208,4 @@ tables:
           no_exchange_rate: rate IS NOT NULL
       - merge: {key: [order_id, line_number], order: modified_at}
 
-include: [star.yaml, report.yaml]
+include: [star.yaml, report.yaml, access.yaml]

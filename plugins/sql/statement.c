@@ -64,7 +64,8 @@ static IngotNode *describe_history(Planner *planner, const IngotSyntax *statemen
                         "FROM %s "
                         "WHERE lower(table_name) = lower(%s) "
                         "ORDER BY version DESC LIMIT %s",
-                        ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_VERSIONS : "metadata.table_versions",
+                        ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_VERSIONS
+                                                             : "metadata.table_versions",
                         sql_string(planner, full_name(planner, table->text, table->start)), rows));
 }
 
@@ -86,7 +87,8 @@ static IngotNode *show_tables(Planner *planner, const IngotSyntax *statement)
 {
     GString *query = g_string_new(NULL);
     g_string_printf(query, "SELECT table_name, version, rows FROM %s WHERE true",
-                    ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_TABLES : "metadata.tables");
+                    ingot_bind_has_viewer(planner->bind) ? INGOT_VISIBLE_TABLES
+                                                         : "metadata.tables");
     const char *layer = statement->text ? statement->text : layer_in_use(planner);
     if (layer) {
         g_string_append_printf(query, " AND lower(layer) = lower(%s)", sql_string(planner, layer));

@@ -91,7 +91,7 @@ function tableParts(table) {
     facts([
       ["Rows", stored ? count(table.rows) : table.isView ? "None are stored" : without],
       ["Version", table.version],
-      ["Size", stored ? size(table.bytes) : null],
+      ["Size", stored && !lake.role ? size(table.bytes) : null],
       ["Grain", table.grain?.join(", ")],
       ["Written by", table.load_type],
       ["Pipeline", table.pipeline],

@@ -6,7 +6,8 @@ function showHeader(header) {
     ...latestRuns.map((run) => run.pipeline),
   ];
   const title = [...new Set(names)].join(", ") || "Lake";
-  const kind = lake.clone ? "Ingot report on a clone" : "Ingot report";
+  const report = lake.role ? `Ingot report for ${lake.role}` : "Ingot report";
+  const kind = lake.clone ? `${report} on a clone` : report;
   const [last] = lake.runs;
   const changed = new Set(changesByHand.map((change) => fold(change.table)));
   const changedText = `${counted(changed.size, "table")} changed by hand`;

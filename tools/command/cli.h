@@ -33,9 +33,11 @@ typedef struct {
     }
 
 /* And of one that calls call_viewer. */
-#define VIEWER_FLAGS \
-    {"role", FLAG_TEXT, "ROLE", "See only what the pipelines' `access` lets this role see", 0}, \
-    {"attribute", FLAG_LIST, "NAME=VALUE", "With --role: an attribute of the user", 0}
+#define VIEWER_FLAGS                                                                               \
+    {"role", FLAG_TEXT, "ROLE", "See only what the pipelines' `access` lets this role see", 0},    \
+    {                                                                                              \
+        "attribute", FLAG_LIST, "NAME=VALUE", "With --role: an attribute of the user", 0           \
+    }
 
 typedef enum {
     FORMAT_TABLE,

@@ -41,8 +41,8 @@ IngotError *call_viewer(const Call *call, IngotViewer **viewer)
     for (; given && *given; given++) {
         g_auto(GStrv) parts = g_strsplit(*given, "=", 2);
         if (g_strv_length(parts) != 2 || get_by_name(attributes, parts[0])) {
-            return ingot_error_usage(
-                ingot_error("--attribute must be NAME=VALUE, once for each name, not \"%s\"", *given));
+            return ingot_error_usage(ingot_error(
+                "--attribute must be NAME=VALUE, once for each name, not \"%s\"", *given));
         }
         ingot_value_set_text(attributes, parts[0], parts[1]);
     }

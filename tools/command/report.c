@@ -13,8 +13,9 @@ static void add_declared(IngotPipeline *pipeline, IngotLake *lake, const ReportO
 {
     IngotValue *declared = value_append_map(list);
     ingot_value_set_text(declared, "name", ingot_pipeline_name(pipeline));
-    g_autoptr(IngotError) error = ingot_pipeline_report(
-        pipeline, lake, options->viewer, options->rows, value_child(declared, "items", INGOT_VALUE_LIST));
+    g_autoptr(IngotError) error =
+        ingot_pipeline_report(pipeline, lake, options->viewer, options->rows,
+                              value_child(declared, "items", INGOT_VALUE_LIST));
     *unshown = *unshown ? *unshown : g_steal_pointer(&error);
 }
 
@@ -84,7 +85,8 @@ static IngotError *write_report(const Call *call)
     INGOT_TRY(call_number(call, "runs", 1, INT32_MAX, &runs));
     g_autoptr(IngotViewer) viewer = NULL;
     INGOT_TRY(call_viewer(call, &viewer));
-    ReportOptions options = {.viewer = viewer, .rows = call_switch(call, "rows"),
+    ReportOptions options = {.viewer = viewer,
+                             .rows = call_switch(call, "rows"),
                              .runs = (size_t)runs,
                              .unfinished = !call_text(call, "at")};
     g_autoptr(IngotPipeline) pipeline = NULL;

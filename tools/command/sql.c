@@ -14,6 +14,7 @@ typedef struct {
     IngotPipeline *pipeline;
     IngotConnection *connection;
     bool postgres;
+    const IngotViewer *viewer;
 } Console;
 
 /* ---- Running ---- */
@@ -253,7 +254,13 @@ static IngotError *run_sql(const Call *call)
     if (pipeline_path) {
         INGOT_TRY(call_load_pipeline(call, pipeline_path, &pipeline));
     }
-    Console console = {call, pipeline, ingot_connection_new(call->host), postgres};
+    g_autoptr(IngotViewer) viewer = NULL;
+    INGOT_TRY(call_viewer(call, &viewer));
+    if (viewer && call_switch(call, "staged")) {
+        return ingot_error_usage(
+            ingot_error("a role sees what is published, so it takes no --staged"));
+    }
+    Console console = {call, pipeline, ingot_connection_new(call->host), postgres, viewer};
     g_autoptr(IngotError) error = run_input(&console, file);
     bool unfinished = ingot_connection_in_transaction(console.connection);
     ingot_connection_free(console.connection);

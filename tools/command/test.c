@@ -6,7 +6,8 @@
 #include "command/rows.h"
 #include "command/scratch.h"
 
-#define LOAD_KEYS "given", "files", "params", "now", "expect", "rejected", "fails", "role", "attributes", "denied"
+#define LOAD_KEYS                                                                                  \
+    "given", "files", "params", "now", "expect", "rejected", "fails", "role", "attributes", "denied"
 #define LAKE ".lake"
 
 /* One test at one tuning. The working folder is its scratch folder. */
@@ -23,7 +24,8 @@ typedef struct {
 
 static IngotError *check_maps(const IngotValue *owner)
 {
-    static const char *const MAPS[] = {"given", "files", "params", "expect", "rejected", "attributes"};
+    static const char *const MAPS[] = {"given",  "files",    "params",
+                                       "expect", "rejected", "attributes"};
     for (size_t i = 0; i < G_N_ELEMENTS(MAPS); i++) {
         const IngotValue *map = ingot_value_get(owner, MAPS[i]);
         if (map && ingot_value_kind(map) != INGOT_VALUE_MAP) {
@@ -36,7 +38,8 @@ static IngotError *check_maps(const IngotValue *owner)
 static IngotError *read_loads(const IngotValue *test, IngotValue **loads)
 {
     static const char *const ALONE[] = {LOAD_KEYS, "env", "select", "loads", NULL};
-    static const char *const WITH_LOADS[] = {"loads", "params", "env", "select", "role", "attributes", NULL};
+    static const char *const WITH_LOADS[] = {"loads", "params",     "env", "select",
+                                             "role",  "attributes", NULL};
     static const char *const OF_A_LOAD[] = {LOAD_KEYS, NULL};
     const IngotValue *listed = ingot_value_get(test, "loads");
     INGOT_TRY(ingot_value_check_keys(test, listed ? "multi-load test key" : "test key",
@@ -50,7 +53,8 @@ static IngotError *read_loads(const IngotValue *test, IngotValue **loads)
         INGOT_TRY(check_maps(load));
         asserts |= ingot_value_count(ingot_value_get(load, "expect")) ||
                    ingot_value_count(ingot_value_get(load, "rejected")) ||
-                   ingot_value_get_text(load, "fails") || ingot_value_count(ingot_value_get(load, "denied"));
+                   ingot_value_get_text(load, "fails") ||
+                   ingot_value_count(ingot_value_get(load, "denied"));
         const IngotValue *denied = ingot_value_get(load, "denied");
         if (denied && ingot_value_kind(denied) != INGOT_VALUE_LIST) {
             return ingot_error_at(ingot_error("denied must be a list"), denied, 0);
@@ -195,9 +199,11 @@ static IngotError *judge_outcome(const IngotValue *load, IngotError *failure)
 }
 
 /* `subject` is a query, or the name of what to read whole. */
-static IngotError *query_rows(const IngotQueryOptions *options, IngotLake *lake, const char *subject, IngotBatch **rows)
+static IngotError *query_rows(const IngotQueryOptions *options, IngotLake *lake,
+                              const char *subject, IngotBatch **rows)
 {
-    g_autofree char *query = g_strconcat(strpbrk(subject, " \n") ? "" : "SELECT * FROM ", subject, NULL);
+    g_autofree char *query =
+        g_strconcat(strpbrk(subject, " \n") ? "" : "SELECT * FROM ", subject, NULL);
     return ingot_query_collect(lake, query, options, rows);
 }
 
@@ -230,7 +236,8 @@ static IngotError *judge_rows(const Trial *trial, IngotPipeline *pipeline, const
 {
     const IngotValue *expectations = ingot_value_get(load, rejected ? "rejected" : "expect");
     IngotViewer viewer = viewer_of(trial, load);
-    IngotQueryOptions options = {.size = sizeof options, .pipeline = pipeline, .viewer = viewer.role ? &viewer : NULL};
+    IngotQueryOptions options = {
+        .size = sizeof options, .pipeline = pipeline, .viewer = viewer.role ? &viewer : NULL};
     g_autoptr(IngotLake) lake = NULL;
     INGOT_TRY(ingot_lake_open(trial->host, LAKE, &lake));
     for (size_t i = 0; i < ingot_value_count(expectations); i++) {
@@ -258,18 +265,22 @@ static IngotError *judge_denied(const Trial *trial, IngotPipeline *pipeline, con
         const IngotValue *item = ingot_value_item(denied, i);
         const char *subject = ingot_value_text(item);
         if (!subject || !viewer.role) {
-            return ingot_error_at(ingot_error("denied lists tables and queries, for a `role`"), item, 0);
+            return ingot_error_at(ingot_error("denied lists tables and queries, for a `role`"),
+                                  item, 0);
         }
         IngotQueryOptions options = {.size = sizeof options, .pipeline = pipeline};
         g_autoptr(IngotLake) lake = NULL;
         g_autoptr(IngotBatch) all = NULL;
         g_autoptr(IngotBatch) seen = NULL;
         INGOT_TRY(ingot_lake_open(trial->host, LAKE, &lake));
-        INGOT_TRY(ingot_error_at(ingot_error_prefix(query_rows(&options, lake, subject, &all), "even without a role"), item, 0));
+        INGOT_TRY(ingot_error_at(
+            ingot_error_prefix(query_rows(&options, lake, subject, &all), "even without a role"),
+            item, 0));
         options.viewer = &viewer;
         g_autoptr(IngotError) refusal = query_rows(&options, lake, subject, &seen);
         if (!refusal) {
-            return ingot_error_at(ingot_error("the role %s can read %s", viewer.role, subject), item, 0);
+            return ingot_error_at(ingot_error("the role %s can read %s", viewer.role, subject),
+                                  item, 0);
         }
     }
     return NULL;
@@ -353,8 +364,9 @@ static char *run_test(const Call *call, const char *pipeline, const IngotValue *
     for (size_t i = 0; !error && i < G_N_ELEMENTS(tunings); i++) {
         size_t load = 0;
         error = ingot_host_configure(call->host, &tunings[i]);
-        error =
-            error ? error : run_trial(&(Trial){pipeline, test, loads, call->host, i == 0, viewer}, &load);
+        error = error
+                    ? error
+                    : run_trial(&(Trial){pipeline, test, loads, call->host, i == 0, viewer}, &load);
         if (error && ingot_value_count(loads) > 1) {
             g_string_append_printf(where, "in load %zu:\n", load);
         }

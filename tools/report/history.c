@@ -151,7 +151,8 @@ static IngotError *find_published(IngotLake *lake, IngotValue *document, IngotVa
         INGOT_TRY(ingot_lake_read_commit(lake, commit, &record));
         const IngotValue *about = ingot_value_get(record, "about");
         if (commit == ingot_lake_head(lake)) {
-            value_copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record, "commit time hash");
+            value_copy_keys(value_child(document, "head", INGOT_VALUE_MAP), record,
+                            "commit time hash");
         }
         if (is_run(about) && value_has_text(about, "status", "SUCCESS") &&
             !ingot_value_get(published, ingot_value_get_text(about, "pipeline"))) {

@@ -30,7 +30,8 @@ static IngotError *add_contents(IngotLake *lake, const ReportOptions *options, I
     const IngotValue *columns = ingot_value_get(shown, "columns");
     g_autoptr(GString) counts = g_string_new("count(*)");
     for (size_t i = 0; i < ingot_value_count(columns); i++) {
-        g_autofree char *name = ingot_sql_name(ingot_value_get_text(ingot_value_item(columns, i), "name"));
+        g_autofree char *name =
+            ingot_sql_name(ingot_value_get_text(ingot_value_item(columns, i), "name"));
         g_string_append_printf(counts, ", count(%s) AS c%zu", name, i);
     }
     g_autoptr(IngotBatch) counted = NULL;
@@ -120,7 +121,8 @@ IngotError *report_tables(IngotLake *lake, const ReportOptions *options, IngotVa
         const IngotSchema *schema = ingot_table_schema(table);
         IngotValue *columns = value_child(shown, "columns", INGOT_VALUE_LIST);
         for (size_t j = 0; j < ingot_schema_count(schema); j++) {
-            add_column(columns, about, ingot_schema_name(schema, j), ingot_type_name(ingot_schema_type(schema, j)));
+            add_column(columns, about, ingot_schema_name(schema, j),
+                       ingot_type_name(ingot_schema_type(schema, j)));
         }
         INGOT_TRY(add_contents(lake, options, shown));
         if (ingot_value_get(about, "written_with") &&
