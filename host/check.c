@@ -1,8 +1,8 @@
 /* Checking a pipeline: every mistake that can be found without a row, in one go. */
 #include "internal.h"
 
-#include "access/access.h"
 #include "flow/options.h"
+#include "project/access.h"
 #include "project/project.h"
 #include "report_items.h"
 

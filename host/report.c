@@ -2,8 +2,8 @@
 #include "internal.h"
 #include "report_items.h"
 
-#include "access/access.h"
 #include "lake/segment.h"
+#include "project/access.h"
 
 enum {
     MOST_FIGURE_ROWS = 500,

@@ -11,8 +11,8 @@
 /* Which of a stage's options are no SQL is known to pipeline/conceal.c, which has masked those. */
 #define SQL                                                                                        \
     IN_NOTES                                                                                       \
-        "(stages/(?![^/]+/command$)|used/(views|macros)/|(used/)?measures/|query$|policies/)|"     \
-        "^/report/(?!.+/.+/(description|unit)$)"
+    "(stages/(?![^/]+/command$)|used/(views|macros)/|(used/)?measures/|query$|policies/)|"         \
+    "^/report/(?!.+/.+/(description|unit)$)"
 
 /* Messages are searched for the values of secret parameters too. Any other text may equal one by
  * chance, and has it masked where it was filled in. Lists are passed through, and all below a place

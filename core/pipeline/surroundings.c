@@ -4,6 +4,7 @@
 #include "pipeline/session.h"
 
 #include <ingot/measures.h>
+#include <ingot/sqlstate.h>
 #include <ingot/statement.h>
 #include <ingot/zone.h>
 
@@ -189,7 +190,7 @@ bool ingot_bind_has_viewer(IngotBind *bind)
 
 IngotError *ingot_error_denied(const char *deed)
 {
-    return ingot_error("permission denied: a role may not %s", deed);
+    return ingot_sql_error(INGOT_DENIED, "permission denied: a role may not %s", deed);
 }
 
 IngotError *ingot_bind_attribute(IngotBind *bind, const char *name, const char **value)

@@ -25,9 +25,9 @@ static IngotError *no_such_table(Session *session, const char *name)
 {
     g_autoptr(GPtrArray) names = NULL;
     INGOT_TRY(sight_list(session, &names));
-    return ingot_error_usage(ingot_error_suggest(ingot_error("there is no table \"%s\"", name),
-                                                 name, (const char *const *)names->pdata,
-                                                 names->len));
+    return ingot_error_usage(
+        ingot_error_suggest(ingot_sql_error(INGOT_UNKNOWN_TABLE, "there is no table \"%s\"", name),
+                            name, (const char *const *)names->pdata, names->len));
 }
 
 /* In place of an error, which is consumed, that might name what is hidden. */
@@ -35,8 +35,9 @@ static IngotError *cannot_apply(const Guarded *guarded, IngotError *error)
 {
     ingot_error_free(error);
     return ingot_error_hint(
-        ingot_error("permission denied: the policy of the role %s does not fit %s",
-                    guarded->viewer->given->role, ingot_option_text(guarded->bind, "table")),
+        ingot_sql_error(INGOT_DENIED,
+                        "permission denied: the policy of the role %s does not fit %s",
+                        guarded->viewer->given->role, ingot_option_text(guarded->bind, "table")),
         "something that it needs is missing from that version, the lake, the environment or the "
         "user's attributes");
 }
@@ -109,7 +110,8 @@ static IngotError *name_columns(Guarded *guarded, size_t first)
                                     version->formerly, &found));
         }
         if (!found) {
-            return ingot_error(
+            return ingot_sql_error(
+                INGOT_DENIED,
                 "permission denied: version %jd is of an earlier table than today's %s",
                 (intmax_t)version->numbers.version, sight->table->name);
         }

@@ -14,11 +14,13 @@
 #ifndef HOST_ACCESS_INTERNAL_H
 #define HOST_ACCESS_INTERNAL_H
 
-#include "access.h"
+#include "../project/access.h"
 
 #include "../internal.h"
 #include "../project/project.h"
 #include "lake/state.h"
+
+#include <ingot/sqlstate.h>
 
 #define EACH(item, list)                                                                           \
     for (size_t item##_at = 0; item##_at < ingot_value_count(list); item##_at++)                   \

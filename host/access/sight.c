@@ -11,15 +11,17 @@ static IngotError *check_user(const Viewer *viewer)
         EACH (attribute, ingot_value_get(role, "attributes")) {
             if (!ingot_value_text(get_by_name(viewer->attributes, ingot_value_text(attribute)))) {
                 return ingot_error_hint(
-                    ingot_error("permission denied: the role %s needs the attribute \"%s\"", name,
-                                ingot_value_text(attribute)),
+                    ingot_sql_error(INGOT_DENIED,
+                                    "permission denied: the role %s needs the attribute \"%s\"",
+                                    name, ingot_value_text(attribute)),
                     "give the user --attribute %s=VALUE", ingot_value_text(attribute));
             }
         }
     }
     if (!known || ingot_value_get(viewer->document, "masked")) {
-        return ingot_error_hint(ingot_error("permission denied: the lake has no role \"%s\"", name),
-                                "define it under `access` in a pipeline, and run that");
+        return ingot_error_hint(
+            ingot_sql_error(INGOT_DENIED, "permission denied: the lake has no role \"%s\"", name),
+            "define it under `access` in a pipeline, and run that");
     }
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* `columns`: each test becomes a check that wants no rows, and descriptions go into the notes. */
 #include "project.h"
 
-#include "../access/access.h"
+#include "access.h"
 
 static const char *const TESTS[] = {"not_null", "unique", "values", "references"};
 

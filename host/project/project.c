@@ -1,7 +1,7 @@
 /* What each of the runtime's hooks does. */
 #include "project.h"
 
-#include "../access/access.h"
+#include "access.h"
 
 static IngotError *load_table(const Pipeline *pipeline, const char *name, IngotValue *definition)
 {

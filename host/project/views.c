@@ -2,7 +2,7 @@
  * stages again. The lake keeps it as it does a view that was made by hand, with what it used. */
 #include "project.h"
 
-#include "../access/access.h"
+#include "access.h"
 
 enum {
     MOST_READS = 2000 /* a view that reads another twice doubles them */

@@ -2,8 +2,8 @@
 #ifndef HOST_STATEMENT_H
 #define HOST_STATEMENT_H
 
-#include "../access/access.h"
 #include "../internal.h"
+#include "../project/access.h"
 
 #include "pipeline/kept.h"
 

@@ -5,7 +5,7 @@
 #include "batch/internal.h"
 #include "lake/state.h"
 
-#include "../access/access.h"
+#include "../project/access.h"
 #include "../project/project.h"
 
 /* An id that was deleted never returns, so rows that come back are written as new ones. */

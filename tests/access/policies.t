@@ -43,7 +43,7 @@ id,_change_type
 2,insert
 
 # A restore leaves the policy, and a clone has it.
-$ ingot restore --at first > /dev/null; ingot clone copy > /dev/null; as --lake copy 'SELECT * FROM people'
+$ ingot restore --at first > /dev/null; ingot clone lake copy > /dev/null; as --lake copy 'SELECT * FROM people'
 id,branch,email
 1,1,***
 

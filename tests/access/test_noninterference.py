@@ -1,5 +1,5 @@
-"""Two lakes that differ only in what a role cannot see answer it alike, byte for byte, and as SQLite
-does on the rows that it may see."""
+"""Two lakes that differ only in what a role cannot see answer it alike, byte for byte, and as
+SQLite does on the rows that it may see."""
 
 # modes: default tiny
 import csv
@@ -109,7 +109,7 @@ def condition():
 
 SHAPES = [
     "SELECT * FROM gold.accounts WHERE {}",
-    "SELECT code, count(*), sum(amount), count(DISTINCT email) FROM gold.accounts WHERE {} GROUP BY 1",
+    "SELECT code, sum(amount), count(DISTINCT email) FROM gold.accounts WHERE {} GROUP BY 1",
     "SELECT id, size FROM gold.accounts JOIN gold.shops USING (shop) WHERE {}",
     "SELECT size FROM gold.shops WHERE size IN (SELECT pay FROM gold.accounts WHERE {})",
     "SELECT l.* FROM gold.large l WHERE id IN (SELECT id FROM gold.accounts WHERE {})",

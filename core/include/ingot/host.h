@@ -142,7 +142,7 @@ void ingot_brake_pull(IngotBrake *brake);
 void ingot_brake_free(IngotBrake *brake);
 
 /* Whom a query answers. It is then SQL that only reads, and only what the role's policy allows.
- * What is denied does not exist, and any other refusal starts with "permission denied". */
+ * What is denied does not exist, and any other refusal is INGOT_DENIED. */
 typedef struct {
     const char *role;
     const IngotValue *attributes; /* a map of texts */

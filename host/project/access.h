@@ -1,4 +1,5 @@
-/* Who sees what: see docs/access.md. This is what the rest of host/ calls. */
+/* Who sees what: see docs/access.md. These are the calls into ../access/, which builds on this
+ * folder. */
 #ifndef HOST_ACCESS_H
 #define HOST_ACCESS_H
 
