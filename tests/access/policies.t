@@ -11,9 +11,10 @@ $ cat > tables.yaml <<'END'
 >       - select: [id, branch, tax_id, email]
 >       - merge: {key: [id]}
 > END
+$ set +o pipefail
 $ policy() { { cat tables.yaml; printf '%s\n' "$@"; } > pipeline.yaml; }
 $ run() { ingot run . "$@" > run.log 2>&1 || cat run.log; }
-$ as() { ingot sql --format csv --role r --attribute branch=1 "$@" 2>&1 | grep -v '^ ' || true; }
+$ as() { ingot sql --format csv --role r --attribute branch=1 "$@" 2>&1 | grep -v '^ '; }
 $ RULES="rows: {gold.people: branch = user_attribute('branch')}, hide: {gold.people: [tax_id]}"
 $ printf 'id,branch,tax_id,email\n1,1,T1,a@x\n2,2,T2,b@y\nbad,1,T3,c@z\n' > in1.csv
 $ policy; run; ingot tag first > /dev/null; as 'SELECT 1'

@@ -10,6 +10,10 @@ from pathlib import Path
 from client import Client
 
 ROWS = "(VALUES (1, 'one'), (2, 'two'), (3, NULL)) AS v (id, name)"
+ROLES = """
+tables: {other.one: {stages: [{sql: SELECT 1 AS one}, overwrite]}}
+access: {analyst: {read: [gold]}, admin: {read: [gold]}}
+"""
 # It takes hours, holds little, and gives nothing before its end.
 ENDLESS = """SELECT count(*)
     FROM generate_series(1, 1000000) a (x), generate_series(1, 1000000) b (y)
@@ -26,6 +30,8 @@ def add_user(name, *flags, password="secret", role="analyst"):
 
 def make_lake():
     ingot("sql", f"CREATE TABLE gold.t AS SELECT * FROM {ROWS}")
+    Path("roles.yaml").write_text(ROLES)
+    ingot("run", "roles.yaml")
 
 
 def eventually(condition):
