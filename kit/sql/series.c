@@ -8,7 +8,7 @@ IngotError *ingot_series_bind(IngotBind *bind, const IngotExpr **ends, const Ing
 {
     if (interval) {
         *series = (IngotSeries){
-            .has_interval = true, .months = interval->months, .micros = interval->micros};
+            .has_interval = true, .months = interval->months, .micros = interval->micros, .drifts = interval->postgres};
     }
     INGOT_TRY(ingot_expr_common_type(ends[0], ends[1], &series->type));
     uint8_t id = series->type.id;
@@ -19,13 +19,27 @@ IngotError *ingot_series_bind(IngotBind *bind, const IngotExpr **ends, const Ing
     if (step ? ingot_expr_type(step).id != INGOT_INT : interval && id == INGOT_INT) {
         return ingot_error("the step must be a whole number, or for dates and times an INTERVAL");
     }
-    if (series->micros % INGOT_MICROS_PER_DAY) {
+    if (id == INGOT_DATE && series->micros % INGOT_MICROS_PER_DAY) {
         series->type = ingot_type(INGOT_TIMESTAMP);
     }
     for (size_t i = 0; i < 2; i++) {
         INGOT_TRY(ingot_expr_cast(bind, ends[i], series->type, &ends[i]));
     }
-    return series->type.id == INGOT_TIMESTAMP ? ingot_zone_bind(bind, &series->zone) : NULL;
+    if (series->type.id != INGOT_TIMESTAMP) {
+        return NULL;
+    }
+    return ingot_zone_bind_for(bind, series->drifts, series->type, &series->zone);
+}
+
+static bool add_months(const IngotSeries *series, int64_t months, int64_t times, int32_t *days)
+{
+    for (int year, month, day; series->drifts && times > 1; times--) {
+        ingot_date_to_civil(*days, &year, &month, &day);
+        if (day <= 28 || !ingot_date_add_months(*days, months, days)) {
+            break;
+        }
+    }
+    return ingot_date_add_months(*days, months * times, days);
 }
 
 /* Months and whole days are counted on the wall clock, each time from the first value. */
@@ -38,8 +52,8 @@ bool ingot_run_value(const IngotSeries *series, const IngotRun *run, int64_t ind
     base = wall ? ingot_zone_to_wall(series->zone, run->first) : base;
     if (run->months && index > 0) {
         int32_t start = (int32_t)ingot_floor_divide((int64_t)base, day);
-        int32_t moved;
-        if (!ingot_date_add_months(start, run->months * index, &moved)) {
+        int32_t moved = start;
+        if (!add_months(series, run->months, index, &moved)) {
             return false;
         }
         base += (moved - start) * day;

@@ -83,7 +83,7 @@ static const IngotSyntax *by_place(Planner *planner, Select *select, const Ingot
 static void check_known(Planner *planner, const IngotSyntax *call)
 {
     const char *family;
-    bool known = call->over || g_str_equal(call->text, INGOT_IN_ZONE);
+    bool known = call->over || call->postgres || g_str_equal(call->text, INGOT_IN_ZONE);
     for (size_t i = 0; !known && ingot_scalar_manual(i, &family); i++) {
         known = ingot_manual_has_name(ingot_scalar_manual(i, &family), call->text);
     }

@@ -130,8 +130,9 @@ Plan *plan_finish(Planner *planner, Plan *plan)
         list_add(plan->slots, item->slot);
         note_outer_slots(planner, plan, item->value, outer);
     }
-    FOR_EACH (const IngotSyntax, term, plan->terms) {
-        note_outer_slots(planner, plan, term, outer);
+    for (size_t i = 0; i < plan->terms->len; i++) {
+        plan->terms->pdata[i] = (void *)settle_comparisons(planner, plan->terms->pdata[i]);
+        note_outer_slots(planner, plan, plan->terms->pdata[i], outer);
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH (Slot, slot, outer) {

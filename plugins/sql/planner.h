@@ -33,6 +33,7 @@ typedef struct {
     GHashTable *name_uses;
     struct View *view; /* the one whose query is being planned, or NULL */
     size_t expansion;  /* of the query that is being planned: see IngotSyntax */
+    bool postgres; /* likewise */
     GHashTable *shared_views;
     size_t steps, terms, view_uses;
     IngotPlanning planning;
@@ -355,6 +356,14 @@ Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
 Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const IngotSyntax *node,
                           const IngotSyntax *order);
 Relation plan_order(Planner *planner, Scope *outer, Relation relation, const IngotSyntax *order);
+
+/* postgres.c */
+const char *name_on_path(Planner *planner, const char *bare, size_t offset);
+Relation with_intervals_as_text(Planner *planner, Relation result);
+bool is_comparison(IngotSyntaxKind kind);
+/* Joins and scans take comparisons apart, so PostgreSQL's get the casts that they imply. */
+const IngotSyntax *settle_comparisons(Planner *planner, const IngotSyntax *condition);
+bool is_row_function(Planner *planner, const IngotSyntax *node); /* unnest and its kin */
 
 /* sets.c */
 List *grouping_sets(Planner *planner, const IngotSyntax *group); /* lists of keys */

@@ -143,7 +143,7 @@ static Relation plan_set(Planner *planner, Scope *outer, const IngotSyntax *set)
 
 static const char *values_column(Planner *planner, size_t index)
 {
-    return planner_keep(planner, g_strdup_printf("col%zu", index + 1));
+    return planner_keep(planner, g_strdup_printf("%s%zu", planner->postgres ? "column" : "col", index + 1));
 }
 
 /* With subqueries or outer columns in them, the rows are one SELECT each. */
@@ -219,12 +219,22 @@ static Relation plan_values(Planner *planner, Scope *outer, const IngotSyntax *v
                                              : plan_computed_values(planner, outer, values);
 }
 
+/* To PostgreSQL, LIMIT NULL is no limit. */
+static const IngotSyntax *unless_null(Planner *planner, const IngotSyntax *count)
+{
+    const char *text = "";
+    if (count && count->postgres && tree_is_constant(planner, count)) {
+        planner_fail(planner, count->start, constant_text(planner, count, ingot_type(INGOT_INT), &text));
+    }
+    return text ? count : NULL;
+}
+
 static Relation plan_whole_query(Planner *planner, Scope *outer, const IngotSyntax *query)
 {
     const IngotSyntax *body = query->items[1];
     const IngotSyntax *order = query->items[2];
-    const IngotSyntax *rows = query->items[3];
-    const IngotSyntax *skip = query->items[4];
+    const IngotSyntax *rows = unless_null(planner, query->items[3]);
+    const IngotSyntax *skip = unless_null(planner, query->items[4]);
     Scope *scope = define_tables(planner, outer, query->items[0]);
     Relation result;
     if (body->kind == INGOT_SYNTAX_SELECT) {
@@ -259,9 +269,12 @@ static Relation plan_by_kind(Planner *planner, Scope *outer, const IngotSyntax *
 Relation plan_query(Planner *planner, Scope *outer, const IngotSyntax *query)
 {
     size_t expansion = planner->expansion;
+    bool postgres = planner->postgres;
     planner->offset = query->start;
     planner->expansion = query->expansion;
+    planner->postgres = query->postgres;
     Relation rows = plan_by_kind(planner, outer, query);
+    planner->postgres = postgres;
     planner->expansion = expansion;
     return rows;
 }

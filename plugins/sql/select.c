@@ -163,9 +163,15 @@ static void add_sort(Planner *planner, Select *select, const IngotSyntax *key, u
     list_add(select->order, sort);
 }
 
+/* In PostgreSQL only a name that stands alone is first of all an alias. */
+static const IngotSyntax *resolve_sort_key(Planner *planner, Select *select, const IngotSyntax *key)
+{
+    select->resolver.rule = key->postgres && key->kind != INGOT_SYNTAX_COLUMN ? ALIASES_LAST : ALIASES_FIRST;
+    return resolve_key(planner, select, key);
+}
+
 static void resolve_order(Planner *planner, Select *select, const IngotSyntax *order)
 {
-    select->resolver.rule = ALIASES_FIRST;
     for (size_t i = 0; order && i < order->count; i++) {
         const IngotSyntax *key = order->items[i]->items[0];
         uint32_t flags = order->items[i]->flags;
@@ -176,7 +182,7 @@ static void resolve_order(Planner *planner, Select *select, const IngotSyntax *o
                 add_sort(planner, select, output->value, flags);
             }
         } else {
-            add_sort(planner, select, resolve_key(planner, select, key), flags);
+            add_sort(planner, select, resolve_sort_key(planner, select, key), flags);
         }
     }
 }
@@ -342,6 +348,13 @@ static Relation finish_select(Planner *planner, Select *select, bool distinct)
     select_rewrite(planner, select, after_windows);
     end_step(planner, select, PLAN_WINDOW);
     site_filter(planner, &select->site, select->qualify);
+    if (planner->postgres) {
+        List *values = list_new(planner);
+        FOR_EACH (Output, output, select->outputs) {
+            list_add(values, output->value);
+        }
+        plan_row_functions(planner, select, list_of(planner, values));
+    }
     List *names = plan_outputs(planner, select);
     if (distinct) {
         select->site.plan =
@@ -401,6 +414,16 @@ Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const I
     select.qualify = resolve_clause(planner, &select, clauses[INGOT_CLAUSE_QUALIFY]);
     resolve_order(planner, &select, order);
     planner->offset = node->start;
+    if (node->filter) {
+        List *keys = list_new(planner);
+        for (size_t i = 0; i < node->filter->count; i++) {
+            list_add(keys, resolve_sort_key(planner, &select, node->filter->items[i]));
+        }
+        keep_first_of_each(planner, &select, keys);
+    }
+    if (planner->postgres) {
+        plan_row_functions(planner, &select, sets);
+    }
     if (grouped || has_aggregates(planner, &select)) {
         plan_grouping(planner, &select, sets);
     }

@@ -30,6 +30,12 @@ Slot *select_compute(Planner *planner, Select *select, const char *name, const I
 void select_rewrite(Planner *planner, Select *select, Rewrite rewrite);
 const IngotSyntax *in_place_of(Planner *planner, const Slot *slot, const IngotSyntax *node);
 
+/* postgres.c */
+/* Repeats the rows for the calls of unnest and its kin in those lists of values, and replaces the
+ * calls, there and in every clause. */
+void plan_row_functions(Planner *planner, Select *select, const List *lists);
+void keep_first_of_each(Planner *planner, Select *select, const List *keys);
+
 /* grouping.c. `sets` holds lists of resolved keys. */
 void plan_grouping(Planner *planner, Select *select, const List *sets);
 

@@ -190,6 +190,17 @@ static bool leaves_lake(const IngotSyntax *statement)
     }
 }
 
+static IngotNode *lower_query(Planner *planner, const IngotSyntax *query)
+{
+    Relation result = plan_query(planner, NULL, query);
+    if (query->postgres) {
+        result = with_intervals_as_text(planner, result);
+    }
+    planner->postgres = false; /* the optimiser moves the terms of both dialects */
+    return lower_in_order(planner, result,
+        planner->planning == INGOT_PLAN_FREELY ? ORDER_STABLE : ORDER_AS_WRITTEN);
+}
+
 IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)
 {
     planner->offset = statement->start;
@@ -198,11 +209,10 @@ IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)
         planner_fail(planner, statement->start, ingot_error_denied("change the lake"));
         return NULL;
     }
+    planner->postgres = statement->postgres;
     switch (statement->kind) {
     case INGOT_SYNTAX_QUERY:
-        return lower_in_order(planner, plan_query(planner, NULL, statement),
-                              planner->planning == INGOT_PLAN_FREELY ? ORDER_STABLE
-                                                                     : ORDER_AS_WRITTEN);
+        return lower_query(planner, statement);
     case INGOT_SYNTAX_EXPLAIN:
         ingot_bind_explain(planner->bind, statement->flags & INGOT_SYNTAX_ANALYZE);
         planner->estimates = true;

@@ -192,8 +192,9 @@ static const IngotSyntax *membership(Planner *planner, Subquery *subquery)
         a = tree_is_constant(planner, a) ? tree_cast(planner, a, type) : a;
         b = subquery->value->untyped ? tree_cast(planner, b, type) : b;
     }
-    const Slot *left = hold_in(planner, subquery->outer, a);
-    const Slot *right = hold_in(planner, &subquery->plan, b);
+    const IngotSyntax *equal = settle_comparisons(planner, tree_of(planner, INGOT_SYNTAX_EQUAL, 2, a, b));
+    const Slot *left = hold_in(planner, subquery->outer, equal->items[0]);
+    const Slot *right = hold_in(planner, &subquery->plan, equal->items[1]);
     return tree_compare(planner, INGOT_SYNTAX_EQUAL, left, right);
 }
 

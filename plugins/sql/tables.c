@@ -24,6 +24,9 @@ static const char *complete(Planner *planner, const char *bare, size_t offset)
     if (layer_in_use(planner)) {
         return in_layer(planner, layer_in_use(planner), bare);
     }
+    if (planner->postgres && ingot_bind_postgres(planner->bind)->search_path) {
+        return name_on_path(planner, bare, offset);
+    }
     const char *name = NULL;
     planner_fail(planner, offset, ingot_bind_complete_name(planner->bind, bare, &name));
     return name ? name : bare;

@@ -26,9 +26,14 @@ static IngotError *bind_interval(const IngotScope *scope, const IngotSyntax *int
         return ingot_error("a frame's distance cannot be negative");
     }
     edge->months = sign * interval->months;
-    edge->distance = sign * interval->micros;
-    return key.id == INGOT_TIMESTAMP && edge->months ? ingot_zone_bind(scope->bind, &edge->zone)
-                                                     : NULL;
+    if (interval->postgres && key.id == INGOT_TIMESTAMP && !(interval->flags & INGOT_SYNTAX_ELAPSED)) {
+        edge->days = sign * interval->micros / INGOT_MICROS_PER_DAY;
+    }
+    edge->distance = sign * interval->micros - edge->days * INGOT_MICROS_PER_DAY;
+    if (key.id != INGOT_TIMESTAMP || !(edge->months || edge->days)) {
+        return NULL;
+    }
+    return ingot_zone_bind_for(scope->bind, interval->postgres, key, &edge->zone);
 }
 
 static IngotError *bind_number(const IngotColumn *value, IngotType key, int sign,
@@ -133,14 +138,14 @@ void framer_clear(Framer *framer)
     reader_clear(&framer->edges[1]);
 }
 
-static IngotWide add_months(int64_t micros, int64_t months, const IngotZone *zone)
+static IngotWide move_clock(int64_t micros, int64_t months, int64_t days, const IngotZone *zone)
 {
     int64_t wall = zone ? ingot_zone_to_wall(zone, micros) : micros;
     int32_t day;
     if (!ingot_date_add_months(ingot_time_day(wall), months, &day)) {
         return months < 0 ? INT64_MIN : INT64_MAX;
     }
-    wall = day * INGOT_MICROS_PER_DAY + ingot_time_of_day(wall);
+    wall = (day + days) * INGOT_MICROS_PER_DAY + ingot_time_of_day(wall);
     return zone ? ingot_zone_from_wall(zone, wall) : wall;
 }
 
@@ -160,8 +165,8 @@ static inline IngotWide coordinate(const IngotColumn *keys, size_t row, const In
     if (keys->type.id == INGOT_DATE) {
         point *= INGOT_MICROS_PER_DAY;
     }
-    if (edge->months) {
-        point = add_months((int64_t)point, sign * edge->months, edge->zone);
+    if (edge->months || edge->days) {
+        point = move_clock((int64_t)point, sign * edge->months, sign * edge->days, edge->zone);
     }
     if (__builtin_add_overflow(sign * point, edge->distance, &point)) {
         return edge->distance < 0 ? -FARTHEST : FARTHEST;
@@ -190,7 +195,7 @@ static IngotError *move_range_edge(Framer *framer, const Edge *edge, bool is_end
     int64_t position = MAX(framer->positions[is_end], partition.first);
     bool before;
     /* A month before both 30 and 31 March is 28 February, so there the edge steps back. */
-    for (; edge->months && position > partition.first; position--) {
+    for (; (edge->months || edge->days) && position > partition.first; position--) {
         INGOT_TRY(lies_before(framer, is_end, position - 1, target, &before));
         if (before) {
             break;

@@ -25,8 +25,8 @@ typedef struct {
     EdgeKind kind;
     IngotWide distance; /* in rows, in units of the key's last digit, or in microseconds */
     double real_distance;
-    int64_t months;
-    const IngotZone *zone; /* for months from a timestamp */
+    int64_t months, days; /* on the wall clock */
+    const IngotZone *zone; /* for those, from a timestamp */
 } Edge;
 
 typedef struct {

@@ -271,7 +271,11 @@ static IngotError *bind_collection(const IngotScope *scope, const IngotSyntax *c
     if (ingot_expr_ratio(value) & INGOT_SYNTAX_INTERVAL_MARKS) {
         return ingot_interval_is_no_column();
     }
-    arguments[aggregate->count++] = ingot_expr_spelt(scope->bind, value);
+    arguments[aggregate->count] = ingot_expr_spelt(scope->bind, value);
+    if (call->postgres && strcmp(call->text, "array_agg") == 0) {
+        INGOT_TRY(ingot_expr_or_text(scope->bind, "null", &arguments[aggregate->count]));
+    }
+    aggregate->count++;
     aggregate->kind = INGOT_LISTAGG;
     aggregate->separator = ",";
     aggregate->separator_length = 1;
@@ -353,6 +357,10 @@ static IngotError *bind_call(const IngotScope *scope, const IngotSyntax *call,
         INGOT_TRY(bind_argument(scope, "FILTER", TAKES_BOOLEAN, call->filter, &aggregate->filter));
     }
     INGOT_TRY(type_result(aggregate));
+    if (call->postgres && aggregate->kind == INGOT_AVG && aggregate->type.id == INGOT_DECIMAL) {
+        aggregate->type = ingot_type_decimal(INGOT_MAX_PRECISION, MAX(aggregate->type.scale, 16));
+        aggregate->ratio |= INGOT_SYNTAX_MEAN;
+    }
     return mark_result(aggregate);
 }
 

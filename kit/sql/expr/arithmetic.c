@@ -221,6 +221,15 @@ static IngotError *plan_decimals(Site *site, IngotExpr *model)
     }
 }
 
+/* PostgreSQL's quotients have 16 digits or more, and so has arithmetic on them. */
+static void keep_places(IngotExpr *model)
+{
+    IngotType type = model->type;
+    bool roomy = type.precision < INGOT_MAX_PRECISION && type.precision - type.scale <= 18;
+    model->type = ingot_type_decimal(INGOT_MAX_PRECISION, MAX(type.scale, roomy ? 20 : 16));
+    model->flags |= MEAN;
+}
+
 static IngotError *bind_operation(Site *site, const IngotExpr **expr)
 {
     const IngotExpr **pair = site->arguments;
@@ -240,7 +249,9 @@ static IngotError *bind_operation(Site *site, const IngotExpr **expr)
     } else {
         model.flags |= model.type.id == INGOT_INT ? RATIO : 0;
         INGOT_TRY(plan_decimals(site, &model));
-        if ((pair[0]->flags | pair[1]->flags) & MEAN && model.kernel == compute_decimals &&
+        if (site->postgres && model.flags & QUOTIENT && operation <= DIVIDE && model.kernel == compute_decimals) {
+            keep_places(&model);
+        } else if ((pair[0]->flags | pair[1]->flags) & MEAN && model.kernel == compute_decimals &&
             model.type.precision == INGOT_MAX_PRECISION &&
             model.type.scale == INGOT_FEWEST_PLACES) {
             model.type.scale = MEAN_PLACES;

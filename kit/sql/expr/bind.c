@@ -113,6 +113,10 @@ static IngotError *find_value(const Binder *binder, const Site *site, const Ingo
 static IngotError *bind_column(const Binder *binder, const Site *site, const IngotSyntax *syntax,
                                const IngotExpr **expr)
 {
+    if (binder->call) {
+        *expr = binder->call->arguments[*syntax->text - 'a'];
+        return NULL;
+    }
     INGOT_TRY(find_value(binder, site, syntax, expr));
     return *expr ? NULL : unknown_column(binder->scope, syntax);
 }
@@ -150,11 +154,20 @@ static IngotError *bind_parameter(const Site *site, const char *name, const Ingo
     return NULL;
 }
 
+static IngotError *call_as_typed(const Binder *binder, const Site *site, const IngotSyntax *syntax,
+    const char *name, const IngotExpr *const *arguments, size_t count, const IngotExpr **expr)
+{
+    if (syntax->postgres) {
+        return postgres_bind_call(site, name, arguments, count, expr);
+    }
+    return (binder->call ? expr_call : expr_call_typed)(site, name, arguments, count, expr);
+}
+
 static IngotError *bind_call(const Binder *binder, const Site *site, const char *name,
                              const IngotSyntax *syntax, const IngotExpr **expr)
 {
     g_autofree const IngotExpr **arguments = g_new(const IngotExpr *, syntax->count);
-    Site named = {site->bind, site->source, site->offset, name, NULL, arguments, 0};
+    Site named = {site->bind, site->source, site->offset, name, NULL, arguments, 0, site->postgres};
     for (; named.count < syntax->count; named.count++) {
         const IngotSyntax *item = syntax->items[named.count];
         if (item->kind == INGOT_SYNTAX_LAMBDA) {
@@ -166,7 +179,7 @@ static IngotError *bind_call(const Binder *binder, const Site *site, const char 
         }
         INGOT_TRY(expr_bind_syntax(binder, item, &arguments[named.count]));
     }
-    return expr_call_typed(site, name, arguments, syntax->count, expr);
+    return call_as_typed(binder, site, syntax, name, arguments, syntax->count, expr);
 }
 
 static IngotError *bind_function(const Binder *binder, const Site *site, const IngotSyntax *syntax,
@@ -205,10 +218,10 @@ static IngotError *bind_case(const Binder *binder, const Site *site, const Ingot
     for (size_t i = 0; i < count; i++) {
         INGOT_TRY(expr_bind_syntax(binder, syntax->items[i + 1], &parts[i]));
         if (operand && i % 2 == 0 && i + 1 < count) {
-            INGOT_TRY(expr_call(site, "=", ARGUMENTS(stand_in, parts[i]), &parts[i]));
+            INGOT_TRY(call_as_typed(binder, site, syntax, "=", ARGUMENTS(stand_in, parts[i]), &parts[i]));
         }
     }
-    INGOT_TRY(expr_call(site, "case", parts, count, expr));
+    INGOT_TRY(call_as_typed(binder, site, syntax, "case", parts, count, expr));
     *expr = expr_with(site, operand, stand_in, *expr);
     return NULL;
 }
@@ -264,10 +277,10 @@ static IngotError *bind_cast(const Binder *binder, const Site *site, const Ingot
     if (syntax->flags & INGOT_SYNTAX_ARGUMENT) {
         return bind_argument(site, syntax, expr);
     }
-    if ((*expr)->flags & INTERVAL_MARKS) {
+    if ((*expr)->flags & INTERVAL_MARKS && !syntax->postgres) {
         return expr_cast_interval(site, expr, syntax->type, flags);
     }
-    INGOT_TRY(expr_cast(site, expr, syntax->type, flags));
+    INGOT_TRY((syntax->postgres ? postgres_bind_cast : expr_cast)(site, expr, syntax->type, flags));
     *expr = expr_with_ratio(site, *expr, 0);
     return NULL;
 }
@@ -284,6 +297,7 @@ static IngotError *bind_kind(const Binder *binder, const Site *site, const Ingot
         return NULL;
     case INGOT_SYNTAX_STRING:
         *expr = expr_text(site, syntax->text);
+        *expr = syntax->postgres ? postgres_mark_text(site, *expr, OPEN) : *expr;
         return NULL;
     case INGOT_SYNTAX_TYPED:
         return bind_typed(site, syntax, expr);
@@ -292,7 +306,7 @@ static IngotError *bind_kind(const Binder *binder, const Site *site, const Ingot
     case INGOT_SYNTAX_NUMBER:
         return bind_number(site, syntax->text, expr);
     case INGOT_SYNTAX_PARAMETER:
-        return bind_parameter(site, syntax->text, expr);
+        return (syntax->postgres ? postgres_bind_parameter : bind_parameter)(site, syntax->text, expr);
     case INGOT_SYNTAX_COLUMN:
         return bind_column(binder, site, syntax, expr);
     case INGOT_SYNTAX_CASE:
@@ -314,12 +328,17 @@ IngotError *expr_bind_syntax(const Binder *binder, const IngotSyntax *syntax,
                              const IngotExpr **expr)
 {
     const IngotScope *scope = binder->scope;
-    Site site = {.bind = scope->bind, .source = scope->source, .offset = syntax->offset};
+    Site site = {.bind = scope->bind, .source = scope->source,
+        .offset = binder->call ? binder->call->offset : syntax->offset,
+        .postgres = syntax->postgres || binder->call};
     IngotError *error = bind_kind(binder, &site, syntax, expr);
+    if (!error && syntax->postgres && syntax->kind > INGOT_SYNTAX_PARAMETER) {
+        *expr = postgres_mark_text(&site, *expr, FIXED);
+    }
     if (!error && syntax->flags & INTERVAL_MARKS) {
         error = expr_as_interval(&site, expr, syntax->flags & INTERVAL_MARKS);
     }
-    return error ? ingot_error_at(error, scope->source, syntax->offset) : NULL;
+    return error ? ingot_error_at(error, scope->source, site.offset) : NULL;
 }
 
 IngotError *ingot_expr_bind_any(const IngotScope *scope, const IngotSyntax *syntax,

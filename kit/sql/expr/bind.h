@@ -13,6 +13,8 @@ typedef struct Binder {
     const struct Binder *outer;
     const IngotSyntax *lambda;
     const IngotExpr *variables[2];
+    /* In a function's body, the call. Its arguments are the columns a, b, c and so on. */
+    const Site *call;
 } Binder;
 
 /* bind.c */

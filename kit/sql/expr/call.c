@@ -2,6 +2,7 @@
 #include "kernel.h"
 
 #include <ingot/sqlstate.h>
+#include <ingot/statement.h>
 
 static const Family *const families[] = {
     &expr_comparisons, &expr_conditions,     &expr_arithmetic,   &expr_numbers,
@@ -29,8 +30,7 @@ const IngotManual *ingot_scalar_manual(size_t index, const char **family)
     return function ? &function->manual : NULL;
 }
 
-/* The signature's letter for an argument, or 0 if it takes no such argument. */
-static char letter_for(const char *signature, size_t index)
+char expr_letter_for(const char *signature, size_t index)
 {
     for (const char *at = signature; *at && *at != '>'; at++) {
         if (*at == '*') {
@@ -43,16 +43,16 @@ static char letter_for(const char *signature, size_t index)
     return 0;
 }
 
-static bool takes(const Function *function, size_t count)
+bool expr_takes(const Function *function, size_t count)
 {
     return count >= strcspn(function->signature, "?*>") &&
-           (!count || letter_for(function->signature, count - 1));
+           (!count || expr_letter_for(function->signature, count - 1));
 }
 
 static bool suits(const Function *function, const IngotExpr *const *arguments, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!expr_has_shape(arguments[i], letter_for(function->signature, i))) {
+        if (!expr_has_shape(arguments[i], expr_letter_for(function->signature, i))) {
             return false;
         }
     }
@@ -67,10 +67,10 @@ static const Function *find_function(const char *name, const IngotExpr *const *a
     const char *family;
     for (size_t i = 0; (function = function_at(i, &family)); i++) {
         if (ingot_manual_has_name(&function->manual, name)) {
-            if (takes(function, count) && suits(function, arguments, count)) {
+            if (expr_takes(function, count) && suits(function, arguments, count)) {
                 return function;
             }
-            named = named && (takes(named, count) || !takes(function, count)) ? named : function;
+            named = named && (expr_takes(named, count) || !expr_takes(function, count)) ? named : function;
         }
     }
     return named;
@@ -179,7 +179,7 @@ static IngotError *bind_plugin_function(const Site *site, const IngotExpr **expr
     return NULL;
 }
 
-static IngotError *compile_constant(const Site *site, IngotExpr *model)
+IngotError *expr_compile_constant(const Site *site, IngotExpr *model)
 {
     const IngotExpr *argument = site->arguments[model->compiled];
     if (!argument->constant || expr_is_null(argument)) {
@@ -192,6 +192,25 @@ static IngotError *compile_constant(const Site *site, IngotExpr *model)
         expr_error_at(expr_compile(model->compiler, text, model->variant, &compiled), argument));
     model->data = ingot_bind_keep(site->bind, compiled, model->compiler->release);
     return NULL;
+}
+
+/* A function counts wall-clock times in no zone, and gives such, unless an instant is among them. */
+static IngotError *bind_clock(const Site *site, IngotExpr *model)
+{
+    IngotType clock = {0};
+    for (size_t i = 0; i < site->count; i++) {
+        IngotType type = site->arguments[i]->type;
+        if (type.id == INGOT_TIMESTAMP && (!clock.id || ingot_type_is_wall(clock))) {
+            clock = type;
+        }
+    }
+    for (size_t i = 0; i < site->count; i++) {
+        if (ingot_type_is_wall(site->arguments[i]->type)) {
+            INGOT_TRY(expr_cast(site, &site->arguments[i], clock, 0));
+        }
+    }
+    model->type = model->type.id == clock.id ? clock : model->type;
+    return expr_bind_zone_of(site, clock, &model->zone);
 }
 
 IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr)
@@ -207,11 +226,11 @@ IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr)
         INGOT_TRY(ingot_type_parse("array<string>", &model.type));
     }
     if (strchr(signature, 't')) {
-        INGOT_TRY(expr_bind_zone(site, &model.zone));
+        INGOT_TRY(bind_clock(site, &model));
     }
     if (model.compiler) {
         model.compiled = strcspn(signature, "p");
-        INGOT_TRY(compile_constant(site, &model));
+        INGOT_TRY(expr_compile_constant(site, &model));
     }
     *expr = expr_make(site, model, site->arguments, site->count);
     return NULL;
@@ -223,8 +242,8 @@ static IngotError *call_function(const Site *outer, const char *name, const Func
                                  const IngotExpr **expr)
 {
     g_autofree const IngotExpr **own = g_memdup2(arguments, count * sizeof *own);
-    Site site = {outer->bind, outer->source, outer->offset, name, function, own, count};
-    if (function && !takes(function, count)) {
+    Site site = {outer->bind, outer->source, outer->offset, name, function, own, count, outer->postgres};
+    if (function && !expr_takes(function, count)) {
         return ingot_error_hint(ingot_sql_error(INGOT_UNKNOWN_FUNCTION,
                                                 "%s does not take %zu argument%s", name, count,
                                                 count == 1 ? "" : "s"),
@@ -237,7 +256,7 @@ static IngotError *call_function(const Site *outer, const char *name, const Func
         return bind_plugin_function(&site, expr);
     }
     for (size_t i = 0; i < count; i++) {
-        INGOT_TRY(expr_convert(&site, &own[i], letter_for(function->signature, i)));
+        INGOT_TRY(expr_convert(&site, &own[i], expr_letter_for(function->signature, i)));
     }
     return function->bind ? function->bind(&site, expr)
                           : expr_apply(&site, function->variant, expr);
@@ -286,6 +305,10 @@ IngotError *expr_int_argument(const Site *site, size_t index, int64_t *value)
 IngotError *expr_word_argument(const Site *site, size_t index, const char *const *words,
                                size_t count, int *choice)
 {
+    *choice = 0;
+    if (site->arguments[index]->parameter && ingot_bind_describes(site->bind)) {
+        return NULL;
+    }
     INGOT_TRY(expr_require_constant(site, index));
     g_autofree char *given = expr_constant_text(site->arguments[index]);
     g_autofree char *word = g_ascii_strdown(given, -1);

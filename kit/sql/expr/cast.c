@@ -107,6 +107,11 @@ ROW_KERNEL(int64_t, timestamp_to_wall)
     return checked_time(call, row, wall_at(call, 0, row));
 }
 
+ROW_KERNEL(int64_t, wall_to_timestamp)
+{
+    return time_from_wall(call, row, int_at(call, 0, row));
+}
+
 ROW_KERNEL(int32_t, timestamp_to_date)
 {
     return checked_date(call, row, ingot_time_day(wall_at(call, 0, row)));
@@ -263,7 +268,8 @@ static Kernel *const kernels[INGOT_TIMESTAMP + 1][INGOT_TIMESTAMP + 1] = {
     [INGOT_TIMESTAMP] = {[INGOT_INT] = timestamp_to_exact,
                          [INGOT_DOUBLE] = timestamp_to_double,
                          [INGOT_DECIMAL] = timestamp_to_exact,
-                         [INGOT_DATE] = timestamp_to_date},
+                         [INGOT_DATE] = timestamp_to_date,
+[INGOT_TIMESTAMP] = timestamp_to_wall},
 };
 
 static bool holds_every(IngotType from, IngotType to)
@@ -276,8 +282,13 @@ static bool holds_every(IngotType from, IngotType to)
 static IngotError *prepare(const Site *site, const IngotExpr **expr, IngotExpr *model)
 {
     IngotType from = (*expr)->type;
+    if (from.id == INGOT_TIMESTAMP && model->type.id == INGOT_TIMESTAMP) {
+        /* Only PostgreSQL's dialect has both kinds, whatever text they meet in. */
+        model->kernel = ingot_type_is_wall(from) ? wall_to_timestamp : timestamp_to_wall;
+        return expr_bind_zone(&(Site){.bind = site->bind, .postgres = true}, &model->zone);
+    }
     if (from.id == INGOT_TIMESTAMP || model->type.id == INGOT_TIMESTAMP) {
-        INGOT_TRY(expr_bind_zone(site, &model->zone));
+        INGOT_TRY(expr_bind_zone_of(site, from.id == INGOT_TIMESTAMP ? from : model->type, &model->zone));
     }
     if (model->kernel == text_to_date || model->kernel == text_to_timestamp) {
         IngotPattern *pattern = NULL;
@@ -308,6 +319,13 @@ IngotError *expr_cast(const Site *site, const IngotExpr **expr, IngotType type, 
         /* What was cast is no literal any more, and counts with all the digits of an int. */
         *expr = (*expr)->digits ? expr_constant(site, ingot_column_ref((*expr)->constant)) : *expr;
         return NULL;
+    }
+    if (site->postgres || (*expr)->flags & OPEN) {
+        bool done = false;
+        INGOT_TRY(postgres_spell(site, expr, type, flags, &done));
+        if (done) {
+            return NULL;
+        }
     }
     if (ingot_type_is_nested(from) || ingot_type_is_nested(type)) {
         return expr_cast_nested(site, expr, type, flags);

@@ -281,6 +281,12 @@ static IngotError *bind_coalesce(Site *site, const IngotExpr **expr)
     return NULL;
 }
 
+IngotError *ingot_expr_or_text(IngotBind *bind, const char *text, const IngotExpr **expr)
+{
+    Site site = {.bind = bind, .source = (*expr)->source, .offset = (*expr)->offset};
+    return expr_call(&site, "coalesce", ARGUMENTS(*expr, expr_text(&site, text)), expr);
+}
+
 static IngotError *bind_nvl2(Site *site, const IngotExpr **expr)
 {
     INGOT_TRY(expr_call(site, "isnotnull", site->arguments, 1, &site->arguments[0]));

@@ -87,7 +87,7 @@ static IngotError *bind_date_part(Site *site, const IngotExpr **expr)
     }
     IngotExpr model = {.type = ingot_type_decimal(8, 6), .kernel = exact_second};
     INGOT_TRY(expr_convert(site, &site->arguments[1], 't'));
-    INGOT_TRY(expr_bind_zone(site, &model.zone));
+    INGOT_TRY(expr_bind_zone_of(site, site->arguments[1]->type, &model.zone));
     *expr = expr_make(site, model, site->arguments + 1, 1);
     return NULL;
 }

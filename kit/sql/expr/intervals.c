@@ -128,6 +128,9 @@ static IngotError *move_time(const Site *outer, Part part, const IngotExpr *step
     static const char *const units[PARTS] = {"month", "day", "microsecond"};
     Site site = *outer;
     site.name = "an interval";
+    if (site.postgres && (*time)->type.id == INGOT_DATE) {
+        INGOT_TRY(expr_cast(&site, time, ingot_type_wall(), 0));
+    }
     if ((*time)->type.id != INGOT_DATE) {
         INGOT_TRY(expr_convert(&site, time, 't'));
     } else if (part != MICROS) {
@@ -143,6 +146,10 @@ IngotError *expr_move_time(const Site *site, const IngotExpr *interval, const In
     const IngotExpr *amount = expr_with_marks(site, interval, 0);
     if (!(interval->flags & INGOT_SYNTAX_MICROS)) {
         return move_time(site, MONTHS, amount, time);
+    }
+    if (site->postgres && interval->flags & INGOT_SYNTAX_ELAPSED &&
+        !(interval->flags & INGOT_SYNTAX_WHOLE_DAYS)) {
+        return move_time(site, MICROS, amount, time);
     }
     const IngotExpr *micros = expr_share(site, amount), *days = micros, *rest = micros;
     bool whole = interval->flags & INGOT_SYNTAX_WHOLE_DAYS;

@@ -44,7 +44,7 @@ IngotError *expr_bind_lambda_call(const Binder *binder, const Site *site, const 
     INGOT_TRY(expr_convert(site, &value, 'A'));
     const IngotExpr *array = expr_share(site, value), *element = expr_child(site, array, 0);
     const IngotExpr *place = lambda->count > 2 ? expr_stand_in(site, ingot_type(INGOT_INT)) : NULL;
-    Binder inner = {binder->scope, binder->latest, binder, lambda, {element, place}};
+    Binder inner = {binder->scope, binder->latest, binder, lambda, {element, place}, binder->call};
     INGOT_TRY(expr_bind_syntax(&inner, lambda->items[0], &body));
     INGOT_TRY(expr_refuse_interval(site->name, body));
     bool tests = strcmp(site->name, "transform") != 0;

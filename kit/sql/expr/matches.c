@@ -1,24 +1,23 @@
 /* LIKE, and regular expressions. */
 #include "java_regex.h"
-#include "nested.h"
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include "matches.h"
 
 /* A compiled LIKE pattern is its text without escapes, with its wildcards as bytes that UTF-8
  * never uses. */
 #define ANY_TEXT "\xFE"
 #define ANY_CHARACTER '\xFF'
 
-static IngotError *compile_like(const char *text, int escape, void **compiled)
+/* With a negative escape, as for PostgreSQL, any character may follow it. */
+static IngotError *compile_like(const char *text, int variant, void **compiled)
 {
+    int escape = ABS(variant);
     g_autoptr(GString) pattern = g_string_new(NULL);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character == (gunichar)escape) {
             at = g_utf8_next_char(at);
             character = g_utf8_get_char(at);
-            if (character != '%' && character != '_' && character != (gunichar)escape) {
+            if (!character || (variant > 0 && character != '%' && character != '_' && character != (gunichar)escape)) {
                 return ingot_error("in the LIKE pattern \"%s\", the escape character must be "
                                    "followed by %%, _ or itself",
                                    text);
@@ -147,26 +146,23 @@ static IngotError *bind_like(Site *site, const IngotExpr **expr)
     }
     g_autofree char *escape =
         site->count > 2 ? expr_constant_text(site->arguments[2]) : g_strdup("\\");
-    if (!escape || g_utf8_strlen(escape, -1) != 1) {
+    if (!escape || g_utf8_strlen(escape, -1) > 1 || (!*escape && !site->postgres)) {
         return expr_error_at(ingot_error("ESCAPE takes one constant character"),
                              site->arguments[2]);
     }
-    return expr_apply(site, (int)g_utf8_get_char(escape), expr);
+    return expr_apply(site, (int)g_utf8_get_char(escape) * (site->postgres ? -1 : 1), expr);
 }
 
 enum {
     MESSAGE_BYTES = 160
 };
 
-static IngotError *compile_regex(const char *text, int variant G_GNUC_UNUSED, void **compiled)
+IngotError *regex_compile(const char *text, const GString *pattern, uint32_t options, void **compiled)
 {
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    INGOT_TRY(ingot_error_prefix(regex_from_java(text, pattern), "in the regular expression \"%s\"",
-                                 text));
     int problem;
     size_t offset;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern->str, pattern->len,
-                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &problem, &offset, NULL);
+                                     options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &problem, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR message[MESSAGE_BYTES];
         pcre2_get_error_message(problem, message, sizeof message);
@@ -177,9 +173,17 @@ static IngotError *compile_regex(const char *text, int variant G_GNUC_UNUSED, vo
     return NULL;
 }
 
+static IngotError *compile_regex(const char *text, int variant G_GNUC_UNUSED, void **compiled)
+{
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    INGOT_TRY(ingot_error_prefix(regex_from_java(text, pattern), "in the regular expression \"%s\"",
+                                 text));
+    return regex_compile(text, pattern, 0, compiled);
+}
+
 static const Compiler regex_compiler = {compile_regex, (GDestroyNotify)pcre2_code_free};
 
-static uint32_t group_count(const pcre2_code *code)
+uint32_t regex_group_count(const pcre2_code *code)
 {
     uint32_t count = 0;
     pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &count);
@@ -187,13 +191,13 @@ static uint32_t group_count(const pcre2_code *code)
 }
 
 /* Looks for the row's pattern in its text. The match is kept in the call's scratch. */
-static bool search(Call *call, size_t row, size_t start)
+bool regex_search(Call *call, size_t row, size_t start)
 {
     const pcre2_code *code = compiled_at(call, row);
     if (!code) {
         return false;
     }
-    if (!call->scratch || pcre2_get_ovector_count(call->scratch) <= group_count(code)) {
+    if (!call->scratch || pcre2_get_ovector_count(call->scratch) <= regex_group_count(code)) {
         pcre2_match_data_free(call->scratch);
         call->scratch = pcre2_match_data_create_from_pattern(code, NULL);
     }
@@ -214,14 +218,14 @@ static bool search(Call *call, size_t row, size_t start)
 static bool has_group(Call *call, size_t row, int64_t group)
 {
     const pcre2_code *code = compiled_at(call, row);
-    if (code && (group < 0 || group > group_count(code))) {
+    if (code && (group < 0 || group > regex_group_count(code))) {
         expr_fail(call, row, "the regular expression has no group %" G_GINT64_FORMAT, group);
         ingot_error_hint(call->error, "group 0 is the whole match");
     }
     return !call->error;
 }
 
-static void put_group(Call *call, size_t row, int64_t group)
+void regex_put_group(Call *call, size_t row, int64_t group)
 {
     const size_t *span = pcre2_get_ovector_pointer(call->scratch) + 2 * group;
     if (span[0] < span[1]) {
@@ -245,17 +249,17 @@ static void put_replacement(Call *call, size_t row)
         }
         int64_t group = *at++ - '0';
         while (at < end && g_ascii_isdigit(*at) &&
-               group * 10 + (*at - '0') <= group_count(compiled_at(call, row))) {
+               group * 10 + (*at - '0') <= regex_group_count(compiled_at(call, row))) {
             group = group * 10 + (*at++ - '0');
         }
         if (has_group(call, row, group)) {
-            put_group(call, row, group);
+            regex_put_group(call, row, group);
         }
     }
 }
 
 /* Where to look next: after the match, or a character on if that was empty. */
-static size_t next_start(Call *call, Text text)
+size_t regex_next_start(Call *call, Text text)
 {
     const size_t *span = pcre2_get_ovector_pointer(call->scratch);
     size_t step = skip_characters(text_from(text, span[1]), 1);
@@ -264,14 +268,14 @@ static size_t next_start(Call *call, Text text)
 
 ROW_KERNEL(uint8_t, regex_test)
 {
-    return search(call, row, 0);
+    return regex_search(call, row, 0);
 }
 
 ROW_KERNEL(int64_t, regex_count)
 {
     Text text = text_at(call, 0, row);
     int64_t count = 0;
-    for (size_t at = 0; at <= text.length && search(call, row, at); at = next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && regex_search(call, row, at); at = regex_next_start(call, text)) {
         count++;
     }
     return count;
@@ -280,8 +284,8 @@ ROW_KERNEL(int64_t, regex_count)
 TEXT_KERNEL(regex_extract)
 {
     int64_t group = call->count > 2 ? int_at(call, 2, row) : 1;
-    if (search(call, row, 0) && has_group(call, row, group)) {
-        put_group(call, row, group);
+    if (regex_search(call, row, 0) && has_group(call, row, group)) {
+        regex_put_group(call, row, group);
     }
 }
 
@@ -289,8 +293,8 @@ TEXT_KERNEL(regex_replace)
 {
     Text text = text_at(call, 0, row);
     size_t copied = 0;
-    for (size_t at = 0; at <= text.length && !call->error && search(call, row, at);
-         at = next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && !call->error && regex_search(call, row, at);
+         at = regex_next_start(call, text)) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch);
         put_text(call, (Text){text.bytes + copied, span[0] - copied});
         put_replacement(call, row);
@@ -306,8 +310,8 @@ static void add_pieces(Call *call, size_t row, IngotBuilder *pieces)
     Text text = text_at(call, 0, row);
     int64_t limit = call->count > 2 ? int_at(call, 2, row) : 0;
     size_t start = 0, last = text.length - (text.length && !text_at(call, 1, row).length);
-    for (size_t at = 0; at <= last && limit != 1 && search(call, row, at);
-         at = next_start(call, text)) {
+    for (size_t at = 0; at <= last && limit != 1 && regex_search(call, row, at);
+         at = regex_next_start(call, text)) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch);
         if (span[1] > 0 && span[0] <= last) {
             ingot_builder_text(pieces, text.bytes + start, span[0] - start);
@@ -322,15 +326,15 @@ static void add_matches(Call *call, size_t row, IngotBuilder *pieces)
 {
     Text text = text_at(call, 0, row);
     int64_t group = call->count > 2 ? int_at(call, 2, row) : 1;
-    for (size_t at = 0; at <= text.length && search(call, row, at) && has_group(call, row, group);
-         at = next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && regex_search(call, row, at) && has_group(call, row, group);
+         at = regex_next_start(call, text)) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch) + 2 * group;
         size_t length = span[0] < span[1] ? span[1] - span[0] : 0;
         ingot_builder_text(pieces, text.bytes + (length ? span[0] : 0), length);
     }
 }
 
-static void give_pieces(Call *call, void (*add)(Call *call, size_t row, IngotBuilder *pieces))
+void expr_give_pieces(Call *call, void (*add)(Call *call, size_t row, IngotBuilder *pieces))
 {
     IngotParts parts = new_parts(call);
     IngotBuilder *pieces = ingot_builder_new(ingot_type(INGOT_STRING));
@@ -346,12 +350,12 @@ static void give_pieces(Call *call, void (*add)(Call *call, size_t row, IngotBui
 
 static void regex_split(Call *call)
 {
-    give_pieces(call, add_pieces);
+    expr_give_pieces(call, add_pieces);
 }
 
 static void regex_extract_all(Call *call)
 {
-    give_pieces(call, add_matches);
+    expr_give_pieces(call, add_matches);
 }
 
 enum {

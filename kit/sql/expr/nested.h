@@ -32,6 +32,8 @@ const IngotExpr *expr_filter(const Site *site, const IngotExpr *array, const Ing
 /* A kernel's result, which may have NULLs of its own. Each of these consumes its last argument. */
 void expr_give_column(Call *call, IngotColumn *column);
 void expr_give_parts(Call *call, IngotParts parts);
+/* The array of the texts that `add` adds for each row. */
+void expr_give_pieces(Call *call, void (*add)(Call *call, size_t row, IngotBuilder *pieces));
 
 /* The elements of a row of an operand. */
 typedef struct {

@@ -44,6 +44,8 @@ enum {
     KEEPS_CODES = 1 << 5, /* it is as fast on a coded column as on its dictionary */
     VOLATILE = 1 << 6,    /* it has another value each time, so each row needs its own */
     BY_CODES = 1 << 7,    /* its first operand may be a dictionary: see span_of */
+    OPEN = 1 << 9, /* PostgreSQL's literal or parameter with no type, which is read as it would be */
+    FIXED = 1 << 10, /* any other constant text of that dialect, which stays text */
     DAY_COUNT = 1 << 23,  /* date - date, which beside an interval is one */
     INTERVAL_MARKS = INGOT_SYNTAX_INTERVAL_MARKS,
     RATIO = INGOT_SYNTAX_RATIO,
@@ -57,6 +59,7 @@ struct IngotExpr {
     Evaluator *evaluate; /* in place of a kernel, for a node that evaluates its own arguments */
     const IngotColumn *constant;
     int digits; /* of an int literal */
+    size_t parameter; /* the number of one that is OPEN */
 
     const IngotExpr *const *arguments;
     size_t count;
@@ -88,6 +91,7 @@ typedef struct {
     const Function *function;
     const IngotExpr **arguments;
     size_t count;
+    bool postgres; /* then times are in the session's zone, and text is PostgreSQL's */
 } Site;
 
 /* A signature has a letter for each argument, which is converted to suit it, then `>` and a letter
@@ -174,6 +178,8 @@ bool expr_has_shape(const IngotExpr *expr, char letter);
 IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter);
 IngotType expr_letter_type(char letter);
 IngotError *expr_bind_zone(const Site *site, const IngotZone **zone);
+/* The same, but none for a wall-clock time. */
+IngotError *expr_bind_zone_of(const Site *site, IngotType type, const IngotZone **zone);
 
 /* cast.c */
 
@@ -196,8 +202,11 @@ IngotError *expr_call_with(const Site *site, const char *name, int64_t number,
 /* As expr_call, for a name that the user typed. */
 IngotError *expr_call_typed(const Site *outer, const char *name, const IngotExpr *const *arguments,
                             size_t count, const IngotExpr **expr);
+bool expr_takes(const Function *function, size_t count);
+char expr_letter_for(const char *signature, size_t index); /* 0 if it takes no such argument */
 /* What a function with no `bind` does: a node for its kernel, here with the variant given. */
 IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr);
+IngotError *expr_compile_constant(const Site *site, IngotExpr *model); /* if its argument is one */
 IngotError *expr_require_constant(const Site *site, size_t index); /* and not NULL */
 IngotError *expr_int_argument(const Site *site, size_t index, int64_t *value);
 /* A constant argument that is one of `words`, each of which may be "several|spellings". */
@@ -248,6 +257,19 @@ IngotError *expr_cast_interval(const Site *site, const IngotExpr **expr, IngotTy
 /* membership.c */
 
 IngotError *expr_bind_in(Site *site, const IngotExpr **expr);
+
+/* ../postgres */
+
+/* As expr_call_typed, with PostgreSQL's meaning. */
+IngotError *postgres_bind_call(const Site *outer, const char *name, const IngotExpr *const *arguments,
+                        size_t count, const IngotExpr **expr);
+IngotError *postgres_bind_parameter(const Site *site, const char *number, const IngotExpr **expr);
+IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags);
+/* A cast from or to text. `*done` stays false where ours is the same. */
+IngotError *postgres_spell(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags, bool *done);
+IngotType postgres_numeric_type(const IngotExpr *text); /* that holds such a constant */
+/* Marks a constant text as OPEN or as FIXED. */
+const IngotExpr *postgres_mark_text(const Site *site, const IngotExpr *expr, uint32_t mark);
 
 /* evaluate.c. Results are in any form. */
 

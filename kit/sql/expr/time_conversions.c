@@ -138,15 +138,20 @@ ROW_KERNEL(int64_t, shift_zone)
                                                       : ingot_zone_to_wall(zone, micros));
 }
 
+static const IngotExpr *own_zone(const Site *site)
+{
+    return expr_text(site, (site->postgres ? ingot_session_zone : ingot_bind_time_zone)(site->bind));
+}
+
 static IngotError *bind_own_zone(Site *site, const IngotExpr **expr)
 {
-    *expr = expr_text(site, ingot_bind_time_zone(site->bind));
+    *expr = own_zone(site);
     return NULL;
 }
 
 static IngotError *bind_convert_timezone(Site *site, const IngotExpr **expr)
 {
-    const IngotExpr *own = expr_text(site, ingot_bind_time_zone(site->bind));
+    const IngotExpr *own = own_zone(site);
     const IngotExpr *route[] = {own, site->count > 2 ? site->arguments[0] : own,
                                 site->arguments[site->count - 2], own};
     *expr = site->arguments[site->count - 1];

@@ -16,7 +16,7 @@ static bool is_time(IngotType type)
 /* Text that is constant takes the type of what it meets, as does NULL. */
 static bool is_pliable(const IngotExpr *expr)
 {
-    return (expr->constant && ingot_type_is_text(expr->type)) || expr->flags & UNTYPED;
+    return (expr->constant && ingot_type_is_text(expr->type) && !(expr->flags & FIXED)) || expr->flags & UNTYPED;
 }
 
 IngotType expr_decimal_type(const IngotExpr *expr)
@@ -52,6 +52,9 @@ bool expr_number_type(const char *text, size_t length, IngotType *type)
 /* What constant text is beside a value of type `other`, without losing any of it. */
 static IngotType pliable_type(const IngotExpr *expr, IngotType other)
 {
+    if (expr->flags & OPEN) {
+        return other.id == INGOT_DECIMAL ? postgres_numeric_type(expr) : other;
+    }
     g_autofree char *text = expr_constant_text(expr);
     if (!text) {
         return other;
@@ -122,7 +125,7 @@ static bool merge_types(IngotType a, IngotType b, IngotType *type)
         *type = real ? ingot_type(INGOT_DOUBLE) : whole ? a : ingot_decimal_common_type(a, b);
         return true;
     }
-    *type = is_time(a) && b.id == INGOT_TIMESTAMP ? b : a;
+    *type = (a.id == INGOT_DATE || ingot_type_is_wall(a)) && b.id == INGOT_TIMESTAMP ? b : a;
     return ingot_type_equal(a, b) || (is_time(a) && is_time(b));
 }
 
@@ -197,7 +200,7 @@ IngotError *ingot_expr_common_type(const IngotExpr *a, const IngotExpr *b, Ingot
 IngotError *expr_coerce(const Site *site, const IngotExpr **expr, IngotType type)
 {
     bool pliable = (*expr)->constant && is_pliable(*expr);
-    Site at = {.bind = site->bind, .source = (*expr)->source, .offset = (*expr)->offset};
+    Site at = {.bind = site->bind, .source = (*expr)->source, .offset = (*expr)->offset, .postgres = site->postgres};
     INGOT_TRY(expr_cast(&at, expr, type, 0));
     return pliable ? expr_constant_error(*expr) : NULL;
 }
@@ -300,7 +303,7 @@ IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter)
             ingot_error_hint(error, letter == 'b' ? "compare it with a value" : "CAST it first"),
             *expr);
     }
-    if (letter == 'a' || (letter == 'n' && accepted)) {
+    if (letter == 'a' || (letter == 'n' && accepted) || (letter == 't' && ingot_type_is_wall(given))) {
         return NULL;
     }
     if (letter == 'h' || (letter == 'x' && ingot_type_is_binary(given))) {
@@ -310,12 +313,20 @@ IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter)
     if (strchr("AMCN", letter)) {
         return convert_nested(site, expr, letter);
     }
+    if (letter == 'n' && (*expr)->flags & OPEN) {
+        return expr_coerce(site, expr, postgres_numeric_type(*expr));
+    }
     return expr_coerce(site, expr, letter == 'n' ? pliable_type(*expr, type) : type);
 }
 
 IngotError *expr_bind_zone(const Site *site, const IngotZone **zone)
 {
-    INGOT_TRY(ingot_zone_bind(site->bind, zone));
+    return expr_bind_zone_of(site, ingot_type(INGOT_TIMESTAMP), zone);
+}
+
+IngotError *expr_bind_zone_of(const Site *site, IngotType type, const IngotZone **zone)
+{
+    INGOT_TRY(ingot_zone_bind_for(site->bind, site->postgres, type, zone));
     *zone = ingot_zone_is_utc(*zone) ? NULL : *zone;
     return NULL;
 }

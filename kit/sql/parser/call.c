@@ -54,7 +54,7 @@ static void parse_substring(Parser *parser, IngotSyntax *call)
 
 static void parse_position(Parser *parser, IngotSyntax *call)
 {
-    syntax_add(parser, call, parse_level(parser, LEVEL_ADD));
+    syntax_add(parser, call, parse_level(parser, LEVEL_OTHER));
     if (parser_accept(parser, "IN")) {
         syntax_add(parser, call, parse_expression(parser));
     }
@@ -88,7 +88,9 @@ static void parse_arguments(Parser *parser, IngotSyntax *call)
     while (spellings[i].name && strcmp(spellings[i].name, call->text) != 0) {
         i++;
     }
-    spellings[i].parse(parser, call);
+    if (!parser->postgres || !postgres_first_arguments(parser, call)) {
+spellings[i].parse(parser, call);
+}
     while (parser_accept(parser, ",")) {
         syntax_add(parser, call, parse_argument(parser));
     }
@@ -213,8 +215,8 @@ IngotSyntax *parse_window(Parser *parser)
     return syntax_close(parser, window);
 }
 
-/* _ratio(a), _mean(a) and _interval(a, marks) are `a` itself, with flags. NULL for any other call.
- */
+/* _ratio(a), _mean(a), _interval(a, marks) and _pg(a) are `a` itself, marked. NULL for any other
+ * call. */
 static IngotSyntax *as_marked(Parser *parser, const IngotSyntax *call)
 {
     uint32_t flag = 0;
@@ -228,22 +230,31 @@ static IngotSyntax *as_marked(Parser *parser, const IngotSyntax *call)
         flag = (uint32_t)g_ascii_strtoull(call->items[1]->text, NULL, 10) * INGOT_SYNTAX_MICROS &
                INGOT_SYNTAX_INTERVAL_MARKS;
     }
-    if (!flag) {
+    bool postgres = call->count == 1 && strcmp(call->text, "_pg") == 0 && call->items[0]->kind != INGOT_SYNTAX_SORT;
+    if (parser->postgres || (!flag && !postgres)) {
         return NULL;
     }
     IngotSyntax *column = syntax_open(parser, INGOT_SYNTAX_COLUMN);
     *column = *call->items[0];
     column->flags |= flag;
+    column->postgres |= postgres;
     column->start = call->start;
     return syntax_close(parser, column);
+}
+
+static IngotSyntax *finish_call(Parser *parser, IngotSyntax *call, const char *typed)
+{
+    syntax_close(parser, call);
+    return parser->postgres ? postgres_finish_call(parser, call, typed) : call;
 }
 
 IngotSyntax *parse_call(Parser *parser)
 {
     IngotSyntax *call = syntax_open(parser, INGOT_SYNTAX_CALL);
     call->text = lower_case(parser, parse_name(parser, "a function"));
+    const char *typed = call->text;
     if (!parser_accept(parser, "(")) {
-        return syntax_close(parser, call);
+        return finish_call(parser, call, typed);
     }
     if (!parser_sees(parser, ")")) {
         parse_arguments(parser, call);
@@ -277,5 +288,5 @@ IngotSyntax *parse_call(Parser *parser)
     }
     syntax_deepen(parser, call, call->filter);
     syntax_deepen(parser, call, call->over);
-    return syntax_close(parser, call);
+    return finish_call(parser, call, typed);
 }

@@ -45,6 +45,16 @@ const Operator *operator_seen(const Parser *parser)
     return NULL;
 }
 
+const Operator *operator_spelt_so(const char *symbol)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (strcmp(operators[i].spelling, symbol) == 0) {
+            return &operators[i];
+        }
+    }
+    return NULL;
+}
+
 /* Adds the text from a < to its >. */
 static void take_children(Parser *parser, GString *name)
 {
@@ -89,6 +99,7 @@ IngotSyntax *parse_column(Parser *parser)
 {
     IngotSyntax *column = syntax_open(parser, INGOT_SYNTAX_COLUMN);
     g_autoptr(GString) qualifier = g_string_new(NULL);
+    postgres_skip_database(parser, 4);
     column->text = parse_name(parser, "a column name");
     for (size_t dots = 0; !parser_sees(parser, ". *") && parser_accept(parser, "."); dots++) {
         if (dots == INGOT_SYNTAX_DEPTH) {
@@ -128,7 +139,13 @@ static IngotSyntax *parse_cast(Parser *parser)
     parser_take(parser);
     syntax_add(parser, cast, parse_expression(parser));
     parser_expect(parser, "AS");
-    cast->type = parse_type(parser);
+    if (parser->postgres && !cast->flags) {
+        size_t start = cast->start;
+        cast = postgres_cast(parser, cast->items[0]);
+        cast->start = start;
+    } else {
+        cast->type = parse_type(parser);
+    }
     parser_expect(parser, ")");
     return syntax_close(parser, cast);
 }
@@ -160,7 +177,7 @@ static IngotSyntax *parse_parenthesised(Parser *parser)
     return syntax_close(parser, inner);
 }
 
-static IngotSyntax *parse_primary(Parser *parser)
+IngotSyntax *parse_primary(Parser *parser)
 {
     static const char *const quantifiers[] = {"ANY (", "SOME (", "ALL (", NULL};
     static const char *const clocks[] = {"CURRENT_DATE", "CURRENT_TIMESTAMP", NULL};
@@ -194,7 +211,7 @@ static IngotSyntax *parse_primary(Parser *parser)
     return sees_variable(parser) ? parse_variable(parser) : parse_column(parser);
 }
 
-static IngotSyntax *parse_prefixed(Parser *parser, IngotSyntaxKind kind, Level level)
+IngotSyntax *parse_prefixed(Parser *parser, IngotSyntaxKind kind, Level level)
 {
     IngotSyntax *node = syntax_open(parser, kind);
     parser_take(parser);
@@ -228,7 +245,7 @@ static bool parse_is(Parser *parser, IngotSyntax *node)
 {
     node->kind = INGOT_SYNTAX_SAME;
     if (parser_accept(parser, "DISTINCT FROM")) {
-        syntax_add(parser, node, parse_level(parser, LEVEL_ADD));
+        syntax_add(parser, node, parse_level(parser, parser->postgres ? LEVEL_COMPARE : LEVEL_OTHER));
         return true;
     }
     if (parser_sees(parser, "TRUE") || parser_sees(parser, "FALSE")) {
@@ -260,19 +277,19 @@ static void parse_like(Parser *parser, IngotSyntax *node)
                  : parser_sees(parser, "ILIKE") ? "ilike"
                                                 : "rlike";
     parser_take(parser);
-    syntax_add(parser, node, parse_level(parser, LEVEL_ADD));
+    syntax_add(parser, node, parse_level(parser, LEVEL_OTHER));
     if (parser_accept(parser, "ESCAPE")) {
-        syntax_add(parser, node, parse_level(parser, LEVEL_ADD));
+        syntax_add(parser, node, parse_level(parser, LEVEL_OTHER));
     }
 }
 
-static bool sees_predicate(const Parser *parser)
+bool sees_predicate(const Parser *parser)
 {
     static const char *const words[] = {"IN", "BETWEEN", "LIKE", "ILIKE", "RLIKE", "REGEXP", NULL};
     return parser_sees(parser, "IS") || parser_sees_any(parser, parser_sees(parser, "NOT"), words);
 }
 
-static IngotSyntax *parse_predicate(Parser *parser, const IngotSyntax *left)
+IngotSyntax *parse_predicate(Parser *parser, const IngotSyntax *left)
 {
     IngotSyntax *node = syntax_around(parser, INGOT_SYNTAX_CALL, left);
     bool is = parser_accept(parser, "IS");
@@ -286,9 +303,9 @@ static IngotSyntax *parse_predicate(Parser *parser, const IngotSyntax *left)
         parse_in(parser, node);
     } else if (parser_accept(parser, "BETWEEN")) {
         node->kind = INGOT_SYNTAX_BETWEEN;
-        syntax_add(parser, node, parse_level(parser, LEVEL_ADD));
+        syntax_add(parser, node, parse_level(parser, LEVEL_OTHER));
         parser_expect(parser, "AND");
-        syntax_add(parser, node, parse_level(parser, LEVEL_ADD));
+        syntax_add(parser, node, parse_level(parser, LEVEL_OTHER));
     } else {
         parse_like(parser, node);
     }
@@ -313,11 +330,8 @@ static IngotSyntax *parse_infix(Parser *parser, const Operator *infix, const Ing
     return settle_intervals(parser, syntax_close(parser, node));
 }
 
-IngotSyntax *parse_level(Parser *parser, Level level)
+static IngotSyntax *spark_level(Parser *parser, Level level)
 {
-    if (!parser_descend(parser)) {
-        return syntax_open(parser, INGOT_SYNTAX_NULL);
-    }
     IngotSyntax *left = parse_operand(parser);
     for (;;) {
         const Operator *infix = operator_seen(parser);
@@ -327,10 +341,19 @@ IngotSyntax *parse_level(Parser *parser, Level level)
         } else if (level <= LEVEL_COMPARE && sees_predicate(parser)) {
             left = parse_predicate(parser, left);
         } else {
-            parser->nesting--;
             return left;
         }
     }
+}
+
+IngotSyntax *parse_level(Parser *parser, Level level)
+{
+    if (!parser_descend(parser)) {
+        return syntax_open(parser, INGOT_SYNTAX_NULL);
+    }
+    IngotSyntax *node = (parser->postgres ? postgres_level : spark_level)(parser, level);
+    parser->nesting--;
+    return node;
 }
 
 IngotSyntax *parse_expression(Parser *parser)
@@ -379,6 +402,9 @@ static IngotSyntax *parse_named(Parser *parser, bool in_query)
     } else {
         item->text = parse_alias(parser);
     }
+    if (parser->postgres && in_query && !item->text && item->count == 1) {
+        item->text = postgres_column_name(parser, item->items[0]);
+    }
     return syntax_close(parser, item);
 }
 
@@ -399,6 +425,7 @@ IngotSyntax *parse_sort(Parser *parser)
     if (!parser_accept(parser, "ASC") && parser_accept(parser, "DESC")) {
         sort->flags = INGOT_SYNTAX_DESCENDING | INGOT_SYNTAX_NULLS_LAST;
     }
+    sort->flags ^= parser->postgres ? INGOT_SYNTAX_NULLS_LAST : 0; /* there NULL is the greatest */
     if (parser_accept(parser, "NULLS FIRST")) {
         sort->flags &= ~INGOT_SYNTAX_NULLS_LAST;
     } else if (parser_accept(parser, "NULLS LAST")) {

@@ -169,6 +169,8 @@ IngotSyntax *settle_intervals(Parser *parser, IngotSyntax *node)
     sum->offset = node->offset;
     sum->start = node->start;
     sum->end = node->end;
+    sum->postgres = node->items[0]->postgres;
+    sum->flags = node->items[0]->flags & node->items[node->count - 1]->flags;
     for (size_t i = 0; i < node->count; i++) {
         int sign = node->kind != INGOT_SYNTAX_ADD && i + 1 == node->count ? -1 : 1;
         sum->months += sign * node->items[i]->months;

@@ -39,7 +39,9 @@ static IngotSyntax *parse_number(Parser *parser)
     number->text = parser_copy(parser, digits, strlen(digits));
     syntax_close(parser, number);
     IngotType type = ingot_type(INGOT_DOUBLE);
-    if (*suffix == 'B') {
+    IngotType exact;
+    bool is_numeric = parser->postgres && strpbrk(digits, "eE") && type_digits(digits, &exact);
+    if (*suffix == 'B' || is_numeric) {
         number->kind = INGOT_SYNTAX_STRING; /* so that it is never a double on the way */
         if (!type_digits(digits, &type)) {
             parser_fail_at(

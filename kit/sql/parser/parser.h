@@ -26,6 +26,8 @@ typedef struct {
     size_t nesting;
     const Lambda *lambda; /* the innermost that is open */
     bool postgres;
+    const char *database; /* which may stand before a layer */
+    GHashTable *notes; /* by node */
     IngotError *error;
 } Parser;
 
@@ -33,9 +35,14 @@ typedef enum {
     LEVEL_OR = 1,
     LEVEL_AND,
     LEVEL_NOT,
+    LEVEL_IS, /* PostgreSQL's, like the other four with a comment */
     LEVEL_COMPARE,
+    LEVEL_TEST, /* BETWEEN, IN and LIKE */
+    LEVEL_OTHER, /* || and ~ */
     LEVEL_ADD,
     LEVEL_MULTIPLY,
+    LEVEL_POWER, /* ^ */
+    LEVEL_ZONE, /* AT TIME ZONE */
     LEVEL_SIGN,
     LEVEL_PRIMARY,
 } Level;
@@ -94,6 +101,11 @@ IngotSyntax *parse_enclosed_list(Parser *parser, Rule rule);
 /* expression.c */
 const Operator *operator_of_kind(IngotSyntaxKind kind);
 const Operator *operator_seen(const Parser *parser);
+const Operator *operator_spelt_so(const char *symbol);
+IngotSyntax *parse_primary(Parser *parser);
+IngotSyntax *parse_prefixed(Parser *parser, IngotSyntaxKind kind, Level level);
+bool sees_predicate(const Parser *parser);
+IngotSyntax *parse_predicate(Parser *parser, const IngotSyntax *left);
 IngotSyntax *parse_expression(Parser *parser);
 IngotSyntax *parse_level(Parser *parser, Level level);
 IngotSyntax *parse_column(Parser *parser);
@@ -103,6 +115,7 @@ IngotSyntax *parse_sort(Parser *parser);
 IngotType parse_type(Parser *parser);
 
 /* several.c */
+void check_repeatable(Parser *parser, const IngotSyntax *operand);
 IngotSyntax *parse_row_test(Parser *parser, const IngotSyntax *row); /* IN, <, BETWEEN, ... */
 bool sees_quantified(const Parser *parser);                          /* > ALL (SELECT ...) */
 IngotSyntax *parse_quantified(Parser *parser, const IngotSyntax *operand);
@@ -168,6 +181,39 @@ void parse_create(Parser *parser, IngotSyntax *node);
 void parse_drop(Parser *parser, IngotSyntax *node);
 void parse_alter(Parser *parser, IngotSyntax *node);
 void parse_use(Parser *parser, IngotSyntax *node);
+
+/* postgres_expression.c */
+IngotSyntax *postgres_level(Parser *parser, Level level);
+IngotSyntax *postgres_call(Parser *parser, const char *name, const IngotSyntax *first);
+IngotSyntax *postgres_literal(Parser *parser, IngotSyntaxKind kind, const char *text);
+
+/* postgres_types.c */
+IngotSyntax *postgres_cast(Parser *parser, const IngotSyntax *value); /* to the type that follows */
+IngotSyntax *postgres_typed_literal(Parser *parser); /* or NULL */
+IngotSyntax *postgres_interval(Parser *parser, const IngotSyntax *text);
+
+/* postgres_call.c */
+void postgres_skip_schema(Parser *parser); /* before a function's name */
+bool postgres_first_arguments(Parser *parser, IngotSyntax *call); /* false if they are plain */
+IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char *typed);
+
+/* postgres_query.c */
+/* What a tree does not tell of how a value was written. */
+typedef struct {
+    const char *name; /* of its column */
+    bool of_type; /* that name is only a type's, so a cast replaces it */
+    bool narrow; /* a cast to an integer below bigint */
+} Note;
+
+Note *postgres_note(Parser *parser, const IngotSyntax *node);
+IngotSyntax *postgres_name(Parser *parser, IngotSyntax *node, const char *name);
+const char *postgres_own_name(Parser *parser, const IngotSyntax *node); /* or NULL */
+const char *postgres_column_name(Parser *parser, const IngotSyntax *value);
+void postgres_skip_database(Parser *parser, size_t parts); /* in a name of at least so many */
+IngotSyntax *postgres_select(Parser *parser, const IngotSyntax *item, const IngotSyntax *from);
+IngotSyntax *postgres_table_function(Parser *parser);
+bool postgres_is_lateral(const IngotSyntax *table); /* even without the word */
+void postgres_limits(Parser *parser, IngotSyntax *query);
 
 /* A node's items, then its filter and its window; each may be NULL. */
 static inline const IngotSyntax *syntax_part(const IngotSyntax *node, size_t index)

@@ -268,6 +268,14 @@ static Level level_of(const IngotSyntax *node)
     }
 }
 
+/* Whether its dialect may matter. */
+static bool is_postgres(const IngotSyntax *node)
+{
+    IngotSyntaxKind kind = node->kind;
+    return node->postgres && ((kind >= INGOT_SYNTAX_STRING && kind <= INGOT_SYNTAX_PARAMETER) ||
+        (kind >= INGOT_SYNTAX_EQUAL && kind <= INGOT_SYNTAX_CALL));
+}
+
 /* In parentheses if it binds more loosely than `least`. */
 static void print(GString *out, const IngotSyntax *node, Level least)
 {
@@ -277,6 +285,13 @@ static void print(GString *out, const IngotSyntax *node, Level least)
         plain.flags -= marks;
         print_after(out, "_interval(", &plain, LEVEL_OR);
         g_string_append_printf(out, ", %u)", marks / INGOT_SYNTAX_MICROS);
+        return;
+    }
+    if (is_postgres(node)) {
+        IngotSyntax plain = *node;
+        plain.postgres = false;
+        print_after(out, "_pg(", &plain, LEVEL_OR);
+        g_string_append_c(out, ')');
         return;
     }
     const Operator *infix = operator_of_kind(node->kind);
@@ -379,7 +394,7 @@ bool ingot_syntax_equal(const IngotSyntax *a, const IngotSyntax *b)
     if (!a || !b || a == b) {
         return a == b;
     }
-    bool equal = a->kind == b->kind && a->flags == b->flags && a->count == b->count &&
+    bool equal = a->kind == b->kind && a->flags == b->flags && a->count == b->count && is_postgres(a) == is_postgres(b) &&
                  a->months == b->months && a->micros == b->micros &&
                  ingot_type_equal(a->type, b->type) &&
                  same_text(a->text, b->text, a->kind == INGOT_SYNTAX_STRING) &&

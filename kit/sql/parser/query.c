@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *const query_tails[] = {"UNION",    "INTERSECT", "EXCEPT", "MINUS",
-                                          "ORDER BY", "LIMIT",     ")",      NULL};
+                                          "ORDER BY", "LIMIT", "OFFSET", "FETCH", ")", NULL};
 
 /* What follows an inner parenthesis tells `((SELECT 1) UNION ...)` from `((SELECT 1) + 1)`. */
 bool parser_sees_query(const Parser *parser, size_t ahead)
@@ -17,6 +17,7 @@ bool parser_sees_query(const Parser *parser, size_t ahead)
         }
     }
     return parser_sees_any(parser, ahead, openings) ||
+           (parser->postgres && parser_sees_at(parser, ahead, "TABLE")) ||
            (parser_sees_at(parser, ahead, "VALUES") &&
             parser_peek(parser, ahead + 1)->kind != INGOT_TOKEN_SYMBOL);
 }
@@ -50,6 +51,7 @@ static IngotSyntax *parse_values(Parser *parser)
 IngotSyntax *parse_table_name(Parser *parser)
 {
     IngotSyntax *table = syntax_open(parser, INGOT_SYNTAX_TABLE);
+    postgres_skip_database(parser, 3);
     g_autoptr(GString) name = g_string_new(parse_name(parser, "a table"));
     while (parser_accept(parser, ".")) {
         g_string_append_printf(name, ".%s", parse_name(parser, "a table"));
@@ -83,8 +85,12 @@ static IngotSyntax *parse_from(Parser *parser);
 IngotSyntax *parse_table(Parser *parser)
 {
     IngotSyntax *table;
-    if (parser_accept(parser, "LATERAL") && !parser_sees(parser, "(") &&
-        !parser_sees_at(parser, 1, "(")) {
+    bool lateral = parser_accept(parser, "LATERAL");
+    if (parser->postgres) {
+        parser_accept(parser, "ONLY");
+        postgres_skip_schema(parser);
+    }
+    if (lateral && !parser_sees(parser, "(") && !parser_sees_at(parser, 1, "(")) {
         parser_expected(parser, "a subquery or a table function after LATERAL");
     }
     if (parser_sees(parser, "(") && parser_sees_query(parser, 0)) {
@@ -98,6 +104,8 @@ IngotSyntax *parse_table(Parser *parser)
         parser_expect(parser, ")");
     } else if (parser_sees(parser, "VALUES")) {
         table = parse_values(parser);
+    } else if (parser->postgres && parser_sees_at(parser, 1, "(")) {
+        return postgres_table_function(parser);
     } else {
         table = parser_sees_at(parser, 1, "(") ? parse_call(parser) : parse_table_or_file(parser);
     }
@@ -162,6 +170,7 @@ static IngotSyntax *parse_joins(Parser *parser, IngotSyntax *left)
         join->offset = offset;
         join->flags |= natural ? INGOT_SYNTAX_NATURAL : 0;
         syntax_add(parser, join, parse_table(parser));
+        join->flags |= postgres_is_lateral(join->items[1]) ? INGOT_SYNTAX_LATERAL : 0;
         bool on = !natural && parser_accept(parser, "ON");
         syntax_add(parser, join, on ? parse_expression(parser) : NULL);
         bool keys = !natural && !on && parser_accept(parser, "USING");
@@ -192,6 +201,10 @@ static IngotSyntax *parse_from(Parser *parser)
         /* A comma binds more loosely than JOIN, but a lateral table stays with those it reads. */
         bool lateral = sees_lateral_before_comma(parser);
         IngotSyntax *right = parse_table(parser);
+        if (postgres_is_lateral(right)) {
+            left->flags = INGOT_SYNTAX_LATERAL;
+            lateral = true;
+        }
         syntax_add(parser, left, lateral ? right : parse_joins(parser, right));
         syntax_add(parser, left, NULL);
         syntax_add(parser, left, NULL);
@@ -288,7 +301,10 @@ static IngotSyntax *parse_select(Parser *parser)
 {
     IngotSyntax *select = syntax_open(parser, INGOT_SYNTAX_SELECT);
     parser_expect(parser, "SELECT");
-    if (parser_sees(parser, "DISTINCT ON")) {
+    if (parser->postgres && parser_accept(parser, "DISTINCT ON")) {
+        select->filter = parse_enclosed_list(parser, parse_expression);
+        syntax_deepen(parser, select, select->filter);
+    } else if (parser_sees(parser, "DISTINCT ON")) {
         parser_unsupported(parser, "DISTINCT ON", "use QUALIFY row_number() OVER (...) = 1");
     }
     if (parser_sees(parser, "TOP") && parser_peek(parser, 1)->kind == INGOT_TOKEN_NUMBER) {
@@ -319,6 +335,10 @@ static IngotSyntax *parse_simple_query(Parser *parser)
 {
     if (parser_sees(parser, "(")) {
         return parse_enclosed_query(parser);
+    }
+    if (parser->postgres && parser_accept(parser, "TABLE")) {
+        const IngotSyntax *star = syntax_open(parser, INGOT_SYNTAX_STAR);
+        return postgres_select(parser, star, parse_table_name(parser));
     }
     return parser_sees(parser, "VALUES") ? parse_values(parser) : parse_select(parser);
 }
@@ -371,6 +391,9 @@ static IngotSyntax *parse_common_table(Parser *parser)
         parser_sees(parser, "(") ? parse_enclosed_list(parser, parse_column) : NULL;
     const IngotSyntax *levels = parse_after(parser, "MAX RECURSION LEVEL", parse_expression);
     parser_expect(parser, "AS");
+    if (parser->postgres && !parser_accept(parser, "MATERIALIZED")) {
+        parser_accept(parser, "NOT MATERIALIZED");
+    }
     syntax_add(parser, alias, parse_enclosed_query(parser));
     syntax_add(parser, alias, columns);
     syntax_add(parser, alias, levels);
@@ -394,9 +417,13 @@ IngotSyntax *parse_query(Parser *parser)
     syntax_add(parser, query, parse_after(parser, "WITH", parse_common_tables));
     syntax_add(parser, query, parse_sets(parser, false));
     syntax_add(parser, query, parse_list_after(parser, "ORDER BY", parse_sort));
+    if (parser->postgres) {
+    postgres_limits(parser, query);
+    } else {
     bool unlimited = parser_accept(parser, "LIMIT ALL");
     syntax_add(parser, query, unlimited ? NULL : parse_after(parser, "LIMIT", parse_expression));
     syntax_add(parser, query, parse_after(parser, "OFFSET", parse_expression));
+}
     parser->nesting--;
     return syntax_close(parser, query);
 }

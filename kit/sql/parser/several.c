@@ -16,7 +16,7 @@ static size_t count_terms(const IngotSyntax *node)
 }
 
 /* The operand is repeated, so one such test inside another multiplies its size. */
-static void check_repeatable(Parser *parser, const IngotSyntax *operand)
+void check_repeatable(Parser *parser, const IngotSyntax *operand)
 {
     if (!parser->error &&
         count_terms(operand) > TERMS_FOR_A_BYTE * (operand->end - operand->start)) {
@@ -67,13 +67,14 @@ static const IngotSyntax *parse_other_row(Parser *parser, const IngotSyntax *row
     return parser->error ? row : syntax_close(parser, other);
 }
 
-/* As in Spark, rows compare as they sort: a NULL equals a NULL, and is below any other value. */
-static IngotSyntax *rows_equal(Parser *parser, const IngotSyntax *a, const IngotSyntax *b)
+/* As in Spark, rows compare as they sort: a NULL equals a NULL, and is below any other value.
+ * In PostgreSQL a NULL that is reached makes the result NULL. */
+static IngotSyntax *rows_equal(Parser *parser, IngotSyntaxKind kind, const IngotSyntax *a, const IngotSyntax *b)
 {
     IngotSyntax *all = NULL;
     for (size_t i = 0; i < a->count; i++) {
         all = chain(parser, INGOT_SYNTAX_AND, all, i,
-                    pair(parser, INGOT_SYNTAX_SAME, a->items[i], b->items[i]));
+                    pair(parser, kind, a->items[i], b->items[i]));
     }
     return all;
 }
@@ -94,9 +95,13 @@ static IngotSyntax *row_below(Parser *parser, const IngotSyntax *a, const IngotS
             pair(parser, INGOT_SYNTAX_CALL, pair(parser, INGOT_SYNTAX_LESS, low, high),
                  syntax_around(parser, INGOT_SYNTAX_IS_NULL, low));
         below->text = "coalesce";
-        syntax_add(parser, cases,
-                   negate_if(parser, true, pair(parser, INGOT_SYNTAX_SAME, low, high)));
-        syntax_add(parser, cases, below);
+        IngotSyntax *ties = pair(parser, INGOT_SYNTAX_SAME, low, high);
+        if (parser->postgres) {
+            ties = pair(parser, INGOT_SYNTAX_SAME, pair(parser, INGOT_SYNTAX_EQUAL, low, high),
+                        postgres_literal(parser, INGOT_SYNTAX_BOOLEAN, "true"));
+        }
+        syntax_add(parser, cases, negate_if(parser, true, ties));
+        syntax_add(parser, cases, parser->postgres ? below->items[0] : below);
     }
     IngotSyntax *tie = syntax_open(parser, INGOT_SYNTAX_BOOLEAN);
     tie->text = or_equal ? "true" : "false";
@@ -108,6 +113,7 @@ static IngotSyntax *parse_row_comparison(Parser *parser, IngotSyntaxKind kind,
                                          const IngotSyntax *row)
 {
     const IngotSyntax *other = parse_other_row(parser, row);
+    IngotSyntaxKind each = parser->postgres && kind != INGOT_SYNTAX_SAME ? INGOT_SYNTAX_EQUAL : INGOT_SYNTAX_SAME;
     switch (kind) {
     case INGOT_SYNTAX_LESS:
     case INGOT_SYNTAX_LESS_EQUAL:
@@ -116,7 +122,7 @@ static IngotSyntax *parse_row_comparison(Parser *parser, IngotSyntaxKind kind,
     case INGOT_SYNTAX_GREATER_EQUAL:
         return row_below(parser, other, row, kind == INGOT_SYNTAX_GREATER_EQUAL);
     default:
-        return negate_if(parser, kind == INGOT_SYNTAX_NOT_EQUAL, rows_equal(parser, row, other));
+        return negate_if(parser, kind == INGOT_SYNTAX_NOT_EQUAL, rows_equal(parser, each, row, other));
     }
 }
 
@@ -139,10 +145,10 @@ static IngotSyntax *parse_row_in(Parser *parser, const IngotSyntax *row)
 static IngotSyntax *parse_row_predicate(Parser *parser, const IngotSyntax *row)
 {
     if (parser_accept(parser, "IS DISTINCT FROM")) {
-        return parse_row_comparison(parser, INGOT_SYNTAX_NOT_EQUAL, row);
+        return negate_if(parser, true, parse_row_comparison(parser, INGOT_SYNTAX_SAME, row));
     }
     if (parser_accept(parser, "IS NOT DISTINCT FROM")) {
-        return parse_row_comparison(parser, INGOT_SYNTAX_EQUAL, row);
+        return parse_row_comparison(parser, INGOT_SYNTAX_SAME, row);
     }
     bool negated = parser_accept(parser, "NOT");
     if (parser_accept(parser, "BETWEEN")) {
@@ -176,6 +182,9 @@ IngotSyntax *parse_row_test(Parser *parser, const IngotSyntax *row)
         test = parse_row_predicate(parser, row);
     }
     test->start = row->start;
+    if (parser->postgres) {
+        postgres_name(parser, test, "?column?"); /* though it may be a CASE */
+    }
     return syntax_close(parser, test);
 }
 

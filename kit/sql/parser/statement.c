@@ -270,12 +270,16 @@ static IngotSyntax *parse_bare_statement(Parser *parser)
     for (size_t i = 0; i < G_N_ELEMENTS(statements); i++) {
         if (parser_sees(parser, statements[i].opening)) {
             IngotSyntax *node = syntax_open(parser, statements[i].kind);
+            if (parser->postgres && node->kind > INGOT_SYNTAX_USE) {
+                IngotError *error = ingot_error("PostgreSQL's dialect only reads");
+                parser_fail_at(parser, node->start, ingot_error_hint(error, "change the lake with `ingot sql` in its own dialect"));
+            }
             parser_accept(parser, statements[i].opening);
             statements[i].parse(parser, node);
             return syntax_close(parser, node);
         }
     }
-    if (!parser_sees_any(parser, 0, queries)) {
+    if (!parser_sees_any(parser, 0, queries) && !(parser->postgres && parser_sees(parser, "TABLE"))) {
         refuse_statement(parser);
     }
     return parse_query(parser);

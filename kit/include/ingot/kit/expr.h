@@ -73,6 +73,8 @@ IngotError *ingot_expr_cast(IngotBind *bind, const IngotExpr *expr, IngotType ty
 const IngotExpr *ingot_expr_ordered(IngotBind *bind, const IngotExpr *expr);
 /* Its values as ingot_nested_spell gives them. */
 const IngotExpr *ingot_expr_spelt(IngotBind *bind, const IngotExpr *expr);
+/* Makes text have `text` in place of NULL. */
+IngotError *ingot_expr_or_text(IngotBind *bind, const char *text, const IngotExpr **expr);
 
 /* For an expression over input `port`: the stage needs its columns, or adds it as an output. */
 void ingot_expr_need(IngotBind *bind, size_t port, const IngotExpr *expr);

@@ -12,6 +12,7 @@ INGOT_BEGIN_DECLS
 typedef struct {
     IngotType type;
     bool has_interval;
+    bool drifts; /* as in PostgreSQL, a day that a short month has cut back stays so */
     int64_t months, micros;
     const IngotZone *zone;
 } IngotSeries;

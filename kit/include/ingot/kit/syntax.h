@@ -143,6 +143,11 @@ typedef enum {
 } IngotSyntaxKind;
 
 #define INGOT_SYNTAX_SUBSCRIPT "[]"
+/* Calls in PostgreSQL's dialect. There a function that gives rows is INGOT_SYNTAX_EACH of the array
+ * of those, whose function has [] after its name. */
+#define INGOT_SYNTAX_ANY "_any" /* a = ANY (array): [a, array, '='] */
+#define INGOT_SYNTAX_EACH "_each"
+#define INGOT_SYNTAX_SERIES "generate_series[]"
 
 typedef enum {
     INGOT_CLAUSE_ITEMS, /* LIST of ITEMs and STARs; each other clause may be NULL */
@@ -182,6 +187,8 @@ enum {
     INGOT_SYNTAX_MONTHS = 1 << 25,
     INGOT_SYNTAX_WHOLE_DAYS = 1 << 26,
     INGOT_SYNTAX_WRITTEN = 1 << 27, /* its last unit may be other than the second */
+    /* Its meaning in PostgreSQL's dialect: hours that are no days, however many. */
+    INGOT_SYNTAX_ELAPSED = INGOT_SYNTAX_WRITTEN,
     INGOT_SYNTAX_INTERVAL_MARKS = 15 << 24,
     INGOT_SYNTAX_LATERAL = 1 << 15,
     INGOT_SYNTAX_RECURSIVE = 1 << 16,
@@ -272,6 +279,9 @@ char *ingot_syntax_print(const IngotSyntax *syntax);
 char *ingot_syntax_quote_name(const char *name);
 /* The name of an ITEM's column: its alias, the column that it is, or else its text as typed. */
 char *ingot_syntax_item_name(const IngotSyntax *item, const IngotValue *text);
+
+/* Makes `node` PostgreSQL's interval with those parts, and marks it unless it has both kinds. */
+void ingot_syntax_set_interval(IngotSyntax *node, int64_t months, int64_t days, int64_t micros);
 
 bool ingot_syntax_has_subquery(const IngotSyntax *syntax);
 bool ingot_syntax_reads_clock(const IngotSyntax *syntax);

@@ -77,6 +77,21 @@ bool ingot_pattern_parse(const IngotPattern *pattern, const char *text, size_t l
 size_t ingot_pattern_format(const IngotPattern *pattern, int64_t wall, int offset, char *text);
 size_t ingot_pattern_bytes(const IngotPattern *pattern);
 
+typedef struct {
+    int32_t day;
+    int64_t micros, offset; /* into that day; and ahead of UTC */
+    bool has_offset;
+} IngotWrittenTime;
+
+typedef struct {
+    int64_t months, days, micros;
+} IngotInterval;
+
+/* As PostgreSQL reads them. In an interval, a last number with no unit has `bare_unit`. */
+bool ingot_parse_postgres_time(const char *text, size_t length, IngotWrittenTime *time);
+bool ingot_parse_postgres_interval(const char *text, size_t length, const char *bare_unit,
+                                   IngotInterval *interval);
+
 /* A whole number of s, m, h, d or w, or of the words that they start. Without one, of seconds. */
 bool ingot_parse_duration(const char *text, int64_t *micros);
 
