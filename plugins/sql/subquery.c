@@ -358,6 +358,9 @@ void site_filter(Planner *planner, Site *site, const IngotSyntax *condition)
         tree_split(condition, terms);
     }
     FOR_EACH (const IngotSyntax, term, terms) {
+        if (term->postgres && (term->kind == INGOT_SYNTAX_STRING || term->kind == INGOT_SYNTAX_PARAMETER)) {
+            term = tree_cast(planner, term, ingot_type(INGOT_BOOLEAN));
+        }
         /* As a column, a random condition cannot move to where the rows are fewer. */
         if (tree_find(planner, term, is_random_call)) {
             const IngotSyntax *value = site_join_subqueries(planner, site, term);

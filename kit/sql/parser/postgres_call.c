@@ -92,6 +92,7 @@ bool postgres_first_arguments(Parser *parser, IngotSyntax *call)
                    postgres_literal(parser, INGOT_SYNTAX_STRING, parser_take(parser)->text));
         parser_expect(parser, "FROM");
         syntax_add(parser, call, parse_expression(parser));
+        call->text = "_extract"; /* which is printed as a plain call */
     } else if (is_call(call, "make_interval") && parser_sees_at(parser, 1, "=>")) {
         parse_named_amounts(parser, call);
     }

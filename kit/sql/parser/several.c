@@ -54,6 +54,7 @@ static IngotSyntax *chain(Parser *parser, IngotSyntaxKind kind, IngotSyntax *all
 static const IngotSyntax *parse_other_row(Parser *parser, const IngotSyntax *row)
 {
     size_t start = parser_peek(parser, 0)->start;
+    parser->next += parser->postgres && parser_sees(parser, "ROW (");
     if (!parser_sees(parser, "(") || parser_sees_query(parser, 0)) {
         parser_expected(parser, "a row of values, as in (1, 2)");
     }

@@ -69,7 +69,7 @@ static IngotError *no_such(const Site *site)
 IngotError *postgres_refuse(Site *site, G_GNUC_UNUSED const IngotExpr **expr)
 {
     return ingot_error_hint(ingot_error("%s is not supported here", site->name), "%s",
-                            site->function->manual.);
+                            site->function->manual.help);
 }
 
 IngotError *postgres_bind_body(const Site *site, const char *body, const IngotExpr *const *arguments,

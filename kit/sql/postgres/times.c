@@ -230,7 +230,7 @@ static IngotError *bind_field(Site *site, const IngotExpr **expr)
         *expr = expr_with(site, site->arguments[1], shared, *expr);
     }
     return expr_cast(site, expr,
-        *site->name == 'e' ? ingot_type_decimal(INGOT_NARROW_PRECISION, scale) : ingot_type(INGOT_DOUBLE), 0);
+        *site->name == '_' ? ingot_type_decimal(INGOT_NARROW_PRECISION, scale) : ingot_type(INGOT_DOUBLE), 0);
 }
 
 /* ---- Zones ---- */
@@ -292,7 +292,7 @@ const Meaning postgres_times[] = {
     OURS("-|*|/", ""),
     SQL("interval", "v", "a", "a"),
     NATIVE("interval", "", "s", .bind = bind_interval),
-    NATIVE("extract|date_part", "", "sa?a", .bind = bind_field),
+    NATIVE("_extract|date_part", "", "sa?a", .bind = bind_field),
     REFUSED("age", "", "it has both months and days: take a field, as in extract(year FROM age(a, b))"),
     NATIVE("timezone", "", "st", .bind = bind_at_zone),
     SQL("date_trunc", "", "sts", "_pg(timezone(c, date_trunc(a, _pg(timezone(c, CAST(b AS timestamp))))))"),
