@@ -7,8 +7,10 @@ IngotError *ingot_series_bind(IngotBind *bind, const IngotExpr **ends, const Ing
                               const IngotSyntax *interval, IngotSeries *series)
 {
     if (interval) {
-        *series = (IngotSeries){
-            .has_interval = true, .months = interval->months, .micros = interval->micros, .drifts = interval->postgres};
+        *series = (IngotSeries){.has_interval = true,
+                                .months = interval->months,
+                                .micros = interval->micros,
+                                .drifts = interval->postgres};
     }
     INGOT_TRY(ingot_expr_common_type(ends[0], ends[1], &series->type));
     uint8_t id = series->type.id;

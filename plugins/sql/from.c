@@ -25,7 +25,8 @@ Relation relation_alias(Planner *planner, Relation relation, const IngotSyntax *
 {
     Relation result = qualified(planner, relation, alias->text);
     const IngotSyntax *columns = alias->items[1];
-    if (columns && columns->count != result.names->len && !(alias->postgres && columns->count < result.names->len)) {
+    if (columns && columns->count != result.names->len &&
+        !(alias->postgres && columns->count < result.names->len)) {
         planner_fail(planner, columns->start,
                      ingot_error("%s has %u columns, but %zu names are given", alias->text,
                                  result.names->len, columns->count));
@@ -111,7 +112,8 @@ Slot *plan_series(Planner *planner, Plan **plan, const char *name, List *terms)
     }
     IngotType type = common.type;
     const IngotSyntax *step = terms->len > 2 ? terms->pdata[2] : NULL;
-    bool has_instants = step && step->postgres && step->kind == INGOT_SYNTAX_INTERVAL && type.id != INGOT_TIMESTAMP && type.id != INGOT_INT;
+    bool has_instants = step && step->postgres && step->kind == INGOT_SYNTAX_INTERVAL &&
+                        type.id != INGOT_TIMESTAMP && type.id != INGOT_INT;
     if (has_instants || (type.id == INGOT_DATE && step && step->micros % INGOT_MICROS_PER_DAY)) {
         type = ingot_type(INGOT_TIMESTAMP);
     } else if (planner->postgres && type.id == INGOT_STRING) {

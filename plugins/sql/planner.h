@@ -33,7 +33,7 @@ typedef struct {
     GHashTable *name_uses;
     struct View *view; /* the one whose query is being planned, or NULL */
     size_t expansion;  /* of the query that is being planned: see IngotSyntax */
-    bool postgres; /* likewise */
+    bool postgres;     /* likewise */
     GHashTable *shared_views;
     size_t steps, terms, view_uses;
     IngotPlanning planning;

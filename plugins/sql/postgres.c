@@ -1,10 +1,13 @@
-/* The steps that only PostgreSQL's dialect needs. Its other differences are in the parser's trees. */
+/* The steps that only PostgreSQL's dialect needs. Its other differences are in the parser's trees.
+ */
 #include "select.h"
 
 #include <ingot/host/shorthand.h>
+#include <ingot/sqlstate.h>
 #include <string.h>
 
-static IngotSyntax *call_of(Planner *planner, const char *name, const IngotSyntax *a, const IngotSyntax *b)
+static IngotSyntax *call_of(Planner *planner, const char *name, const IngotSyntax *a,
+                            const IngotSyntax *b)
 {
     IngotSyntax *call = tree_of(planner, INGOT_SYNTAX_CALL, b ? 2 : 1, a, b);
     call->text = name;
@@ -22,9 +25,11 @@ const char *name_on_path(Planner *planner, const char *bare, size_t offset)
             return name;
         }
     }
-    planner_fail(planner, offset,
-                 ingot_error_hint(ingot_error("there is no table \"%s\" on the search path", bare),
-                                  "put its layer before it"));
+    planner_fail(
+        planner, offset,
+        ingot_error_hint(ingot_sql_error(INGOT_UNKNOWN_TABLE,
+                                         "there is no table \"%s\" on the search path", bare),
+                         "put its layer before it"));
     return bare;
 }
 
@@ -33,7 +38,8 @@ Relation with_intervals_as_text(Planner *planner, Relation result)
     List *items = list_new(planner);
     FOR_EACH (Name, name, result.names) {
         if (is_interval(*name->slot)) {
-            Item *text = typed_item(planner, name->name,
+            Item *text = typed_item(
+                planner, name->name,
                 tree_cast(planner, tree_slot(planner, name->slot), ingot_type(INGOT_STRING)));
             list_add(items, text);
             name->slot = text->slot;
@@ -65,7 +71,9 @@ static const IngotSyntax *with_casts(Planner *planner, const IngotSyntax *compar
     for (size_t i = 0; i < comparison->count; i++) {
         const IngotSyntax *item = comparison->items[i];
         const Slot *slot = tree_as_slot(planner, item);
-        Slot own = slot ? *slot : item->kind == INGOT_SYNTAX_STRING ? (Slot){0} : type_of(planner, item);
+        Slot own = slot                                ? *slot
+                   : item->kind == INGOT_SYNTAX_STRING ? (Slot){0}
+                                                       : type_of(planner, item);
         if (is_interval(own)) {
             return comparison;
         }
@@ -77,7 +85,8 @@ static const IngotSyntax *with_casts(Planner *planner, const IngotSyntax *compar
     }
     List *items = tree_items(planner, comparison);
     for (size_t i = 0; i < items->len; i++) {
-        if (has_date && has_instant && (instants_vary ? types[i].id == INGOT_DATE : is_instant(types[i]))) {
+        if (has_date && has_instant &&
+            (instants_vary ? types[i].id == INGOT_DATE : is_instant(types[i]))) {
             items->pdata[i] = (void *)cast_to(planner, items->pdata[i], ingot_type_wall());
         } else if (has_double && types[i].id == INGOT_DECIMAL) {
             items->pdata[i] = (void *)cast_to(planner, items->pdata[i], ingot_type(INGOT_DOUBLE));
@@ -108,7 +117,9 @@ static const IngotSyntax *settle_part(Planner *planner, const IngotSyntax *node,
         return with_casts(planner, node);
     }
     bool logical = node->kind >= INGOT_SYNTAX_AND && node->kind <= INGOT_SYNTAX_NOT;
-    return logical && tree_find(planner, node, is_unsettled) ? tree_map(planner, node, settle_part, context) : node;
+    return logical && tree_find(planner, node, is_unsettled)
+               ? tree_map(planner, node, settle_part, context)
+               : node;
 }
 
 const IngotSyntax *settle_comparisons(Planner *planner, const IngotSyntax *condition)
@@ -138,7 +149,7 @@ static void collect_calls(Planner *planner, const IngotSyntax *node, GHashTable 
 
 static const IngotSyntax *plan_one_call(Planner *planner, Site *site, const IngotSyntax *array)
 {
-    if (strcmp(array->text, INGOT_SYNTAX_SERIES) != 0 || array->count < 2 || array->count > 3) {
+    if (g_strcmp0(array->text, INGOT_SYNTAX_SERIES) != 0 || array->count < 2 || array->count > 3) {
         const List *slots = plan_generator(planner, &site->plan, list_of(planner, "element"),
                                            call_of(planner, "explode", array, NULL));
         return slots->len ? tree_slot(planner, slots->pdata[0]) : array;
@@ -155,14 +166,16 @@ static void plan_in_step(Planner *planner, Site *site, List *arrays)
 {
     List *items = list_new(planner), *sizes = list_new(planner);
     for (size_t i = 0; i < arrays->len; i++) {
-        arrays->pdata[i] = (void *)tree_slot(planner, plan_hold(planner, site->plan, items, NULL, arrays->pdata[i]));
+        arrays->pdata[i] = (void *)tree_slot(
+            planner, plan_hold(planner, site->plan, items, NULL, arrays->pdata[i]));
         list_add(sizes, call_of(planner, "size", arrays->pdata[i], NULL));
     }
     site->plan = plan_add(planner, PLAN_EXTEND, site->plan, items);
     List *terms = list_of(planner, tree_number(planner, 1));
     list_add(terms, tree_call(planner, "greatest", sizes));
     list_add(terms, tree_number(planner, 1));
-    const IngotSyntax *place = tree_slot(planner, plan_series(planner, &site->plan, "place", terms));
+    const IngotSyntax *place =
+        tree_slot(planner, plan_series(planner, &site->plan, "place", terms));
     for (size_t i = 0; i < arrays->len; i++) {
         arrays->pdata[i] = call_of(planner, "try_element_at", arrays->pdata[i], place);
     }
@@ -170,7 +183,9 @@ static void plan_in_step(Planner *planner, Site *site, List *arrays)
 
 static const IngotSyntax *after_rows(Planner *planner, const IngotSyntax *node, void *context)
 {
-    const IngotSyntax *value = is_row_function(planner, node) ? g_hash_table_lookup(((Select *)context)->computed, node) : NULL;
+    const IngotSyntax *value = is_row_function(planner, node)
+                                   ? g_hash_table_lookup(((Select *)context)->computed, node)
+                                   : NULL;
     return value ? value : tree_map(planner, node, after_rows, context);
 }
 
@@ -215,8 +230,9 @@ void keep_first_of_each(Planner *planner, Select *select, const List *keys)
     }
     const IngotSyntax *no_bound = NULL;
     IngotSyntax *place = tree_call(planner, "row_number", list_new(planner));
-    place->over = tree_of(planner, INGOT_SYNTAX_WINDOW, 4, tree_new(planner, INGOT_SYNTAX_LIST, keys),
-                          tree_new(planner, INGOT_SYNTAX_LIST, select->order), no_bound, no_bound);
+    place->over =
+        tree_of(planner, INGOT_SYNTAX_WINDOW, 4, tree_new(planner, INGOT_SYNTAX_LIST, keys),
+                tree_new(planner, INGOT_SYNTAX_LIST, select->order), no_bound, no_bound);
     place->depth = place->over->depth + 1;
     select->qualify = tree_of(planner, INGOT_SYNTAX_EQUAL, 2, place, tree_number(planner, 1));
 }

@@ -143,7 +143,8 @@ static Relation plan_set(Planner *planner, Scope *outer, const IngotSyntax *set)
 
 static const char *values_column(Planner *planner, size_t index)
 {
-    return planner_keep(planner, g_strdup_printf("%s%zu", planner->postgres ? "column" : "col", index + 1));
+    return planner_keep(planner,
+                        g_strdup_printf("%s%zu", planner->postgres ? "column" : "col", index + 1));
 }
 
 /* With subqueries or outer columns in them, the rows are one SELECT each. */
@@ -224,7 +225,8 @@ static const IngotSyntax *unless_null(Planner *planner, const IngotSyntax *count
 {
     const char *text = "";
     if (count && count->postgres && tree_is_constant(planner, count)) {
-        planner_fail(planner, count->start, constant_text(planner, count, ingot_type(INGOT_INT), &text));
+        planner_fail(planner, count->start,
+                     constant_text(planner, count, ingot_type(INGOT_INT), &text));
     }
     return text ? count : NULL;
 }

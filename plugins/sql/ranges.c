@@ -16,19 +16,22 @@ static Range range_of_any(Planner *planner, const IngotSyntax *term)
     const Slot *slot = tree_as_slot(planner, term->items[0]);
     IngotType given = type_of(planner, term->items[1]).type, type;
     IngotType element = ingot_type_is_nested(given) ? ingot_type_child(given, 0) : given;
-    g_autoptr(IngotError) unfit = slot ? ingot_type_nest(INGOT_SHAPE_ARRAY, &(IngotChild){.type = slot->type}, 1, &type) : NULL;
+    g_autoptr(IngotError) unfit =
+        slot ? ingot_type_nest(INGOT_SHAPE_ARRAY, &(IngotChild){.type = slot->type}, 1, &type)
+             : NULL;
     if (!slot || unfit || element.id == INGOT_DOUBLE || g_strcmp0(term->items[2]->text, "=") != 0) {
         return (Range){0};
     }
     IngotSyntax *array = (IngotSyntax *)tree_cast(planner, term->items[1], type);
     array->postgres = true;
     return (Range){term->items[0], tree_call(planner, "array_min", list_of(planner, array)),
-        tree_call(planner, "array_max", list_of(planner, array))};
+                   tree_call(planner, "array_max", list_of(planner, array))};
 }
 
 static Range range_of(Planner *planner, const IngotSyntax *term)
 {
-    if (term->kind == INGOT_SYNTAX_CALL && term->postgres && term->count == 3 && g_str_equal(term->text, INGOT_SYNTAX_ANY)) {
+    if (term->kind == INGOT_SYNTAX_CALL && term->postgres && term->count == 3 &&
+        g_str_equal(term->text, INGOT_SYNTAX_ANY)) {
         return range_of_any(planner, term);
     }
     if (term->kind == INGOT_SYNTAX_BETWEEN) {

@@ -166,7 +166,8 @@ static void add_sort(Planner *planner, Select *select, const IngotSyntax *key, u
 /* In PostgreSQL only a name that stands alone is first of all an alias. */
 static const IngotSyntax *resolve_sort_key(Planner *planner, Select *select, const IngotSyntax *key)
 {
-    select->resolver.rule = key->postgres && key->kind != INGOT_SYNTAX_COLUMN ? ALIASES_LAST : ALIASES_FIRST;
+    select->resolver.rule =
+        key->postgres && key->kind != INGOT_SYNTAX_COLUMN ? ALIASES_LAST : ALIASES_FIRST;
     return resolve_key(planner, select, key);
 }
 

@@ -198,7 +198,7 @@ static IngotNode *lower_query(Planner *planner, const IngotSyntax *query)
     }
     planner->postgres = false; /* the optimiser moves the terms of both dialects */
     return lower_in_order(planner, result,
-        planner->planning == INGOT_PLAN_FREELY ? ORDER_STABLE : ORDER_AS_WRITTEN);
+                          planner->planning == INGOT_PLAN_FREELY ? ORDER_STABLE : ORDER_AS_WRITTEN);
 }
 
 IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)

@@ -192,7 +192,8 @@ static const IngotSyntax *membership(Planner *planner, Subquery *subquery)
         a = tree_is_constant(planner, a) ? tree_cast(planner, a, type) : a;
         b = subquery->value->untyped ? tree_cast(planner, b, type) : b;
     }
-    const IngotSyntax *equal = settle_comparisons(planner, tree_of(planner, INGOT_SYNTAX_EQUAL, 2, a, b));
+    const IngotSyntax *equal =
+        settle_comparisons(planner, tree_of(planner, INGOT_SYNTAX_EQUAL, 2, a, b));
     const Slot *left = hold_in(planner, subquery->outer, equal->items[0]);
     const Slot *right = hold_in(planner, &subquery->plan, equal->items[1]);
     return tree_compare(planner, INGOT_SYNTAX_EQUAL, left, right);
@@ -358,7 +359,8 @@ void site_filter(Planner *planner, Site *site, const IngotSyntax *condition)
         tree_split(condition, terms);
     }
     FOR_EACH (const IngotSyntax, term, terms) {
-        if (term->postgres && (term->kind == INGOT_SYNTAX_STRING || term->kind == INGOT_SYNTAX_PARAMETER)) {
+        if (term->postgres &&
+            (term->kind == INGOT_SYNTAX_STRING || term->kind == INGOT_SYNTAX_PARAMETER)) {
             term = tree_cast(planner, term, ingot_type(INGOT_BOOLEAN));
         }
         /* As a column, a random condition cannot move to where the rows are fewer. */

@@ -26,7 +26,8 @@ static IngotSyntax *allocate(Planner *planner, IngotSyntaxKind kind, size_t coun
     node->kind = kind;
     node->offset = node->start = node->end = planner->offset;
     node->expansion = planner->expansion;
-    node->postgres = planner->postgres && (is_comparison(kind) || kind == INGOT_SYNTAX_CAST || kind >= INGOT_SYNTAX_QUERY);
+    node->postgres = planner->postgres && (is_comparison(kind) || kind == INGOT_SYNTAX_CAST ||
+                                           kind >= INGOT_SYNTAX_QUERY);
     node->count = count;
     node->items = (const IngotSyntax **)(node + 1);
     return node;
@@ -252,7 +253,8 @@ bool is_random_call(Planner *planner, const IngotSyntax *node)
 static bool varies(Planner *planner, const IngotSyntax *node)
 {
     return node->kind == INGOT_SYNTAX_COLUMN || node->over || is_aggregate_call(planner, node) ||
-           is_random_call(planner, node) || is_generator(planner, node) || is_row_function(planner, node);
+           is_random_call(planner, node) || is_generator(planner, node) ||
+           is_row_function(planner, node);
 }
 
 bool tree_is_constant(Planner *planner, const IngotSyntax *node)

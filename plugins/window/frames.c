@@ -26,7 +26,8 @@ static IngotError *bind_interval(const IngotScope *scope, const IngotSyntax *int
         return ingot_error("a frame's distance cannot be negative");
     }
     edge->months = sign * interval->months;
-    if (interval->postgres && key.id == INGOT_TIMESTAMP && !(interval->flags & INGOT_SYNTAX_ELAPSED)) {
+    if (interval->postgres && key.id == INGOT_TIMESTAMP &&
+        !(interval->flags & INGOT_SYNTAX_ELAPSED)) {
         edge->days = sign * interval->micros / INGOT_MICROS_PER_DAY;
     }
     edge->distance = sign * interval->micros - edge->days * INGOT_MICROS_PER_DAY;

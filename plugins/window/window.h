@@ -25,7 +25,7 @@ typedef struct {
     EdgeKind kind;
     IngotWide distance; /* in rows, in units of the key's last digit, or in microseconds */
     double real_distance;
-    int64_t months, days; /* on the wall clock */
+    int64_t months, days;  /* on the wall clock */
     const IngotZone *zone; /* for those, from a timestamp */
 } Edge;
 

@@ -325,15 +325,92 @@ static void scene_statements(IngotHost *host)
     ingot_connection_free(options.connection);
 }
 
+static void show_schema(IngotSchema *schema, const char *end)
+{
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        printf("%s%s %s", i ? ", " : "", ingot_schema_name(schema, i),
+               ingot_type_name(ingot_schema_type(schema, i)));
+    }
+    fputs(end, stdout);
+    ingot_schema_unref(schema);
+}
+
+static void show_description(IngotLake *lake, const char *sql)
+{
+    IngotSchema *columns, *parameters;
+    IngotQueryOptions options = {sizeof options, .postgres = true};
+    must(ingot_query_describe(lake, sql, &options, &columns, &parameters));
+    show_schema(columns, " <- ");
+    show_schema(parameters, "\n");
+}
+
+static IngotError *show_rows_read(const IngotBatch *plan, void *context)
+{
+    size_t rows = ingot_schema_find(ingot_batch_schema(plan), "rows");
+    fprintf(context, "read %d of 20000\n",
+            (int)ingot_column_int(ingot_batch_coded(plan, rows), ingot_batch_rows(plan) - 1));
+    return NULL;
+}
+
+/* See sql/postgres/dialect.t. */
+static void scene_postgres(IngotHost *host)
+{
+    const char *sql =
+        "SELECT id, day + 1 AS later FROM gold.sales WHERE id IN ($1, $3) AND day > $2 LIMIT $4";
+    IngotLake *lake = NULL;
+    IngotBatch *arguments = NULL;
+    must(ingot_lake_open(host, "lake", &lake));
+    must(ingot_query_collect(lake, "SELECT '2', '2024-02-01', 1, '{5,6}'", NULL, &arguments));
+    IngotQueryOptions options = *SHOWN;
+    options.postgres = true;
+    options.arguments = arguments;
+    options.untyped = (const bool[]){true, true, false, true};
+    show_description(lake, sql);
+    must(query(
+        host,
+        "SELECT id, day + 1 AS later FROM gold.sales WHERE id IN ($1, $3) AND day > $2 LIMIT $1",
+        &options));
+    show_description(lake, "SELECT amount * $1, date_trunc($2, at), at::timestamp FROM gold.sales "
+                           "WHERE ($3 IS NULL OR at < $3) AND id = ANY ($4) AND $5");
+    IngotQueryOptions other = options;
+    other.untyped = NULL;
+    show_error(query(host, "SELECT 1 = $1", &other));
+    show_error(query(host, "SELECT $5", &options));
+
+    other = options;
+    other.begin = NULL;
+    other.visit = show_rows_read;
+    must(query(host, "EXPLAIN ANALYZE SELECT id FROM other.sales WHERE day = $2", &other));
+    must(query(host, "EXPLAIN ANALYZE SELECT day FROM other.sales WHERE id = ANY ($4)", &other));
+
+    IngotValue *facts = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(facts, "user", "ann");
+    ingot_value_set_text(facts, "database", "close");
+    ingot_value_set_text(facts, "process", "7");
+    ingot_value_set_text(facts, "DateStyle", "ISO");
+    options.session = options.settings = facts;
+    options.search_path = (const char *const[]){"other", NULL};
+    must(query(host, "SELECT count(*) FROM sales JOIN close.other.sales USING (id)", &options));
+    show_error(query(host, "TABLE regions", &options));
+    must(query(host,
+               "SELECT current_user, current_database(), pg_backend_pid(), current_schema, "
+               "current_setting('datestyle')",
+               &options));
+    ingot_value_free(facts);
+    ingot_batch_unref(arguments);
+    ingot_lake_close(lake);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*play)(IngotHost *host);
     } SCENES[] = {
-        {"run", scene_run},         {"errors", scene_errors}, {"sizes", scene_sizes},
-        {"cancel", scene_cancel},   {"feed", scene_feed},     {"two", scene_two},
-        {"history", scene_history}, {"trace", scene_trace},   {"statements", scene_statements}};
+        {"run", scene_run},          {"errors", scene_errors}, {"sizes", scene_sizes},
+        {"cancel", scene_cancel},    {"feed", scene_feed},     {"two", scene_two},
+        {"history", scene_history},  {"trace", scene_trace},   {"statements", scene_statements},
+        {"postgres", scene_postgres}};
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; argc == 2 && i < sizeof SCENES / sizeof *SCENES; i++) {
         if (strcmp(argv[1], SCENES[i].name) == 0) {

@@ -249,11 +249,12 @@ static IngotError *bind_operation(Site *site, const IngotExpr **expr)
     } else {
         model.flags |= model.type.id == INGOT_INT ? RATIO : 0;
         INGOT_TRY(plan_decimals(site, &model));
-        if (site->postgres && model.flags & QUOTIENT && operation <= DIVIDE && model.kernel == compute_decimals) {
+        if (site->postgres && model.flags & QUOTIENT && operation <= DIVIDE &&
+            model.kernel == compute_decimals) {
             keep_places(&model);
         } else if ((pair[0]->flags | pair[1]->flags) & MEAN && model.kernel == compute_decimals &&
-            model.type.precision == INGOT_MAX_PRECISION &&
-            model.type.scale == INGOT_FEWEST_PLACES) {
+                   model.type.precision == INGOT_MAX_PRECISION &&
+                   model.type.scale == INGOT_FEWEST_PLACES) {
             model.type.scale = MEAN_PLACES;
         }
     }

@@ -155,7 +155,8 @@ static IngotError *bind_parameter(const Site *site, const char *name, const Ingo
 }
 
 static IngotError *call_as_typed(const Binder *binder, const Site *site, const IngotSyntax *syntax,
-    const char *name, const IngotExpr *const *arguments, size_t count, const IngotExpr **expr)
+                                 const char *name, const IngotExpr *const *arguments, size_t count,
+                                 const IngotExpr **expr)
 {
     if (syntax->postgres) {
         return postgres_bind_call(site, name, arguments, count, expr);
@@ -218,7 +219,8 @@ static IngotError *bind_case(const Binder *binder, const Site *site, const Ingot
     for (size_t i = 0; i < count; i++) {
         INGOT_TRY(expr_bind_syntax(binder, syntax->items[i + 1], &parts[i]));
         if (operand && i % 2 == 0 && i + 1 < count) {
-            INGOT_TRY(call_as_typed(binder, site, syntax, "=", ARGUMENTS(stand_in, parts[i]), &parts[i]));
+            INGOT_TRY(
+                call_as_typed(binder, site, syntax, "=", ARGUMENTS(stand_in, parts[i]), &parts[i]));
         }
     }
     INGOT_TRY(call_as_typed(binder, site, syntax, "case", parts, count, expr));
@@ -306,7 +308,8 @@ static IngotError *bind_kind(const Binder *binder, const Site *site, const Ingot
     case INGOT_SYNTAX_NUMBER:
         return bind_number(site, syntax->text, expr);
     case INGOT_SYNTAX_PARAMETER:
-        return (syntax->postgres ? postgres_bind_parameter : bind_parameter)(site, syntax->text, expr);
+        return (syntax->postgres ? postgres_bind_parameter : bind_parameter)(site, syntax->text,
+                                                                             expr);
     case INGOT_SYNTAX_COLUMN:
         return bind_column(binder, site, syntax, expr);
     case INGOT_SYNTAX_CASE:
@@ -328,9 +331,10 @@ IngotError *expr_bind_syntax(const Binder *binder, const IngotSyntax *syntax,
                              const IngotExpr **expr)
 {
     const IngotScope *scope = binder->scope;
-    Site site = {.bind = scope->bind, .source = scope->source,
-        .offset = binder->call ? binder->call->offset : syntax->offset,
-        .postgres = syntax->postgres || binder->call};
+    Site site = {.bind = scope->bind,
+                 .source = scope->source,
+                 .offset = binder->call ? binder->call->offset : syntax->offset,
+                 .postgres = syntax->postgres || binder->call};
     IngotError *error = bind_kind(binder, &site, syntax, expr);
     if (!error && syntax->postgres && syntax->kind > INGOT_SYNTAX_PARAMETER) {
         *expr = postgres_mark_text(&site, *expr, FIXED);

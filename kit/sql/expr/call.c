@@ -70,7 +70,8 @@ static const Function *find_function(const char *name, const IngotExpr *const *a
             if (expr_takes(function, count) && suits(function, arguments, count)) {
                 return function;
             }
-            named = named && (expr_takes(named, count) || !expr_takes(function, count)) ? named : function;
+            named = named && (expr_takes(named, count) || !expr_takes(function, count)) ? named
+                                                                                        : function;
         }
     }
     return named;
@@ -194,7 +195,8 @@ IngotError *expr_compile_constant(const Site *site, IngotExpr *model)
     return NULL;
 }
 
-/* A function counts wall-clock times in no zone, and gives such, unless an instant is among them. */
+/* A function counts wall-clock times in no zone, and gives such, unless an instant is among them.
+ */
 static IngotError *bind_clock(const Site *site, IngotExpr *model)
 {
     IngotType clock = {0};
@@ -242,7 +244,8 @@ static IngotError *call_function(const Site *outer, const char *name, const Func
                                  const IngotExpr **expr)
 {
     g_autofree const IngotExpr **own = g_memdup2(arguments, count * sizeof *own);
-    Site site = {outer->bind, outer->source, outer->offset, name, function, own, count, outer->postgres};
+    Site site = {outer->bind, outer->source, outer->offset, name,
+                 function,    own,           count,         outer->postgres};
     if (function && !expr_takes(function, count)) {
         return ingot_error_hint(ingot_sql_error(INGOT_UNKNOWN_FUNCTION,
                                                 "%s does not take %zu argument%s", name, count,

@@ -269,7 +269,7 @@ static Kernel *const kernels[INGOT_TIMESTAMP + 1][INGOT_TIMESTAMP + 1] = {
                          [INGOT_DOUBLE] = timestamp_to_double,
                          [INGOT_DECIMAL] = timestamp_to_exact,
                          [INGOT_DATE] = timestamp_to_date,
-[INGOT_TIMESTAMP] = timestamp_to_wall},
+                         [INGOT_TIMESTAMP] = timestamp_to_wall},
 };
 
 static bool holds_every(IngotType from, IngotType to)
@@ -288,7 +288,8 @@ static IngotError *prepare(const Site *site, const IngotExpr **expr, IngotExpr *
         return expr_bind_zone(&(Site){.bind = site->bind, .postgres = true}, &model->zone);
     }
     if (from.id == INGOT_TIMESTAMP || model->type.id == INGOT_TIMESTAMP) {
-        INGOT_TRY(expr_bind_zone_of(site, from.id == INGOT_TIMESTAMP ? from : model->type, &model->zone));
+        INGOT_TRY(
+            expr_bind_zone_of(site, from.id == INGOT_TIMESTAMP ? from : model->type, &model->zone));
     }
     if (model->kernel == text_to_date || model->kernel == text_to_timestamp) {
         IngotPattern *pattern = NULL;

@@ -1,6 +1,6 @@
 /* LIKE, and regular expressions. */
-#include "java_regex.h"
 #include "matches.h"
+#include "java_regex.h"
 
 /* A compiled LIKE pattern is its text without escapes, with its wildcards as bytes that UTF-8
  * never uses. */
@@ -17,7 +17,8 @@ static IngotError *compile_like(const char *text, int variant, void **compiled)
         if (character == (gunichar)escape) {
             at = g_utf8_next_char(at);
             character = g_utf8_get_char(at);
-            if (!character || (variant > 0 && character != '%' && character != '_' && character != (gunichar)escape)) {
+            if (!character || (variant > 0 && character != '%' && character != '_' &&
+                               character != (gunichar)escape)) {
                 return ingot_error("in the LIKE pattern \"%s\", the escape character must be "
                                    "followed by %%, _ or itself",
                                    text);
@@ -157,12 +158,14 @@ enum {
     MESSAGE_BYTES = 160
 };
 
-IngotError *regex_compile(const char *text, const GString *pattern, uint32_t options, void **compiled)
+IngotError *regex_compile(const char *text, const GString *pattern, uint32_t options,
+                          void **compiled)
 {
     int problem;
     size_t offset;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern->str, pattern->len,
-                                     options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &problem, &offset, NULL);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)pattern->str, pattern->len,
+                      options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &problem, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR message[MESSAGE_BYTES];
         pcre2_get_error_message(problem, message, sizeof message);
@@ -275,7 +278,8 @@ ROW_KERNEL(int64_t, regex_count)
 {
     Text text = text_at(call, 0, row);
     int64_t count = 0;
-    for (size_t at = 0; at <= text.length && regex_search(call, row, at); at = regex_next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && regex_search(call, row, at);
+         at = regex_next_start(call, text)) {
         count++;
     }
     return count;
@@ -326,7 +330,8 @@ static void add_matches(Call *call, size_t row, IngotBuilder *pieces)
 {
     Text text = text_at(call, 0, row);
     int64_t group = call->count > 2 ? int_at(call, 2, row) : 1;
-    for (size_t at = 0; at <= text.length && regex_search(call, row, at) && has_group(call, row, group);
+    for (size_t at = 0;
+         at <= text.length && regex_search(call, row, at) && has_group(call, row, group);
          at = regex_next_start(call, text)) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch) + 2 * group;
         size_t length = span[0] < span[1] ? span[1] - span[0] : 0;

@@ -8,7 +8,8 @@
 #include <pcre2.h>
 
 /* `pattern` is `text` as PCRE has it. */
-IngotError *regex_compile(const char *text, const GString *pattern, uint32_t options, void **compiled);
+IngotError *regex_compile(const char *text, const GString *pattern, uint32_t options,
+                          void **compiled);
 uint32_t regex_group_count(const pcre2_code *code);
 bool regex_search(Call *call, size_t row, size_t start);
 void regex_put_group(Call *call, size_t row, int64_t group);

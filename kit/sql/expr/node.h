@@ -44,9 +44,10 @@ enum {
     KEEPS_CODES = 1 << 5, /* it is as fast on a coded column as on its dictionary */
     VOLATILE = 1 << 6,    /* it has another value each time, so each row needs its own */
     BY_CODES = 1 << 7,    /* its first operand may be a dictionary: see span_of */
-    OPEN = 1 << 9, /* PostgreSQL's literal or parameter with no type, which is read as it would be */
-    FIXED = 1 << 10, /* any other constant text of that dialect, which stays text */
-    DAY_COUNT = 1 << 23,  /* date - date, which beside an interval is one */
+    OPEN =
+        1 << 9, /* PostgreSQL's literal or parameter with no type, which is read as it would be */
+    FIXED = 1 << 10,     /* any other constant text of that dialect, which stays text */
+    DAY_COUNT = 1 << 23, /* date - date, which beside an interval is one */
     INTERVAL_MARKS = INGOT_SYNTAX_INTERVAL_MARKS,
     RATIO = INGOT_SYNTAX_RATIO,
     MEAN = INGOT_SYNTAX_MEAN,
@@ -58,7 +59,7 @@ struct IngotExpr {
     Kernel *kernel;
     Evaluator *evaluate; /* in place of a kernel, for a node that evaluates its own arguments */
     const IngotColumn *constant;
-    int digits; /* of an int literal */
+    int digits;       /* of an int literal */
     size_t parameter; /* the number of one that is OPEN */
 
     const IngotExpr *const *arguments;
@@ -207,7 +208,7 @@ char expr_letter_for(const char *signature, size_t index); /* 0 if it takes no s
 /* What a function with no `bind` does: a node for its kernel, here with the variant given. */
 IngotError *expr_apply(const Site *site, int variant, const IngotExpr **expr);
 IngotError *expr_compile_constant(const Site *site, IngotExpr *model); /* if its argument is one */
-IngotError *expr_require_constant(const Site *site, size_t index); /* and not NULL */
+IngotError *expr_require_constant(const Site *site, size_t index);     /* and not NULL */
 IngotError *expr_int_argument(const Site *site, size_t index, int64_t *value);
 /* A constant argument that is one of `words`, each of which may be "several|spellings". */
 IngotError *expr_word_argument(const Site *site, size_t index, const char *const *words,
@@ -261,12 +262,15 @@ IngotError *expr_bind_in(Site *site, const IngotExpr **expr);
 /* ../postgres */
 
 /* As expr_call_typed, with PostgreSQL's meaning. */
-IngotError *postgres_bind_call(const Site *outer, const char *name, const IngotExpr *const *arguments,
-                        size_t count, const IngotExpr **expr);
+IngotError *postgres_bind_call(const Site *outer, const char *name,
+                               const IngotExpr *const *arguments, size_t count,
+                               const IngotExpr **expr);
 IngotError *postgres_bind_parameter(const Site *site, const char *number, const IngotExpr **expr);
-IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags);
+IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotType type,
+                               uint32_t flags);
 /* A cast from or to text. `*done` stays false where ours is the same. */
-IngotError *postgres_spell(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags, bool *done);
+IngotError *postgres_spell(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags,
+                           bool *done);
 IngotType postgres_numeric_type(const IngotExpr *text); /* that holds such a constant */
 /* Marks a constant text as OPEN or as FIXED. */
 const IngotExpr *postgres_mark_text(const Site *site, const IngotExpr *expr, uint32_t mark);

@@ -140,7 +140,8 @@ ROW_KERNEL(int64_t, shift_zone)
 
 static const IngotExpr *own_zone(const Site *site)
 {
-    return expr_text(site, (site->postgres ? ingot_session_zone : ingot_bind_time_zone)(site->bind));
+    return expr_text(site,
+                     (site->postgres ? ingot_session_zone : ingot_bind_time_zone)(site->bind));
 }
 
 static IngotError *bind_own_zone(Site *site, const IngotExpr **expr)

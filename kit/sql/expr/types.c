@@ -16,7 +16,8 @@ static bool is_time(IngotType type)
 /* Text that is constant takes the type of what it meets, as does NULL. */
 static bool is_pliable(const IngotExpr *expr)
 {
-    return (expr->constant && ingot_type_is_text(expr->type) && !(expr->flags & FIXED)) || expr->flags & UNTYPED;
+    return (expr->constant && ingot_type_is_text(expr->type) && !(expr->flags & FIXED)) ||
+           expr->flags & UNTYPED;
 }
 
 IngotType expr_decimal_type(const IngotExpr *expr)
@@ -200,7 +201,10 @@ IngotError *ingot_expr_common_type(const IngotExpr *a, const IngotExpr *b, Ingot
 IngotError *expr_coerce(const Site *site, const IngotExpr **expr, IngotType type)
 {
     bool pliable = (*expr)->constant && is_pliable(*expr);
-    Site at = {.bind = site->bind, .source = (*expr)->source, .offset = (*expr)->offset, .postgres = site->postgres};
+    Site at = {.bind = site->bind,
+               .source = (*expr)->source,
+               .offset = (*expr)->offset,
+               .postgres = site->postgres};
     INGOT_TRY(expr_cast(&at, expr, type, 0));
     return pliable ? expr_constant_error(*expr) : NULL;
 }
@@ -303,7 +307,8 @@ IngotError *expr_convert(const Site *site, const IngotExpr **expr, char letter)
             ingot_error_hint(error, letter == 'b' ? "compare it with a value" : "CAST it first"),
             *expr);
     }
-    if (letter == 'a' || (letter == 'n' && accepted) || (letter == 't' && ingot_type_is_wall(given))) {
+    if (letter == 'a' || (letter == 'n' && accepted) ||
+        (letter == 't' && ingot_type_is_wall(given))) {
         return NULL;
     }
     if (letter == 'h' || (letter == 'x' && ingot_type_is_binary(given))) {

@@ -89,8 +89,8 @@ static void parse_arguments(Parser *parser, IngotSyntax *call)
         i++;
     }
     if (!parser->postgres || !postgres_first_arguments(parser, call)) {
-spellings[i].parse(parser, call);
-}
+        spellings[i].parse(parser, call);
+    }
     while (parser_accept(parser, ",")) {
         syntax_add(parser, call, parse_argument(parser));
     }
@@ -230,7 +230,8 @@ static IngotSyntax *as_marked(Parser *parser, const IngotSyntax *call)
         flag = (uint32_t)g_ascii_strtoull(call->items[1]->text, NULL, 10) * INGOT_SYNTAX_MICROS &
                INGOT_SYNTAX_INTERVAL_MARKS;
     }
-    bool postgres = call->count == 1 && strcmp(call->text, "_pg") == 0 && call->items[0]->kind != INGOT_SYNTAX_SORT;
+    bool postgres = call->count == 1 && strcmp(call->text, "_pg") == 0 &&
+                    call->items[0]->kind != INGOT_SYNTAX_SORT;
     if (parser->postgres || (!flag && !postgres)) {
         return NULL;
     }

@@ -245,7 +245,8 @@ static bool parse_is(Parser *parser, IngotSyntax *node)
 {
     node->kind = INGOT_SYNTAX_SAME;
     if (parser_accept(parser, "DISTINCT FROM")) {
-        syntax_add(parser, node, parse_level(parser, parser->postgres ? LEVEL_COMPARE : LEVEL_OTHER));
+        syntax_add(parser, node,
+                   parse_level(parser, parser->postgres ? LEVEL_COMPARE : LEVEL_OTHER));
         return true;
     }
     if (parser_sees(parser, "TRUE") || parser_sees(parser, "FALSE")) {

@@ -202,13 +202,15 @@ const char *parse_name(Parser *parser, const char *what)
     const Token *token = parser_peek(parser, 0);
     bool after_dot = parser->next > 0 && !parser->error && token[-1].kind == INGOT_TOKEN_SYMBOL &&
                      token[-1].text[0] == '.';
-    bool is_label = after_dot || (parser->postgres && parser->next > 0 && !parser->error &&
-        token[-1].kind == INGOT_TOKEN_WORD && strcmp(token[-1].text, "as") == 0);
+    bool is_label =
+        after_dot || (parser->postgres && parser->next > 0 && !parser->error &&
+                      token[-1].kind == INGOT_TOKEN_WORD && strcmp(token[-1].text, "as") == 0);
     if (!(parser_sees_name(parser) || (is_label && token->kind == INGOT_TOKEN_WORD)) ||
         !*token->text) {
         parser_expected(parser, what);
         if (token->kind == INGOT_TOKEN_WORD || token->kind == INGOT_TOKEN_STRING) {
-            ingot_error_hint(parser->error, "to use it as a name, put it between %s", parser->postgres ? "double quotes" : "backticks");
+            ingot_error_hint(parser->error, "to use it as a name, put it between %s",
+                             parser->postgres ? "double quotes" : "backticks");
         }
     }
     return parser_take(parser)->text;
@@ -370,8 +372,11 @@ IngotError *ingot_syntax_parse(IngotBind *bind, const IngotValue *text, IngotPar
     if (goal == INGOT_PARSE_STATEMENT && ingot_bind_is_postgres(bind, text)) {
         const char *database = ingot_value_get_text(ingot_bind_postgres(bind)->session, "database");
         g_autoptr(GHashTable) notes = g_hash_table_new(NULL, NULL);
-        Parser parser = {.pool = pool, .source = text, .postgres = true,
-            .database = database ? database : "ingot", .notes = notes};
+        Parser parser = {.pool = pool,
+                         .source = text,
+                         .postgres = true,
+                         .database = database ? database : "ingot",
+                         .notes = notes};
         INGOT_TRY(parse_all(parser, parse_statement, syntax));
         return apply_macros(bind, pool, text, syntax);
     }

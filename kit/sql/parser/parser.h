@@ -27,7 +27,7 @@ typedef struct {
     const Lambda *lambda; /* the innermost that is open */
     bool postgres;
     const char *database; /* which may stand before a layer */
-    GHashTable *notes; /* by node */
+    GHashTable *notes;    /* by node */
     IngotError *error;
 } Parser;
 
@@ -37,12 +37,12 @@ typedef enum {
     LEVEL_NOT,
     LEVEL_IS, /* PostgreSQL's, like the other four with a comment */
     LEVEL_COMPARE,
-    LEVEL_TEST, /* BETWEEN, IN and LIKE */
+    LEVEL_TEST,  /* BETWEEN, IN and LIKE */
     LEVEL_OTHER, /* || and ~ */
     LEVEL_ADD,
     LEVEL_MULTIPLY,
     LEVEL_POWER, /* ^ */
-    LEVEL_ZONE, /* AT TIME ZONE */
+    LEVEL_ZONE,  /* AT TIME ZONE */
     LEVEL_SIGN,
     LEVEL_PRIMARY,
 } Level;
@@ -189,11 +189,11 @@ IngotSyntax *postgres_literal(Parser *parser, IngotSyntaxKind kind, const char *
 
 /* postgres_types.c */
 IngotSyntax *postgres_cast(Parser *parser, const IngotSyntax *value); /* to the type that follows */
-IngotSyntax *postgres_typed_literal(Parser *parser); /* or NULL */
+IngotSyntax *postgres_typed_literal(Parser *parser);                  /* or NULL */
 IngotSyntax *postgres_interval(Parser *parser, const IngotSyntax *text);
 
 /* postgres_call.c */
-void postgres_skip_schema(Parser *parser); /* before a function's name */
+void postgres_skip_schema(Parser *parser);                        /* before a function's name */
 bool postgres_first_arguments(Parser *parser, IngotSyntax *call); /* false if they are plain */
 IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char *typed);
 
@@ -201,8 +201,8 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
 /* What a tree does not tell of how a value was written. */
 typedef struct {
     const char *name; /* of its column */
-    bool of_type; /* that name is only a type's, so a cast replaces it */
-    bool narrow; /* a cast to an integer below bigint */
+    bool of_type;     /* that name is only a type's, so a cast replaces it */
+    bool narrow;      /* a cast to an integer below bigint */
 } Note;
 
 Note *postgres_note(Parser *parser, const IngotSyntax *node);

@@ -157,8 +157,9 @@ static IngotSyntax *as_field(Parser *parser, IngotSyntax *call)
 {
     const IngotSyntax *age = call->items[call->count - 1];
     if (call->count == 2 && is_call(age, "age") && age->count > 0) {
-        call->items[1] =
-            age->count > 1 ? age->items[0] : postgres_literal(parser, INGOT_SYNTAX_CALL, "current_date");
+        call->items[1] = age->count > 1
+                             ? age->items[0]
+                             : postgres_literal(parser, INGOT_SYNTAX_CALL, "current_date");
         syntax_add(parser, call, age->items[age->count - 1]);
     }
     return call;
@@ -188,13 +189,16 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
         {"sum", true, as_total},
         {"array_agg|string_agg", true, as_list},
         {"unnest|generate_series|generate_subscripts|_pg_expandarray|regexp_split_to_table|"
-         "string_to_table",
+         "string_to_table|pg_partition_ancestors",
          true, as_rows},
         {"extract|date_part", true, as_field},
         {"grouping", true, as_grouping},
         {"random|gen_random_uuid", false, as_random},
     };
     const char *name = strcmp(typed, "trim") == 0 ? call->text : typed;
+    if (strcmp(typed, INGOT_SYNTAX_EACH) == 0) {
+        parser_fail_at(parser, call->start, ingot_error("unknown function \"%s\"", typed));
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites) && !parser->error; i++) {
         if (is_one_of(typed, rewrites[i].names) && rewrites[i].has_arguments == (call->count > 0)) {
             call = rewrites[i].rewrite(parser, call);

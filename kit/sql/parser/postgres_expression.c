@@ -42,8 +42,9 @@ static Infix infix_seen(const Parser *parser)
 {
     static const struct {
         const char *phrase, *symbol;
-    } words[] = {{"LIKE", "~~"},       {"NOT LIKE", "!~~"},     {"ILIKE", "~~*"},
-                 {"NOT ILIKE", "!~~*"}, {"SIMILAR TO", "_similar"}, {"NOT SIMILAR TO", "!_similar"}};
+    } words[] = {
+        {"LIKE", "~~"},        {"NOT LIKE", "!~~"},        {"ILIKE", "~~*"},
+        {"NOT ILIKE", "!~~*"}, {"SIMILAR TO", "_similar"}, {"NOT SIMILAR TO", "!_similar"}};
     if (is_operator(parser_peek(parser, 0))) {
         return (Infix){operator_spelt(parser_peek(parser, 0)->text), 1};
     }
@@ -81,7 +82,7 @@ static IngotSyntax *parse_any(Parser *parser, Operator sign, const IngotSyntax *
     const IngotSyntax *array = parse_expression(parser);
     parser_expect(parser, ")");
     if (array->kind == INGOT_SYNTAX_CALL && strcmp(array->text, "array") == 0 && array->count &&
-        sign.kind ==(all ? INGOT_SYNTAX_NOT_EQUAL : INGOT_SYNTAX_EQUAL)) {
+        sign.kind == (all ? INGOT_SYNTAX_NOT_EQUAL : INGOT_SYNTAX_EQUAL)) {
         node->kind = INGOT_SYNTAX_IN;
         node->text = NULL;
         for (size_t i = 0; i < array->count; i++) {
@@ -99,7 +100,7 @@ static IngotSyntax *parse_any(Parser *parser, Operator sign, const IngotSyntax *
 static IngotSyntax *parse_infix(Parser *parser, Infix infix, const IngotSyntax *left)
 {
     static const char *const quantifiers[] = {"ANY (", "SOME (", "ALL (", NULL};
-    Operator sign= infix.sign;
+    Operator sign = infix.sign;
     IngotSyntax *node = syntax_around(parser, sign.kind, left);
     parser->next += infix.tokens;
     if (sign.level > LEVEL_AND && parser_sees_any(parser, 0, quantifiers)) {
@@ -202,7 +203,8 @@ static IngotSyntax *parse_postfixed(Parser *parser)
             value = postgres_cast(parser, value);
         } else if (parser_accept(parser, "[")) {
             const char *name = postgres_own_name(parser, value);
-            value = postgres_name(parser, postgres_call(parser, INGOT_SYNTAX_SUBSCRIPT, value), name);
+            value =
+                postgres_name(parser, postgres_call(parser, INGOT_SYNTAX_SUBSCRIPT, value), name);
             parse_places(parser, value);
         } else if (!parser_sees(parser, ". *") && parser_accept(parser, ".")) {
             IngotSyntax *field = postgres_literal(parser, INGOT_SYNTAX_STRING, NULL);
@@ -265,7 +267,8 @@ static IngotSyntax *parse_suffix(Parser *parser, IngotSyntax *left, Level level)
     }
     if (level <= LEVEL_IS && (parser_sees(parser, "ISNULL") || parser_sees(parser, "NOTNULL"))) {
         IngotSyntax *test = syntax_around(parser, INGOT_SYNTAX_IS_NULL, left);
-        return *parser_take(parser)->text == 'n' ? negate(parser, test) : syntax_close(parser, test);
+        return *parser_take(parser)->text == 'n' ? negate(parser, test)
+                                                 : syntax_close(parser, test);
     }
     if (level <= LEVEL_ZONE && parser_accept(parser, "AT TIME ZONE")) {
         IngotSyntax *call = postgres_call(parser, "timezone", parse_level(parser, LEVEL_SIGN));

@@ -67,8 +67,8 @@ void postgres_skip_database(Parser *parser, size_t parts)
 
 IngotSyntax *postgres_select(Parser *parser, const IngotSyntax *item, const IngotSyntax *from)
 {
-    IngotSyntax *select = syntax_around(parser, INGOT_SYNTAX_SELECT,
-                                        syntax_around(parser, INGOT_SYNTAX_LIST, item));
+    IngotSyntax *select =
+        syntax_around(parser, INGOT_SYNTAX_SELECT, syntax_around(parser, INGOT_SYNTAX_LIST, item));
     for (IngotClause clause = INGOT_CLAUSE_FROM; clause < INGOT_CLAUSES; clause++) {
         syntax_add(parser, select, clause == INGOT_CLAUSE_FROM ? from : NULL);
     }

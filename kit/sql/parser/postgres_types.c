@@ -2,9 +2,13 @@
 #include "parser.h"
 
 #include <ingot/kit/time.h>
+#include <ingot/sqlstate.h>
 #include <string.h>
 
-#define PLAIN(id) {INGOT_##id, 0, 0}
+#define PLAIN(id)                                                                                  \
+    {                                                                                              \
+        INGOT_##id, 0, 0                                                                           \
+    }
 
 /* Longer spellings come first. A function makes the cast where no type of ours says it all, and
  * gets the length. */
@@ -122,7 +126,8 @@ IngotSyntax *postgres_interval(Parser *parser, const IngotSyntax *text)
     const char *unit = field ? field : "second";
     IngotInterval value, size;
     if (!ingot_parse_postgres_interval(text->text, strlen(text->text), unit, &value)) {
-        IngotError *error = ingot_error("\"%.60s\" is not a valid interval", text->text);
+        IngotError *error =
+            ingot_sql_error(INGOT_BAD_TIME, "\"%.60s\" is not a valid interval", text->text);
         parser_fail_at(parser, text->start,
                        ingot_error_hint(error, "write it as '1 year 2 months' or '3 days 04:05'"));
         value = (IngotInterval){0};
@@ -177,7 +182,8 @@ static IngotSyntax *make_cast(Parser *parser, const IngotSyntax *value, Spelling
     if (g_strcmp0(function, "bpchar") == 0 && !size && *seen.first->text != 'b') {
         size = "1";
     }
-    IngotSyntax *cast = function ? postgres_call(parser, function, value) : cast_to(parser, value, type);
+    IngotSyntax *cast =
+        function ? postgres_call(parser, function, value) : cast_to(parser, value, type);
     if (size && (function || type.id == INGOT_TIMESTAMP)) {
         cast = function ? cast : postgres_call(parser, "_to_places", cast);
         syntax_add(parser, cast, postgres_literal(parser, INGOT_SYNTAX_NUMBER, size));
@@ -189,9 +195,9 @@ static IngotSyntax *name_cast(Parser *parser, const IngotSyntax *value, Spelling
 {
     IngotSyntax *cast = make_cast(parser, value, seen);
     const char *own = postgres_own_name(parser, value);
-    *postgres_note(parser, cast) =
-        (Note){own ? own : seen.type->name, .of_type = !own,
-               .narrow = strcmp(seen.type->name, "int2") == 0 || strcmp(seen.type->name, "int4") == 0};
+    *postgres_note(parser, cast) = (Note){own ? own : seen.type->name, .of_type = !own,
+                                          .narrow = strcmp(seen.type->name, "int2") == 0 ||
+                                                    strcmp(seen.type->name, "int4") == 0};
     return syntax_close(parser, cast);
 }
 

@@ -273,7 +273,7 @@ static bool is_postgres(const IngotSyntax *node)
 {
     IngotSyntaxKind kind = node->kind;
     return node->postgres && ((kind >= INGOT_SYNTAX_STRING && kind <= INGOT_SYNTAX_PARAMETER) ||
-        (kind >= INGOT_SYNTAX_EQUAL && kind <= INGOT_SYNTAX_CALL));
+                              (kind >= INGOT_SYNTAX_EQUAL && kind <= INGOT_SYNTAX_CALL));
 }
 
 /* In parentheses if it binds more loosely than `least`. */
@@ -394,9 +394,9 @@ bool ingot_syntax_equal(const IngotSyntax *a, const IngotSyntax *b)
     if (!a || !b || a == b) {
         return a == b;
     }
-    bool equal = a->kind == b->kind && a->flags == b->flags && a->count == b->count && is_postgres(a) == is_postgres(b) &&
-                 a->months == b->months && a->micros == b->micros &&
-                 ingot_type_equal(a->type, b->type) &&
+    bool equal = a->kind == b->kind && a->flags == b->flags && a->count == b->count &&
+                 is_postgres(a) == is_postgres(b) && a->months == b->months &&
+                 a->micros == b->micros && ingot_type_equal(a->type, b->type) &&
                  same_text(a->text, b->text, a->kind == INGOT_SYNTAX_STRING) &&
                  same_text(a->qualifier, b->qualifier, false) &&
                  ingot_syntax_equal(a->filter, b->filter) && ingot_syntax_equal(a->over, b->over);

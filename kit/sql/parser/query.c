@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-static const char *const query_tails[] = {"UNION",    "INTERSECT", "EXCEPT", "MINUS",
-                                          "ORDER BY", "LIMIT", "OFFSET", "FETCH", ")", NULL};
+static const char *const query_tails[] = {"UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER BY",
+                                          "LIMIT", "OFFSET",    "FETCH",  ")",     NULL};
 
 /* What follows an inner parenthesis tells `((SELECT 1) UNION ...)` from `((SELECT 1) + 1)`. */
 bool parser_sees_query(const Parser *parser, size_t ahead)
@@ -418,12 +418,13 @@ IngotSyntax *parse_query(Parser *parser)
     syntax_add(parser, query, parse_sets(parser, false));
     syntax_add(parser, query, parse_list_after(parser, "ORDER BY", parse_sort));
     if (parser->postgres) {
-    postgres_limits(parser, query);
+        postgres_limits(parser, query);
     } else {
-    bool unlimited = parser_accept(parser, "LIMIT ALL");
-    syntax_add(parser, query, unlimited ? NULL : parse_after(parser, "LIMIT", parse_expression));
-    syntax_add(parser, query, parse_after(parser, "OFFSET", parse_expression));
-}
+        bool unlimited = parser_accept(parser, "LIMIT ALL");
+        syntax_add(parser, query,
+                   unlimited ? NULL : parse_after(parser, "LIMIT", parse_expression));
+        syntax_add(parser, query, parse_after(parser, "OFFSET", parse_expression));
+    }
     parser->nesting--;
     return syntax_close(parser, query);
 }

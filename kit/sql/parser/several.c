@@ -70,12 +70,12 @@ static const IngotSyntax *parse_other_row(Parser *parser, const IngotSyntax *row
 
 /* As in Spark, rows compare as they sort: a NULL equals a NULL, and is below any other value.
  * In PostgreSQL a NULL that is reached makes the result NULL. */
-static IngotSyntax *rows_equal(Parser *parser, IngotSyntaxKind kind, const IngotSyntax *a, const IngotSyntax *b)
+static IngotSyntax *rows_equal(Parser *parser, IngotSyntaxKind kind, const IngotSyntax *a,
+                               const IngotSyntax *b)
 {
     IngotSyntax *all = NULL;
     for (size_t i = 0; i < a->count; i++) {
-        all = chain(parser, INGOT_SYNTAX_AND, all, i,
-                    pair(parser, kind, a->items[i], b->items[i]));
+        all = chain(parser, INGOT_SYNTAX_AND, all, i, pair(parser, kind, a->items[i], b->items[i]));
     }
     return all;
 }
@@ -114,7 +114,8 @@ static IngotSyntax *parse_row_comparison(Parser *parser, IngotSyntaxKind kind,
                                          const IngotSyntax *row)
 {
     const IngotSyntax *other = parse_other_row(parser, row);
-    IngotSyntaxKind each = parser->postgres && kind != INGOT_SYNTAX_SAME ? INGOT_SYNTAX_EQUAL : INGOT_SYNTAX_SAME;
+    IngotSyntaxKind each =
+        parser->postgres && kind != INGOT_SYNTAX_SAME ? INGOT_SYNTAX_EQUAL : INGOT_SYNTAX_SAME;
     switch (kind) {
     case INGOT_SYNTAX_LESS:
     case INGOT_SYNTAX_LESS_EQUAL:
@@ -123,7 +124,8 @@ static IngotSyntax *parse_row_comparison(Parser *parser, IngotSyntaxKind kind,
     case INGOT_SYNTAX_GREATER_EQUAL:
         return row_below(parser, other, row, kind == INGOT_SYNTAX_GREATER_EQUAL);
     default:
-        return negate_if(parser, kind == INGOT_SYNTAX_NOT_EQUAL, rows_equal(parser, each, row, other));
+        return negate_if(parser, kind == INGOT_SYNTAX_NOT_EQUAL,
+                         rows_equal(parser, each, row, other));
     }
 }
 

@@ -1,6 +1,8 @@
 /* Parses statements: queries, table history, and corrections. */
 #include "parser.h"
 
+#include <ingot/sqlstate.h>
+
 static IngotSyntax *parse_bare_statement(Parser *parser);
 
 static IngotSyntax *parse_file_option(Parser *parser)
@@ -271,15 +273,19 @@ static IngotSyntax *parse_bare_statement(Parser *parser)
         if (parser_sees(parser, statements[i].opening)) {
             IngotSyntax *node = syntax_open(parser, statements[i].kind);
             if (parser->postgres && node->kind > INGOT_SYNTAX_USE) {
-                IngotError *error = ingot_error("PostgreSQL's dialect only reads");
-                parser_fail_at(parser, node->start, ingot_error_hint(error, "change the lake with `ingot sql` in its own dialect"));
+                IngotError *error =
+                    ingot_sql_error(INGOT_READ_ONLY, "PostgreSQL's dialect only reads");
+                parser_fail_at(
+                    parser, node->start,
+                    ingot_error_hint(error, "change the lake with `ingot sql` in its own dialect"));
             }
             parser_accept(parser, statements[i].opening);
             statements[i].parse(parser, node);
             return syntax_close(parser, node);
         }
     }
-    if (!parser_sees_any(parser, 0, queries) && !(parser->postgres && parser_sees(parser, "TABLE"))) {
+    if (!parser_sees_any(parser, 0, queries) &&
+        !(parser->postgres && parser_sees(parser, "TABLE"))) {
         refuse_statement(parser);
     }
     return parse_query(parser);

@@ -10,7 +10,8 @@ static const char *skip_spaces(const char *at, const char *end)
 }
 
 /* Gives what follows it, or NULL. */
-static const char *add_element(const char *at, const char *end, GString *element, IngotBuilder *elements)
+static const char *add_element(const char *at, const char *end, GString *element,
+                               IngotBuilder *elements)
 {
     bool quoted = at < end && *at == '"', escaped = false;
     size_t length = 0; /* without the spaces at its end */
@@ -42,7 +43,7 @@ static void add_elements(Call *call, size_t row, IngotBuilder *elements)
         at = more ? skip_spaces(at + 1, end) : at;
     }
     if (!at || at == end || *at != '}' || skip_spaces(at + 1, end) != end) {
-        expr_fail(call, row, "not a valid array of one dimension");
+        expr_fail_as(call, row, INGOT_BAD_TEXT, "not a valid array of one dimension");
     }
 }
 
@@ -64,23 +65,30 @@ IngotError *postgres_read_array(const Site *site, const IngotExpr **expr)
 /* ---- ANY and ALL ---- */
 
 /* Constant elements go into the hash table of IN. */
-static IngotError *bind_member(const Site *site, const IngotExpr *value, const IngotExpr *array, const IngotExpr **expr)
+static IngotError *bind_member(const Site *site, const IngotExpr *value, const IngotExpr *array,
+                               const IngotExpr **expr)
 {
     g_auto(IngotParts) parts = ingot_nested_split(array->constant, 0);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     g_ptr_array_add(arguments, (void *)value);
     for (uint32_t i = 0; i < parts.children[0]->rows; i++) {
-        g_ptr_array_add(arguments, (void *)expr_constant(site, ingot_column_take(parts.children[0], &i, 1)));
+        g_ptr_array_add(arguments,
+                        (void *)expr_constant(site, ingot_column_take(parts.children[0], &i, 1)));
     }
     *expr = expr_integer(site, ingot_type(INGOT_BOOLEAN), false);
-    return arguments->len == 1 ? NULL
-        : postgres_bind_call(site, "in", (const IngotExpr *const *)arguments->pdata, arguments->len, expr);
+    return arguments->len == 1
+               ? NULL
+               : postgres_bind_call(site, "in", (const IngotExpr *const *)arguments->pdata,
+                                    arguments->len, expr);
 }
 
 static IngotError *type_open_array(const Site *site, const IngotExpr **array, IngotType element)
 {
     IngotType type;
-    INGOT_TRY(expr_array_type(element.id == INGOT_DECIMAL ? ingot_type_decimal(INGOT_MAX_PRECISION, MAX(element.scale, 12)) : element, &type));
+    INGOT_TRY(expr_array_type(element.id == INGOT_DECIMAL
+                                  ? ingot_type_decimal(INGOT_MAX_PRECISION, MAX(element.scale, 12))
+                                  : element,
+                              &type));
     return expr_coerce(site, array, type);
 }
 
@@ -96,7 +104,8 @@ static IngotError *bind_any(Site *site, const IngotExpr **expr)
     }
     INGOT_TRY(expr_convert(&(Site){site->bind, .name = all ? "ALL" : "ANY"}, &array, 'A'));
     bool has_type = !ingot_type_is_void(ingot_type_nesting(array->type)->children[0].type);
-    if (array->constant && !expr_is_null(array) && has_type && strcmp(name, all ? "<>" : "=") == 0) {
+    if (array->constant && !expr_is_null(array) && has_type &&
+        strcmp(name, all ? "<>" : "=") == 0) {
         INGOT_TRY(bind_member(site, value, array, expr));
     } else {
         const IngotExpr *shared = expr_share(site, value), *element = expr_child(site, array, 0);
@@ -138,7 +147,8 @@ const Meaning postgres_arrays[] = {
     NATIVE(PAIRS, "oA", "aa", .bind = bind_typed_pair),
     SQL("array_cat", "AA", "AA", "coalesce(a || b, a, b)"),
     SQL("array_cat", "A", "Aa", "if(b IS NULL AND typeof(b) = 'void', a, _pg(array_append(a, b)))"),
-    SQL("array_cat|array_prepend", "", "aA", "coalesce(array_append(slice(b, 1, 0), a) || b, array_append(" ALONE("b") ", a))"),
+    SQL("array_cat|array_prepend", "", "aA",
+        "coalesce(array_append(slice(b, 1, 0), a) || b, array_append(" ALONE("b") ", a))"),
     SQL("array_append", "", "Aa", "array_append(" ALONE("a") ", b)"),
     SQL("array_remove", "", "Aa", "filter(a, x -> NOT x <=> b)"),
     SQL("array_position", "", "Aa", "nullif(array_position(transform(a, x -> x <=> b), true), 0)"),
@@ -146,22 +156,27 @@ const Meaning postgres_arrays[] = {
     SQL("<@", "", "AA", "size(array_except(a, array_compact(b))) = 0"),
     SQL("&&", "", "AA", "arrays_overlap(array_compact(a), array_compact(b))"),
     SQL("array_to_string", "", "As", "array_join(transform(a, x -> _pg(_output(x))), b)"),
-    SQL("array_to_string", "", "Ass", "array_join(transform(a, x -> coalesce(_pg(_output(x)), c)), b)"),
+    SQL("array_to_string", "", "Ass",
+        "array_join(transform(a, x -> coalesce(_pg(_output(x)), c)), b)"),
     SQL("string_to_array|string_to_table[]", "", "ss",
         "CASE WHEN a = '' THEN array() WHEN b = '' AND a IS NOT NULL THEN array(a) "
         "ELSE split(a, coalesce(regexp_replace(b, r'\\W', r'\\\\$0'), '')) END"),
     SQL("_element", "", "a", "_pg(_quoted_element(_pg(_output(a))))"),
     SQL("_quoted_element", "", "s",
-        "if(a RLIKE r'(?i)^(null)?\\z|[\\s{},\"\\\\]', '\"' || regexp_replace(a, r'[\"\\\\]', r'\\\\$0') || '\"', a)"),
+        "if(a RLIKE r'(?i)^(null)?\\z|[\\s{},\"\\\\]', '\"' || regexp_replace(a, r'[\"\\\\]', "
+        "r'\\\\$0') || '\"', a)"),
     SQL("_unless_empty", "", "A", "if(size(a) > 0, a, NULL)"),
 
     /* The rows of functions that give several. */
-    REFUSED(INGOT_SYNTAX_EACH, "", "a function that gives rows stands in FROM or in the select list"),
+    REFUSED(INGOT_SYNTAX_EACH, "",
+            "a function that gives rows stands in FROM or in the select list"),
     SQL("unnest[]", "", "A", "a"),
     SQL(INGOT_SYNTAX_SERIES, "", "ii", "if(a > b, array(), sequence(a, b, 1))"),
     SQL(INGOT_SYNTAX_SERIES, "", "iii", "if((b - a) * sign(c) < 0, array(), sequence(a, b, c))"),
     SQL("generate_subscripts[]", "", "Ai", "if(b = 1, transform(a, (x, i) -> i + 1), NULL)"),
     SQL("_pg_expandarray[]", "", "A", "transform(a, (x, i) -> named_struct('x', x, 'n', i + 1))"),
-    SQL("_numbered", "", "A", "transform(a, (x, i) -> named_struct('value', x, 'ordinality', i + 1))"),
+    SQL("pg_partition_ancestors[]", "", "a", "CAST(array() AS array<int>)"), /* no table has any */
+    SQL("_numbered", "", "A",
+        "transform(a, (x, i) -> named_struct('value', x, 'ordinality', i + 1))"),
     {0},
 };

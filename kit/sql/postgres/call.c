@@ -3,8 +3,9 @@
 #include "postgres.h"
 
 static const Meaning *const tables[] = {
-    postgres_numbers,  postgres_times,  postgres_casts,        postgres_arrays,        postgres_texts,
-    postgres_patterns, postgres_session, postgres_time_formats, postgres_number_formats};
+    postgres_numbers, postgres_times,        postgres_casts,
+    postgres_arrays,  postgres_texts,        postgres_patterns,
+    postgres_session, postgres_time_formats, postgres_number_formats};
 
 static bool is_one_of(const char *name, const char *names)
 {
@@ -15,10 +16,13 @@ static bool is_one_of(const char *name, const char *names)
 static const char *kinds_of(const IngotExpr *expr)
 {
     static const char *const plain[] = {
-        [INGOT_BOOLEAN] = ".b", [INGOT_INT] = ".ien", [INGOT_DOUBLE] = ".fn",  [INGOT_DECIMAL] = ".en",
-        [INGOT_STRING] = ".s",  [INGOT_DATE] = ".d",  [INGOT_TIMESTAMP] = ".t"};
-    static const char *const shaped[] = {[INGOT_SHAPE_BINARY] = ".B", [INGOT_SHAPE_VOID] = ".",
-                                         [INGOT_SHAPE_ARRAY] = ".AN", [INGOT_SHAPE_MAP] = ".N",
+        [INGOT_BOOLEAN] = ".b",  [INGOT_INT] = ".ien",  [INGOT_DOUBLE] = ".fn",
+        [INGOT_DECIMAL] = ".en", [INGOT_STRING] = ".s", [INGOT_DATE] = ".d",
+        [INGOT_TIMESTAMP] = ".t"};
+    static const char *const shaped[] = {[INGOT_SHAPE_BINARY] = ".B",
+                                         [INGOT_SHAPE_VOID] = ".",
+                                         [INGOT_SHAPE_ARRAY] = ".AN",
+                                         [INGOT_SHAPE_MAP] = ".N",
                                          [INGOT_SHAPE_STRUCT] = ".N"};
     return is_interval(expr)                ? ".v"
            : expr->flags & OPEN             ? ".so"
@@ -60,20 +64,24 @@ static IngotError *no_such(const Site *site)
     for (size_t i = 0; i < site->count; i++) {
         const IngotExpr *argument = site->arguments[i];
         g_string_append_printf(types, "%s%s", i ? ", " : "",
-                               is_interval(argument) ? "interval" : ingot_type_name(argument->type));
+                               is_interval(argument) ? "interval"
+                                                     : ingot_type_name(argument->type));
     }
-    return ingot_error("there is no %s %s for (%s)",
-                       g_ascii_isalpha(*site->name) ? "function" : "operator", site->name, types->str);
+    return ingot_sql_error(INGOT_UNKNOWN_FUNCTION, "there is no %s %s for (%s)",
+                           g_ascii_isalpha(*site->name) ? "function" : "operator", site->name,
+                           types->str);
 }
 
 IngotError *postgres_refuse(Site *site, G_GNUC_UNUSED const IngotExpr **expr)
 {
-    return ingot_error_hint(ingot_error("%s is not supported here", site->name), "%s",
-                            site->function->manual.help);
+    return ingot_error_hint(
+        ingot_sql_error(INGOT_UNSUPPORTED, "%s is not supported here", site->name), "%s",
+        site->function->manual.help);
 }
 
-IngotError *postgres_bind_body(const Site *site, const char *body, const IngotExpr *const *arguments,
-                               size_t count, const IngotExpr **expr)
+IngotError *postgres_bind_body(const Site *site, const char *body,
+                               const IngotExpr *const *arguments, size_t count,
+                               const IngotExpr **expr)
 {
     g_autofree const IngotExpr **given = g_memdup2(arguments, count * sizeof *given);
     g_autofree const IngotExpr **shared = g_new(const IngotExpr *, count);
@@ -160,8 +168,9 @@ static IngotError *bind_meaning(Site *site, const Meaning *meaning, const IngotE
                             : expr_call(site, site->name, site->arguments, site->count, expr);
 }
 
-IngotError *postgres_bind_call(const Site *outer, const char *name, const IngotExpr *const *arguments,
-                               size_t count, const IngotExpr **expr)
+IngotError *postgres_bind_call(const Site *outer, const char *name,
+                               const IngotExpr *const *arguments, size_t count,
+                               const IngotExpr **expr)
 {
     g_autofree const IngotExpr **own = g_memdup2(arguments, count * sizeof *own);
     Site site = {outer->bind, outer->source, outer->offset, name, NULL, own, count, true};
@@ -170,7 +179,8 @@ IngotError *postgres_bind_call(const Site *outer, const char *name, const IngotE
         INGOT_TRY(type_operands(&site));
     }
     if (computes ||
-        is_one_of(name, "=|<>|<|<=|>|>=|<=>|between|in|case|coalesce|nullif|greatest|least|array")) {
+        is_one_of(name,
+                  "=|<>|<|<=|>|>=|<=>|between|in|case|coalesce|nullif|greatest|least|array")) {
         INGOT_TRY(meet(&site));
     }
     bool named = false;

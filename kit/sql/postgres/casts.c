@@ -25,8 +25,8 @@ IngotType postgres_numeric_type(const IngotExpr *text)
 {
     g_autofree char *digits = expr_constant_text(text);
     IngotType type = ingot_type_decimal(1, 0);
-    if (digits &&
-        (!expr_number_type(g_strstrip(digits), strlen(g_strstrip(digits)), &type) || type.id == INGOT_DOUBLE)) {
+    if (digits && (!expr_number_type(g_strstrip(digits), strlen(g_strstrip(digits)), &type) ||
+                   type.id == INGOT_DOUBLE)) {
         return ingot_type_decimal(INGOT_MAX_PRECISION, NUMERIC_PLACES);
     }
     return type.id == INGOT_INT ? ingot_type_decimal((int)MIN(strlen(digits), 20), 0) : type;
@@ -44,14 +44,15 @@ ROW_KERNEL(uint8_t, read_boolean)
             return i % 2;
         }
     }
-    return expr_fail(call, row, "not a valid boolean");
+    return expr_fail_as(call, row, INGOT_BAD_TEXT, "not a valid boolean");
 }
 
 static bool read_time(Call *call, size_t row, IngotWrittenTime *time)
 {
     Text text = text_at(call, 0, row);
     return ingot_parse_postgres_time(text.bytes, text.length, time) ||
-           expr_fail(call, row, "not a valid %s", call->expr->type.id == INGOT_DATE ? "date" : "timestamp");
+           expr_fail_as(call, row, INGOT_BAD_TIME, "not a valid %s",
+                        call->expr->type.id == INGOT_DATE ? "date" : "timestamp");
 }
 
 ROW_KERNEL(int32_t, read_date)
@@ -76,8 +77,9 @@ ROW_KERNEL(int64_t, read_timestamp)
 
 static IngotError *read_text(const Site *site, const IngotExpr **expr, IngotExpr model, bool *done)
 {
-    static Kernel *const kernels[INGOT_TIMESTAMP + 1] = {
-        [INGOT_BOOLEAN] = read_boolean, [INGOT_DATE] = read_date, [INGOT_TIMESTAMP] = read_timestamp};
+    static Kernel *const kernels[INGOT_TIMESTAMP + 1] = {[INGOT_BOOLEAN] = read_boolean,
+                                                         [INGOT_DATE] = read_date,
+                                                         [INGOT_TIMESTAMP] = read_timestamp};
     IngotShape shape = ingot_type_nesting(model.type)->shape;
     model.kernel = kernels[model.type.id];
     *done = model.kernel || shape == INGOT_SHAPE_ARRAY || shape == INGOT_SHAPE_BINARY;
@@ -86,10 +88,13 @@ static IngotError *read_text(const Site *site, const IngotExpr **expr, IngotExpr
         return expr_cast(site, expr, model.type, model.flags);
     }
     if (shape == INGOT_SHAPE_BINARY) {
-        return postgres_bind_body(site,
+        return postgres_bind_body(
+            site,
             "CASE WHEN NOT contains(a, r'\\') THEN encode(a, 'UTF-8') "
-            "WHEN a NOT RLIKE r'^\\\\x(\\p{XDigit}{2})*+$' THEN " FAILS("write bytes as \\\\x and pairs of hexadecimal digits")
-            " ELSE unhex(substr(a, 3)) END", expr, 1, expr);
+            "WHEN a NOT RLIKE r'^\\\\x(\\p{XDigit}{2})*+$' THEN " FAILS(
+                "write bytes as \\\\x and pairs of hexadecimal digits") " ELSE unhex(substr(a, 3)) "
+                                                                        "END",
+            expr, 1, expr);
     }
     if (model.type.id == INGOT_BOOLEAN) {
         INGOT_TRY(expr_call(site, "btrim", expr, 1, expr));
@@ -141,9 +146,11 @@ static IngotError *write_text(const Site *site, const IngotExpr **expr, IngotExp
     IngotShape shape = shape_of(*expr);
     *done = shape || from.id == INGOT_DOUBLE || from.id == INGOT_TIMESTAMP;
     if (shape) {
-        const char *body = shape == INGOT_SHAPE_BINARY  ? "r'\\x' || lower(hex(a))"
-            : shape == INGOT_SHAPE_ARRAY ? "'{' || array_join(transform(a, x -> _pg(_element(x))), ',', 'NULL') || '}'"
-            : "to_json(a)";
+        const char *body =
+            shape == INGOT_SHAPE_BINARY ? "r'\\x' || lower(hex(a))"
+            : shape == INGOT_SHAPE_ARRAY
+                ? "'{' || array_join(transform(a, x -> _pg(_element(x))), ',', 'NULL') || '}'"
+                : "to_json(a)";
         return postgres_bind_body(site, body, expr, 1, expr);
     }
     if (from.id == INGOT_TIMESTAMP) {
@@ -157,7 +164,8 @@ static IngotError *write_text(const Site *site, const IngotExpr **expr, IngotExp
 IngotError *postgres_output(const Site *site, const IngotExpr **expr)
 {
     if ((*expr)->type.id == INGOT_BOOLEAN) {
-        return postgres_bind_body(site, "CASE WHEN a THEN 't' WHEN NOT a THEN 'f' END", expr, 1, expr);
+        return postgres_bind_body(site, "CASE WHEN a THEN 't' WHEN NOT a THEN 'f' END", expr, 1,
+                                  expr);
     }
     return postgres_bind_cast(site, expr, ingot_type(INGOT_STRING), 0);
 }
@@ -185,11 +193,13 @@ EXACT_KERNEL(double_to_numeric)
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(text, sizeof text, "%.15g", double_at(call, 0, row));
     IngotWide value;
-    return ingot_decimal_read(text, strlen(text), call->expr->type, &value) ? value
-                                                                            : expr_overflow(call, row);
+    return ingot_decimal_read(text, strlen(text), call->expr->type, &value)
+               ? value
+               : expr_overflow(call, row);
 }
 
-IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotType type, uint32_t flags)
+IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotType type,
+                               uint32_t flags)
 {
     IngotType from = (*expr)->type;
     if (is_interval(*expr) && ingot_type_is_text(type)) {
@@ -197,14 +207,16 @@ IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotTy
     }
     if (is_interval(*expr) || (expr_is_number(from) && type.id == INGOT_TIMESTAMP) ||
         (from.id == INGOT_TIMESTAMP && expr_is_number(type))) {
-        IngotError *error = ingot_error("cannot cast %s to %s",
+        IngotError *error = ingot_sql_error(
+            INGOT_CANNOT_CAST, "cannot cast %s to %s",
             is_interval(*expr) ? "an interval" : ingot_type_name(from), ingot_type_name(type));
         return ingot_error_hint(error, "use extract(epoch FROM x) or to_timestamp(seconds)");
     }
     if (type.id == INGOT_INT && (from.id == INGOT_DECIMAL || from.id == INGOT_DOUBLE)) {
         INGOT_TRY(postgres_bind_call(site, "round", expr, 1, expr));
     } else if (type.id == INGOT_DECIMAL && from.id == INGOT_DOUBLE) {
-        IngotExpr model = {.type = type, .flags = flags, .kernel = double_to_numeric, .name = "cast"};
+        IngotExpr model = {
+            .type = type, .flags = flags, .kernel = double_to_numeric, .name = "cast"};
         *expr = expr_make(site, model, expr, 1);
     }
     INGOT_TRY(expr_cast(site, expr, type, flags));
@@ -215,13 +227,15 @@ IngotError *postgres_bind_cast(const Site *site, const IngotExpr **expr, IngotTy
 static IngotError *bind_numeric(Site *site, const IngotExpr **expr)
 {
     *expr = site->arguments[0];
-    if (!is_interval(*expr) && ((*expr)->type.id == INGOT_INT || (*expr)->type.id == INGOT_DECIMAL)) {
+    if (!is_interval(*expr) &&
+        ((*expr)->type.id == INGOT_INT || (*expr)->type.id == INGOT_DECIMAL)) {
         return expr_cast(site, expr, expr_decimal_type(*expr), 0);
     }
     if ((*expr)->constant && ingot_type_is_text((*expr)->type)) {
         return expr_cast(site, expr, postgres_numeric_type(*expr), 0);
     }
-    INGOT_TRY(postgres_bind_cast(site, expr, ingot_type_decimal(INGOT_MAX_PRECISION, NUMERIC_PLACES), 0));
+    INGOT_TRY(
+        postgres_bind_cast(site, expr, ingot_type_decimal(INGOT_MAX_PRECISION, NUMERIC_PLACES), 0));
     *expr = expr_with_ratio(site, *expr, MEAN);
     return NULL;
 }
@@ -248,6 +262,7 @@ const Meaning postgres_casts[] = {
     SQL("json", "N", "a", "to_json(a)"),
     SQL("json", "", "s", "a"),
     REFUSED("to_json", "", "cast an array, a map or a struct to json"),
-    REFUSED("time|current_time|localtime", "", "there is no time of day: use to_char(x, 'HH24:MI:SS')"),
+    REFUSED("time|current_time|localtime", "",
+            "there is no time of day: use to_char(x, 'HH24:MI:SS')"),
     {0},
 };

@@ -5,14 +5,20 @@
 #include <math.h>
 
 /* Bytes that UTF-8 never uses. */
-#define MINUS '\xFE' /* MI */
+#define MINUS '\xFE'  /* MI */
 #define EITHER '\xFF' /* SG */
 
 typedef struct {
     int whole, places;
     int first_zero, last_zero; /* digits from the one, and up to the other, are always written */
     bool unpadded;             /* FM */
-    enum { USUAL, BEFORE, AFTER, BRACKETS, PLACED } sign;
+    enum {
+        USUAL,
+        BEFORE,
+        AFTER,
+        BRACKETS,
+        PLACED
+    } sign;
     char slots[]; /* 9 for a digit, the point, commas, those two signs, and text */
 } Format;
 
@@ -32,7 +38,8 @@ static IngotError *compile_format(const char *text, G_GNUC_UNUSED int variant, v
     for (const char *at = text; *at;) {
         int digits = format->whole + format->places;
         if (*at == '9' || *at == '0') {
-            format->first_zero = *at == '0' && !point ? MIN(format->first_zero, digits) : format->first_zero;
+            format->first_zero =
+                *at == '0' && !point ? MIN(format->first_zero, digits) : format->first_zero;
             format->last_zero = *at++ == '0' ? digits + 1 : format->last_zero;
             ++*(point ? &format->places : &format->whole);
             *slot++ = '9';
@@ -51,7 +58,8 @@ static IngotError *compile_format(const char *text, G_GNUC_UNUSED int variant, v
         } else if (take(&at, "G")) {
             *slot++ = ',';
         } else if (g_ascii_isalpha(*at) || strchr("\"\\.", *at)) {
-            return ingot_error_hint(ingot_error("\"%s\" in the format \"%s\" is not supported", at, text),
+            return ingot_error_hint(
+                ingot_error("\"%s\" in the format \"%s\" is not supported", at, text),
                 "use 9, 0, the point, commas, D, G, S, MI, SG, PR and FM, and join text with ||");
         } else {
             *slot++ = *at++;
@@ -74,8 +82,11 @@ typedef struct {
 /* The sign stands right before the first digit or the point. */
 static void begin(Call *call, Writing *writing)
 {
-    static const char *const signs[][2] = {
-        [USUAL] = {" ", "-"}, [BEFORE] = {"+", "-"}, [AFTER] = {"", ""}, [BRACKETS] = {" ", "<"}, [PLACED] = {"", ""}};
+    static const char *const signs[][2] = {[USUAL] = {" ", "-"},
+                                           [BEFORE] = {"+", "-"},
+                                           [AFTER] = {"", ""},
+                                           [BRACKETS] = {" ", "<"},
+                                           [PLACED] = {"", ""}};
     const char *sign = signs[writing->format->sign][writing->number.negative];
     if (!writing->begun && !(*sign == ' ' && writing->format->unpadded)) {
         put_string(call, sign);
@@ -95,7 +106,9 @@ static void put_slot(Call *call, Writing *writing, char slot)
         put_string(call, blank);
     } else if (slot == '9' && place < writing->end) {
         begin(call, writing);
-        put_character(call, writing->fits ? digit_in(&writing->number, place - format->whole + writing->number.point) : '#');
+        put_character(call, writing->fits ? digit_in(&writing->number,
+                                                     place - format->whole + writing->number.point)
+                                          : '#');
     } else if (slot == '.' && (format->places || format->unpadded)) {
         begin(call, writing);
         put_character(call, '.');
@@ -103,7 +116,10 @@ static void put_slot(Call *call, Writing *writing, char slot)
         put_bytes(call, &slot, 1);
     }
     if (slot == '9' && writing->next == format->whole + format->places) {
-        put_string(call, format->sign == AFTER ? (negative ? "-" : "+") : format->sign != BRACKETS ? "" : negative ? ">" : blank);
+        put_string(call, format->sign == AFTER      ? (negative ? "-" : "+")
+                         : format->sign != BRACKETS ? ""
+                         : negative                 ? ">"
+                                                    : blank);
     }
 }
 
@@ -133,6 +149,7 @@ TEXT_KERNEL(write_number)
 
 const Meaning postgres_number_formats[] = {
     NATIVE("to_char", "", "np>s", write_number, .compiler = &formats),
-    REFUSED("to_number", "", "take out what is no digit with translate, and cast the rest to numeric"),
+    REFUSED("to_number", "",
+            "take out what is no digit with translate, and cast the rest to numeric"),
     {0},
 };

@@ -6,8 +6,11 @@
 /* A result that is no number is an error, unless an argument was none. */
 static double checked(Call *call, size_t row, double result)
 {
-    bool finite = isfinite(double_at(call, 0, row)) && isfinite(double_at(call, call->count - 1, row));
-    return finite && !isfinite(result) ? expr_fail(call, row, "out of range") : result;
+    bool finite =
+        isfinite(double_at(call, 0, row)) && isfinite(double_at(call, call->count - 1, row));
+    return finite && !isfinite(result)
+               ? expr_fail_as(call, row, INGOT_NUMBER_OUT_OF_RANGE, "out of range")
+               : result;
 }
 
 static const struct {
@@ -58,7 +61,8 @@ static IngotError *bind_places(Site *site, const IngotExpr **expr)
     if (site->count > 1) {
         INGOT_TRY(expr_int_argument(site, 1, &places));
     }
-    const IngotExpr *pair[] = {site->arguments[0], expr_integer(site, ingot_type(INGOT_INT), places)};
+    const IngotExpr *pair[] = {site->arguments[0],
+                               expr_integer(site, ingot_type(INGOT_INT), places)};
     const char *body = *site->name == 'r' ? "round(a, b)" : "if(a < 0, ceil(a, b), floor(a, b))";
     INGOT_TRY(postgres_bind_body(site, body, pair, 2, expr));
     IngotType type = ingot_decimal_type_of((*expr)->type);
@@ -96,7 +100,7 @@ static IngotError *bind_bits(Site *site, const IngotExpr **expr)
 
 #define PI "3.141592653589793D"
 
-/* An I stands for a bar. What is computed from an int is a numeric where PostgreSQL has a double:
+/* What is computed from an int is a numeric where PostgreSQL has a double:
  * it stays exact, and is not cut off when it is divided. */
 const Meaning postgres_numbers[] = {
     SQL("/", "ii", "ii", "a DIV b"),
@@ -111,7 +115,8 @@ const Meaning postgres_numbers[] = {
     NATIVE("round|trunc", "", "n?i", .bind = bind_places),
     SQL("ceil|ceiling", "", "n", "_pg(numeric(ceil(a)))"),
     SQL("floor", "", "n", "_pg(numeric(floor(a)))"),
-    NATIVE("sqrt|exp|ln|log|log10|sin|cos|tan|asin|acos|atan|sinh|cosh|tanh", "", "f>f", apply_real, .bind = bind_real),
+    NATIVE("sqrt|exp|ln|log|log10|sin|cos|tan|asin|acos|atan|sinh|cosh|tanh", "", "f>f", apply_real,
+           .bind = bind_real),
     NATIVE("log", "", "ff>f", .kernel = logarithm),
     NATIVE("power|pow|^", "", "ff>f", .kernel = power),
     NATIVE("atan2", "", "ff>f", .kernel = angle),
@@ -123,9 +128,15 @@ const Meaning postgres_numbers[] = {
     SQL("radians", "", "f", "a * (" PI " / 180)"),
     SQL("_fraction_of", "", "s", "pmod(xxhash64(a), 9007199254740992) / 9007199254740992D"),
     SQL("width_bucket", "", "nnni",
-        "CASE WHEN d < 1 OR _pg(b = c) THEN " FAILS("width_bucket needs a count above 0, and bounds that differ")
-        " WHEN _pg(a - b) * sign(_pg(c - b)) < 0 THEN 0 WHEN _pg(a - c) * sign(_pg(c - b)) >= 0 THEN d + 1 "
-        "ELSE CAST(_pg(_pg(_pg(a - b) * d) / _pg(c - b)) AS int) + 1 END"),
+        "CASE WHEN d < 1 OR _pg(b = c) THEN " FAILS(
+            "width_bucket needs a count above 0, and bounds that differ") " WHEN _pg(a - b) * "
+                                                                          "sign(_pg(c - b)) < 0 "
+                                                                          "THEN 0 WHEN _pg(a - c) "
+                                                                          "* sign(_pg(c - b)) >= 0 "
+                                                                          "THEN d + 1 "
+                                                                          "ELSE CAST(_pg(_pg(_pg(a "
+                                                                          "- b) * d) / _pg(c - b)) "
+                                                                          "AS int) + 1 END"),
     NATIVE("&|I|#|<<|>>", "", "ii>i", on_bits, .bind = bind_bits),
     SQL("~", "i", "i", "-1 - a"),
     {0},

@@ -17,8 +17,10 @@ enum {
 static IngotError *add_escape(GString *pattern, char letter)
 {
     static const char letters[] = "bBmMyYZv";
-    static const char *const meanings[] = {"\\x08", "\\\\", "\\b(?=\\w)", "\\b(?<=\\w)", "\\b", "\\B", "\\z", "\\x0B"};
-    if (!letter || (g_ascii_isalpha(letter) && !strchr(letters, letter) && !strchr("aAdDefnrsStwWx", letter))) {
+    static const char *const meanings[] = {"\\x08", "\\\\", "\\b(?=\\w)", "\\b(?<=\\w)",
+                                           "\\b",   "\\B",  "\\z",        "\\x0B"};
+    if (!letter || (g_ascii_isalpha(letter) && !strchr(letters, letter) &&
+                    !strchr("aAdDefnrsStwWx", letter))) {
         return ingot_error("the escape \\%.1s is not supported", (char[]){letter, '\0'});
     }
     if (strchr(letters, letter)) {
@@ -37,7 +39,9 @@ static void add_similar(GString *pattern, const char *text)
         if (*at == '\\' && at[1]) {
             g_string_append_len(pattern, at++, 2);
         } else if (!in_class && strchr("%_.^$", *at)) {
-            g_string_append(pattern, *at == '%' ? ".*" : *at == '_' ? "." : (char[]){'\\', *at, '\0'});
+            g_string_append(pattern, *at == '%'   ? ".*"
+                                     : *at == '_' ? "."
+                                                  : (char[]){'\\', *at, '\0'});
         } else {
             in_class = *at == '[' || (in_class && (*at != ']' || at[-1] == ':'));
             g_string_append_c(pattern, *at);
@@ -55,12 +59,14 @@ static IngotError *compile_regex(const char *text, int flags, void **compiled)
     }
     for (const char *at = flags & SIMILAR ? similar->str : text; *at; at++) {
         if (*at == '\\') {
-            INGOT_TRY(ingot_error_prefix(add_escape(pattern, *++at), "in the regular expression \"%s\"", text));
+            INGOT_TRY(ingot_error_prefix(add_escape(pattern, *++at),
+                                         "in the regular expression \"%s\"", text));
         } else {
             g_string_append_c(pattern, *at);
         }
     }
-    bool lazy = strstr(text, "*?") || strstr(text, "+?") || strstr(text, "??") || strstr(text, "}?");
+    bool lazy =
+        strstr(text, "*?") || strstr(text, "+?") || strstr(text, "??") || strstr(text, "}?");
     uint32_t options = PCRE2_UCP | (flags & ANY_CASE ? PCRE2_CASELESS : 0) |
                        (flags & BY_LINE ? PCRE2_MULTILINE : PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY) |
                        (strchr(text, '|') && !lazy ? LONGEST : 0);
@@ -85,11 +91,12 @@ static bool search(Call *call, size_t row, size_t start)
     size_t first = span[0];
     int room[1000];
     options = PCRE2_ANCHORED | PCRE2_NO_UTF_CHECK;
-    bool longest = pcre2_dfa_match(code, (PCRE2_SPTR)text.bytes, text.length, first, options, call->scratch,
-                                   NULL, room, G_N_ELEMENTS(room)) >= 0;
+    bool longest = pcre2_dfa_match(code, (PCRE2_SPTR)text.bytes, text.length, first, options,
+                                   call->scratch, NULL, room, G_N_ELEMENTS(room)) >= 0;
     /* That finds no groups, so it is matched again, up to where it is known to end. */
     options |= PCRE2_ENDANCHORED | (longest && span[1] < text.length ? PCRE2_NOTEOL : 0);
-    return (longest && pcre2_match(code, (PCRE2_SPTR)text.bytes, span[1], first, options, call->scratch, NULL) >= 0) ||
+    return (longest && pcre2_match(code, (PCRE2_SPTR)text.bytes, span[1], first, options,
+                                   call->scratch, NULL) >= 0) ||
            regex_search(call, row, first);
 }
 
@@ -102,7 +109,8 @@ ROW_KERNEL(int64_t, count_matches)
 {
     Text text = text_at(call, 0, row);
     int64_t count = 0;
-    for (size_t at = 0; at <= text.length && search(call, row, at); at = regex_next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && search(call, row, at);
+         at = regex_next_start(call, text)) {
         count++;
     }
     return count;
@@ -111,7 +119,8 @@ ROW_KERNEL(int64_t, count_matches)
 TEXT_KERNEL(extract)
 {
     bool found = search(call, row, 0);
-    size_t group = found && call->expr->variant & FIRST_GROUP && regex_group_count(compiled_at(call, row));
+    size_t group =
+        found && call->expr->variant & FIRST_GROUP && regex_group_count(compiled_at(call, row));
     if (found && pcre2_get_ovector_pointer(call->scratch)[2 * group] != PCRE2_UNSET) {
         regex_put_group(call, row, (int64_t)group);
     } else {
@@ -156,7 +165,8 @@ static void add_pieces(Call *call, size_t row, IngotBuilder *pieces)
 {
     Text text = text_at(call, 0, row);
     size_t start = 0;
-    for (size_t at = 0; at < text.length && search(call, row, at); at = regex_next_start(call, text)) {
+    for (size_t at = 0; at < text.length && search(call, row, at);
+         at = regex_next_start(call, text)) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch);
         if (span[1] > start && span[0] < text.length) {
             ingot_builder_text(pieces, text.bytes + start, span[0] - start);
@@ -182,7 +192,8 @@ static void add_groups(Call *call, size_t row, IngotBuilder *pieces)
         if (span[0] == PCRE2_UNSET) {
             ingot_builder_null(pieces);
         } else {
-            ingot_builder_text(pieces, text_at(call, 0, row).bytes + span[0], MAX(span[0], span[1]) - span[0]);
+            ingot_builder_text(pieces, text_at(call, 0, row).bytes + span[0],
+                               MAX(span[0], span[1]) - span[0]);
         }
     }
 }
@@ -192,7 +203,14 @@ static void groups(Call *call)
     expr_give_pieces(call, add_groups);
 }
 
-enum { TEST, COUNT, EXTRACT, REPLACE, SPLIT, GROUPS };
+enum {
+    TEST,
+    COUNT,
+    EXTRACT,
+    REPLACE,
+    SPLIT,
+    GROUPS
+};
 
 static void run(Call *call)
 {
@@ -209,7 +227,10 @@ static IngotError *bind_flags(Site *site, const IngotExpr **expr)
     bool given = site->count > strcspn(site->function->signature, "?>");
     g_autofree char *letters = given ? expr_constant_text(last) : NULL;
     if (given && (!last->constant || (letters && letters[strspn(letters, "icgnms")]))) {
-        return expr_error_at(ingot_error("%s takes the constant flags i, c, g, n, m and s, and no start", site->name), last);
+        return expr_error_at(
+            ingot_error("%s takes the constant flags i, c, g, n, m and s, and no start",
+                        site->name),
+            last);
     }
     for (const char *at = letters; at && *at; at++) {
         int flag = strchr("ic", *at) ? ANY_CASE : *at == 'g' ? EVERY : BY_LINE;

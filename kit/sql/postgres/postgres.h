@@ -5,6 +5,8 @@
 
 #include "../expr/nested.h"
 
+#include <ingot/sqlstate.h>
+
 /* Of several with one name, the first is called that takes so many arguments, each of the kind
  * that its letter in `when` gives:
  *
@@ -14,7 +16,7 @@
  *   B  binary  A  array            N  array, map or struct       .  any, as is the rest
  *
  * They are then converted as the signature says. With no body, kernel or `bind`, it is our own
- * function of that name. */
+ * function of that name. In `names`, an I stands for a bar. */
 typedef struct {
     const char *when;
     /* An expression in our own dialect, of the arguments a, b, c and so on. */
@@ -22,19 +24,39 @@ typedef struct {
     Function function;
 } Meaning;
 
-#define SQL(names, when, signature, body) {when, body, {{names, NULL, NULL}, signature, .flags = 0}}
-#define NATIVE(names, when, signature, ...) {when, NULL, {{names, NULL, NULL}, signature, __VA_ARGS__}}
+#define SQL(names, when, signature, body)                                                          \
+    {                                                                                              \
+        when, body,                                                                                \
+        {                                                                                          \
+            {names, NULL, NULL}, signature, .flags = 0                                             \
+        }                                                                                          \
+    }
+#define NATIVE(names, when, signature, ...)                                                        \
+    {                                                                                              \
+        when, NULL,                                                                                \
+        {                                                                                          \
+            {names, NULL, NULL}, signature, __VA_ARGS__                                            \
+        }                                                                                          \
+    }
 #define OURS(names, when) SQL(names, when, "?a*", NULL)
-#define REFUSED(names, when, hint) {when, NULL, {{names, NULL, hint}, "?a*", .bind = postgres_refuse}}
+#define REFUSED(names, when, hint)                                                                 \
+    {                                                                                              \
+        when, NULL,                                                                                \
+        {                                                                                          \
+            {names, NULL, hint}, "?a*", .bind = postgres_refuse                                    \
+        }                                                                                          \
+    }
 #define FAILS(message) "raise_error('" message "')"
 
 /* Each ends with an empty one. */
-extern const Meaning postgres_arrays[], postgres_casts[], postgres_numbers[], postgres_number_formats[],
-    postgres_patterns[], postgres_session[], postgres_texts[], postgres_times[], postgres_time_formats[];
+extern const Meaning postgres_arrays[], postgres_casts[], postgres_numbers[],
+    postgres_number_formats[], postgres_patterns[], postgres_session[], postgres_texts[],
+    postgres_times[], postgres_time_formats[];
 
 /* call.c */
-IngotError *postgres_bind_body(const Site *site, const char *body, const IngotExpr *const *arguments,
-                               size_t count, const IngotExpr **expr);
+IngotError *postgres_bind_body(const Site *site, const char *body,
+                               const IngotExpr *const *arguments, size_t count,
+                               const IngotExpr **expr);
 IngotError *postgres_refuse(Site *site, const IngotExpr **expr);
 /* Reads an argument with no type as one like `other`. */
 IngotError *postgres_take_type(const Site *site, const IngotExpr **open, const IngotExpr *other);

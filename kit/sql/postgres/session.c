@@ -21,19 +21,23 @@ IngotError *postgres_bind_parameter(const Site *site, const char *number, const 
     const IngotSchema *types = query->arguments ? ingot_batch_schema(query->arguments) : NULL;
     size_t given = types ? ingot_schema_count(types) : 0;
     bool describes = ingot_bind_describes(site->bind);
-    size_t most = describes ? MOST_PARAMETERS : given && ingot_batch_rows(query->arguments) ? given : 0;
+    size_t most = describes                                     ? MOST_PARAMETERS
+                  : given && ingot_batch_rows(query->arguments) ? given
+                                                                : 0;
     guint64 place;
     if (!most || !g_ascii_string_to_unsigned(number, 10, 1, most, &place, NULL)) {
-        return ingot_error("there is no parameter $%s", number);
+        return ingot_sql_error(INGOT_UNKNOWN_OBJECT, "there is no parameter $%s", number);
     }
-    IngotType type = place <= given ? ingot_schema_type(types, place - 1) : ingot_type(INGOT_STRING);
+    IngotType type =
+        place <= given ? ingot_schema_type(types, place - 1) : ingot_type(INGOT_STRING);
     bool open = place > given || (query->untyped && query->untyped[place - 1]);
     if (describes) {
         ingot_bind_infer(site->bind, place, type);
         INGOT_TRY(stand_for(site, type, expr));
     } else {
         const uint32_t first = 0;
-        *expr = expr_constant(site, ingot_column_take(ingot_batch_column(query->arguments, place - 1), &first, 1));
+        *expr = expr_constant(
+            site, ingot_column_take(ingot_batch_column(query->arguments, place - 1), &first, 1));
     }
     *expr = postgres_mark_text(site, *expr, open ? OPEN : FIXED);
     if ((*expr)->flags & OPEN) {
@@ -49,12 +53,16 @@ static const IngotExpr *text_or_null(const Site *site, const char *text)
 
 static const struct {
     const char *key, *otherwise;
-} facts[] = {{"user", NULL}, {"database", "ingot"}, {"version", "PostgreSQL 15.0 (Ingot)"}, {"process", NULL}};
+} facts[] = {{"user", NULL},
+             {"database", "ingot"},
+             {"version", "PostgreSQL 15.0 (Ingot)"},
+             {"process", NULL}};
 
 static IngotError *bind_fact(Site *site, const IngotExpr **expr)
 {
     size_t fact = (size_t)site->function->variant;
-    const char *given = ingot_value_get_text(ingot_bind_postgres(site->bind)->session, facts[fact].key);
+    const char *given =
+        ingot_value_get_text(ingot_bind_postgres(site->bind)->session, facts[fact].key);
     *expr = text_or_null(site, given ? given : facts[fact].otherwise);
     return NULL;
 }
@@ -94,7 +102,9 @@ static IngotError *bind_setting(Site *site, const IngotExpr **expr)
         INGOT_TRY(expr_int_argument(site, 1, &may_lack));
     }
     *expr = text_or_null(site, value);
-    return value || !name || may_lack ? NULL : ingot_error("there is no setting \"%s\"", name);
+    return value || !name || may_lack
+               ? NULL
+               : ingot_sql_error(INGOT_UNKNOWN_OBJECT, "there is no setting \"%s\"", name);
 }
 
 const Meaning postgres_session[] = {
@@ -105,7 +115,8 @@ const Meaning postgres_session[] = {
     SQL("pg_backend_pid", "", "", "CAST(_pg(_process()) AS int)"),
     NATIVE("_search_path", "", "", .bind = bind_search_path),
     SQL("current_schema", "", "", "get(_pg(_search_path()), 0)"),
-    SQL("current_schemas", "", "b", "if(a, array_union(array('pg_catalog'), _pg(_search_path())), _pg(_search_path()))"),
+    SQL("current_schemas", "", "b",
+        "if(a, array_union(array('pg_catalog'), _pg(_search_path())), _pg(_search_path()))"),
     NATIVE("current_setting", "", "s?b", .bind = bind_setting),
     {0},
 };

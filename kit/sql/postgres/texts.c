@@ -1,6 +1,8 @@
 /* PostgreSQL's functions of text and bytes. */
 #include "postgres.h"
 
+#define LONGEST_CHAIN 100 /* of arrays, each of which makes the expression deeper */
+
 enum {
     LOWER,
     UPPER,
@@ -14,9 +16,11 @@ TEXT_KERNEL(change_case)
     int style = call->expr->variant;
     bool upper = style != LOWER;
     char *to = reserve(call, 2 * text.length), *start = to;
-    for (const char *at = text.bytes; to && at < text.bytes + text.length; at = g_utf8_next_char(at)) {
+    for (const char *at = text.bytes; to && at < text.bytes + text.length;
+         at = g_utf8_next_char(at)) {
         if (*at & 0x80) {
-            to += g_unichar_to_utf8((upper ? g_unichar_toupper : g_unichar_tolower)(g_utf8_get_char(at)), to);
+            to += g_unichar_to_utf8(
+                (upper ? g_unichar_toupper : g_unichar_tolower)(g_utf8_get_char(at)), to);
         } else {
             *to++ = upper ? g_ascii_toupper(*at) : g_ascii_tolower(*at);
         }
@@ -47,18 +51,35 @@ static IngotError *bind_joined(Site *site, const IngotExpr **expr)
     return expr_call(site, "concat_ws", texts + separated, site->count + 1 - separated, expr);
 }
 
+static IngotError *join_pair(const Site *site, const IngotExpr *next, const IngotExpr **joined)
+{
+    bool of_arrays = shape_of(*joined) == INGOT_SHAPE_ARRAY || shape_of(next) == INGOT_SHAPE_ARRAY;
+    return postgres_bind_call(site, of_arrays ? "array_cat" : "||", ARGUMENTS(*joined, next),
+                              joined);
+}
+
 static IngotError *bind_chain(Site *site, const IngotExpr **expr)
 {
-    bool binary = true;
+    bool binary = true, has_array = false;
     for (size_t i = 0; i < site->count; i++) {
-        if (shape_of(site->arguments[i]) == INGOT_SHAPE_ARRAY) {
-            INGOT_TRY(postgres_bind_call(site, site->count > 2 ? "||" : "_first", site->arguments, site->count - 1, expr));
-            return postgres_bind_call(site, "array_cat", ARGUMENTS(*expr, site->arguments[site->count - 1]), expr);
+        const IngotExpr *part = site->arguments[i];
+        has_array |= shape_of(part) == INGOT_SHAPE_ARRAY;
+        binary &= ingot_type_is_binary(part->type) || (i && part->flags & OPEN);
+    }
+    if (has_array && site->count > LONGEST_CHAIN) {
+        return ingot_sql_error(INGOT_TOO_COMPLEX, "|| joins at most %d arrays at once",
+                               LONGEST_CHAIN);
+    }
+    if (has_array) {
+        *expr = site->arguments[0];
+        for (size_t i = 1; i < site->count; i++) {
+            INGOT_TRY(join_pair(site, site->arguments[i], expr));
         }
-        binary &= ingot_type_is_binary(site->arguments[i]->type) || (i && site->arguments[i]->flags & OPEN);
+        return NULL;
     }
     for (size_t i = 0; i < site->count; i++) {
-        INGOT_TRY(postgres_bind_cast(site, &site->arguments[i], expr_letter_type(binary ? 'B' : 's'), 0));
+        INGOT_TRY(
+            postgres_bind_cast(site, &site->arguments[i], expr_letter_type(binary ? 'B' : 's'), 0));
     }
     return expr_call(site, "concat", site->arguments, site->count, expr);
 }
@@ -85,10 +106,12 @@ static IngotError *bind_format(Site *site, const IngotExpr **expr)
             next = at[strspn(at, G_CSET_DIGITS)] == '$' ? g_ascii_strtoull(at, &at, 10) : next;
             const char *letter = strchr(letters, at[*at == '$']);
             if (!letter || !*letter || next < 1 || next >= site->count) {
-                return ingot_error("format takes %%s, %%I and %%L with no width, and an argument for each");
+                return ingot_error(
+                    "format takes %%s, %%I and %%L with no width, and an argument for each");
             }
             at += 1 + (*at == '$');
-            INGOT_TRY(postgres_bind_call(site, writers[letter - letters], &site->arguments[next++], 1, &part));
+            INGOT_TRY(postgres_bind_call(site, writers[letter - letters], &site->arguments[next++],
+                                         1, &part));
         }
         g_ptr_array_add(parts, (void *)part);
     }
@@ -113,10 +136,8 @@ static IngotError *bind_format(Site *site, const IngotExpr **expr)
 
 #define FROM_ONE "if(b < 1, 1, b)"
 
-/* An I stands for a bar. */
 const Meaning postgres_texts[] = {
     NATIVE("II", "", "aa*", .bind = bind_chain),
-    SQL("_first", "", "a", "a"),
     NATIVE("concat|concat_ws", "", "a*", .bind = bind_joined),
     NATIVE("format", "", "s?a*", .bind = bind_format),
     NATIVE("lower", "", "s>s", change_case, .variant = LOWER),
@@ -129,7 +150,8 @@ const Meaning postgres_texts[] = {
     SQL("substring", ".s", "ss", "_pg(_first_group(a, b))"),
     SQL("substring|substr", "", "ai", "substr(a, " FROM_ONE ")"),
     SQL("substring|substr", "", "aii",
-        "substr(a, " FROM_ONE ", if(c < 0, " FAILS("a substring cannot have a negative length") ", c) + b - " FROM_ONE ")"),
+        "substr(a, " FROM_ONE ", if(c < 0, " FAILS(
+            "a substring cannot have a negative length") ", c) + b - " FROM_ONE ")"),
     SQL("overlay", "", "ssi", "_pg(overlay(a, b, c, length(b)))"),
     SQL("overlay", "", "ssii", "_pg(substr(a, 1, c - 1)) || b || _pg(substr(a, c + d))"),
     SQL("left", "", "si", "left(a, if(b < 0, length(a) + b, b))"),
@@ -139,9 +161,11 @@ const Meaning postgres_texts[] = {
     SQL("bit_length", "", "x", "8 * octet_length(a)"),
     SQL("to_hex", "", "i", "lower(hex(a))"),
     SQL("quote_ident", "", "s",
-        "if(a RLIKE r'^(?!(" KEYWORDS ")\\z)[a-z_][a-z0-9_]*\\z', a, '\"' || replace(a, '\"', '\"\"') || '\"')"),
+        "if(a RLIKE r'^(?!(" KEYWORDS
+        ")\\z)[a-z_][a-z0-9_]*\\z', a, '\"' || replace(a, '\"', '\"\"') || '\"')"),
     SQL("quote_literal", "", "s",
-        "if(contains(a, r'\\'), 'E', '') || \"'\" || replace(replace(a, r'\\', r'\\\\'), \"'\", \"''\") || \"'\""),
+        "if(contains(a, r'\\'), 'E', '') || \"'\" || replace(replace(a, r'\\', r'\\\\'), \"'\", "
+        "\"''\") || \"'\""),
     SQL("quote_nullable", "", "s", "coalesce(_pg(quote_literal(a)), 'NULL')"),
     SQL("encode", "", "Bs",
         "CASE lower(b) WHEN 'hex' THEN lower(hex(a)) WHEN 'base64' THEN replace(base64(a), '\\r') "

@@ -40,31 +40,39 @@ static const struct Mark {
     Field field;
     int width;
 } marks[] = {
-    {"Y,YYY", UNKNOWN, 0}, {"YYYY", YEAR, 4}, {"YYY", YEAR, 3}, {"YY", YEAR, 2}, {"Y", YEAR, 1},
-    {"IYYY", ISO_YEAR, 4}, {"IYY", ISO_YEAR, 3}, {"IY", ISO_YEAR, 2}, {"IW", ISO_WEEK, 2},
-    {"IDDD", UNKNOWN, 0}, {"ID", ISO_DAY, 1}, {"I", ISO_YEAR, 1}, {"MONTH", MONTH_NAME, 9},
-    {"MON", MONTH_NAME, 3}, {"MM", MONTH, 2}, {"MI", MINUTE, 2}, {"MS", FRACTION, 3}, {"US", FRACTION, 6},
-    {"FF1", FRACTION, 1}, {"FF2", FRACTION, 2}, {"FF3", FRACTION, 3}, {"FF4", FRACTION, 4},
-    {"FF5", FRACTION, 5}, {"FF6", FRACTION, 6}, {"DAY", DAY_NAME, 9}, {"DY", DAY_NAME, 3},
-    {"DDD", YEAR_DAY, 3}, {"DD", DAY, 2}, {"D", WEEKDAY, 1}, {"HH24", HOUR, 2}, {"HH12", HALF_HOUR, 2},
-    {"HH", HALF_HOUR, 2}, {"SSSSS", DAY_SECONDS, 1}, {"SSSS", DAY_SECONDS, 1}, {"SS", SECOND, 2},
-    {"AM", HALF, 2}, {"PM", HALF, 2}, {"A.M.", HALF, 4}, {"P.M.", HALF, 4}, {"WW", YEAR_WEEK, 2},
-    {"W", MONTH_WEEK, 1}, {"Q", QUARTER, 1}, {"CC", CENTURY, 2}, {"J", JULIAN, 1}, {"OF", OFFSET, 0},
-    {"TZH", ZONE_HOUR, 2}, {"TZM", ZONE_MINUTE, 2}, {"TZ", ZONE, 0}, {"RM", UNKNOWN, 0}, {"FX", UNKNOWN, 0},
-    {"AD", UNKNOWN, 0}, {"BC", UNKNOWN, 0}, {"A.D.", UNKNOWN, 0}, {"B.C.", UNKNOWN, 0},
+    {"Y,YYY", UNKNOWN, 0},    {"YYYY", YEAR, 4},       {"YYY", YEAR, 3},
+    {"YY", YEAR, 2},          {"Y", YEAR, 1},          {"IYYY", ISO_YEAR, 4},
+    {"IYY", ISO_YEAR, 3},     {"IY", ISO_YEAR, 2},     {"IW", ISO_WEEK, 2},
+    {"IDDD", UNKNOWN, 0},     {"ID", ISO_DAY, 1},      {"I", ISO_YEAR, 1},
+    {"MONTH", MONTH_NAME, 9}, {"MON", MONTH_NAME, 3},  {"MM", MONTH, 2},
+    {"MI", MINUTE, 2},        {"MS", FRACTION, 3},     {"US", FRACTION, 6},
+    {"FF1", FRACTION, 1},     {"FF2", FRACTION, 2},    {"FF3", FRACTION, 3},
+    {"FF4", FRACTION, 4},     {"FF5", FRACTION, 5},    {"FF6", FRACTION, 6},
+    {"DAY", DAY_NAME, 9},     {"DY", DAY_NAME, 3},     {"DDD", YEAR_DAY, 3},
+    {"DD", DAY, 2},           {"D", WEEKDAY, 1},       {"HH24", HOUR, 2},
+    {"HH12", HALF_HOUR, 2},   {"HH", HALF_HOUR, 2},    {"SSSSS", DAY_SECONDS, 1},
+    {"SSSS", DAY_SECONDS, 1}, {"SS", SECOND, 2},       {"AM", HALF, 2},
+    {"PM", HALF, 2},          {"A.M.", HALF, 4},       {"P.M.", HALF, 4},
+    {"WW", YEAR_WEEK, 2},     {"W", MONTH_WEEK, 1},    {"Q", QUARTER, 1},
+    {"CC", CENTURY, 2},       {"J", JULIAN, 1},        {"OF", OFFSET, 0},
+    {"TZH", ZONE_HOUR, 2},    {"TZM", ZONE_MINUTE, 2}, {"TZ", ZONE, 0},
+    {"RM", UNKNOWN, 0},       {"FX", UNKNOWN, 0},      {"AD", UNKNOWN, 0},
+    {"BC", UNKNOWN, 0},       {"A.D.", UNKNOWN, 0},    {"B.C.", UNKNOWN, 0},
 };
 
 typedef struct {
     Field field;
     int width;
-    char letters[2];   /* the byte of TEXT; else the first two as typed, which give a name's case */
-    bool unpadded;     /* FM */
-    char ordinal;      /* the T of TH */
+    char letters[2]; /* the byte of TEXT; else the first two as typed, which give a name's case */
+    bool unpadded;   /* FM */
+    char ordinal;    /* the T of TH */
 } Piece;
 
-static const char *const month_names[] = {"January", "February", "March", "April", "May", "June", "July",
-    "August", "September", "October", "November", "December"};
-static const char *const day_names[] = {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
+static const char *const month_names[] = {"January",   "February", "March",    "April",
+                                          "May",       "June",     "July",     "August",
+                                          "September", "October",  "November", "December"};
+static const char *const day_names[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                        "Friday", "Saturday", "Sunday"};
 
 /* A word is in capitals or in small letters, and a name may also start with a capital. */
 static bool take(const char **at, const char *word, bool is_name)
@@ -102,7 +110,8 @@ static IngotError *compile_pattern(const char *text, int refused, void **compile
         piece.unpadded |= take(&at, "TM", false);
         const char *start = at;
         const struct Mark *mark = marks, *end = marks + G_N_ELEMENTS(marks);
-        while (mark < end && !take(&at, mark->spelling, mark->field == MONTH_NAME || mark->field == DAY_NAME)) {
+        while (mark < end &&
+               !take(&at, mark->spelling, mark->field == MONTH_NAME || mark->field == DAY_NAME)) {
             mark++;
         }
         if (mark < end && mark->field >= (Field)refused) {
@@ -145,9 +154,11 @@ static void put_number(Call *call, const Piece *piece, int value)
     } else if (piece->field == YEAR || piece->field == ISO_YEAR) {
         value %= (int)ingot_power_of_ten(piece->width);
     }
-    PUT_FORMATTED(call, "%0*d", piece->unpadded && piece->field != FRACTION ? 0 : piece->width, value);
+    PUT_FORMATTED(call, "%0*d", piece->unpadded && piece->field != FRACTION ? 0 : piece->width,
+                  value);
     if (piece->ordinal) {
-        put_string(call, suffixes[piece->ordinal == 'T'][value % 10 > 3 || value / 10 % 10 == 1 ? 0 : value % 10]);
+        put_string(call, suffixes[piece->ordinal == 'T']
+                                 [value % 10 > 3 || value / 10 % 10 == 1 ? 0 : value % 10]);
     }
 }
 
@@ -192,12 +203,18 @@ TEXT_KERNEL(write_time)
     int32_t day = ingot_time_day(wall);
     int seconds = (int)(ingot_time_of_day(wall) / INGOT_MICROS_PER_SECOND);
     int offset = (int)((wall - int_at(call, 0, row)) / INGOT_MICROS_PER_SECOND);
-    int values[FIELDS] = {
-        [HOUR] = seconds / 3600, [HALF_HOUR] = (seconds / 3600 + 11) % 12 + 1, [MINUTE] = seconds / 60 % 60,
-        [SECOND] = seconds % 60, [FRACTION] = (int)(ingot_time_of_day(wall) % INGOT_MICROS_PER_SECOND),
-        [YEAR_DAY] = ingot_date_day_of_year(day), [ZONE_MINUTE] = ABS(offset) / 60 % 60,
-        [ISO_DAY] = ingot_date_weekday(day) + 1, [WEEKDAY] = ingot_date_weekday(day + 1) + 1,
-        [JULIAN] = day + 2440588, [DAY_SECONDS] = seconds, [OFFSET] = offset};
+    int values[FIELDS] = {[HOUR] = seconds / 3600,
+                          [HALF_HOUR] = (seconds / 3600 + 11) % 12 + 1,
+                          [MINUTE] = seconds / 60 % 60,
+                          [SECOND] = seconds % 60,
+                          [FRACTION] = (int)(ingot_time_of_day(wall) % INGOT_MICROS_PER_SECOND),
+                          [YEAR_DAY] = ingot_date_day_of_year(day),
+                          [ZONE_MINUTE] = ABS(offset) / 60 % 60,
+                          [ISO_DAY] = ingot_date_weekday(day) + 1,
+                          [WEEKDAY] = ingot_date_weekday(day + 1) + 1,
+                          [JULIAN] = day + 2440588,
+                          [DAY_SECONDS] = seconds,
+                          [OFFSET] = offset};
     ingot_date_to_civil(day, &values[YEAR], &values[MONTH], &values[DAY]);
     values[ISO_WEEK] = ingot_date_iso_week(day, &values[ISO_YEAR]);
     values[YEAR_WEEK] = (values[YEAR_DAY] + 6) / 7;
@@ -231,7 +248,9 @@ static bool read_name(Text *text, const char *const *names, size_t count, int wi
 static bool read_number(Text *text, const Piece *piece, bool abuts, int *value)
 {
     int digits = 0;
-    for (*value = 0; digits < (abuts ? piece->width : 9) && text->length && g_ascii_isdigit(*text->bytes); digits++) {
+    for (*value = 0;
+         digits < (abuts ? piece->width : 9) && text->length && g_ascii_isdigit(*text->bytes);
+         digits++) {
         *value = *value * 10 + (*text->bytes - '0');
         *text = text_from(*text, 1);
     }
@@ -288,16 +307,19 @@ static bool read_time(Call *call, size_t row, IngotWrittenTime *time)
         valid = valid && hour >= 1 && hour <= 12;
         hour = hour % 12 + (values[HALF] == 2 ? 12 : 0);
     }
-    valid = valid && hour < 24 && values[MINUTE] < 60 && values[SECOND] < 60 && values[ZONE_HOUR] < 16 &&
-            values[ZONE_MINUTE] < 60 && values[YEAR_DAY] <= 337 + ingot_month_length(values[YEAR], 2) &&
+    valid = valid && hour < 24 && values[MINUTE] < 60 && values[SECOND] < 60 &&
+            values[ZONE_HOUR] < 16 && values[ZONE_MINUTE] < 60 &&
+            values[YEAR_DAY] <= 337 + ingot_month_length(values[YEAR], 2) &&
             ingot_date_from_civil(values[YEAR], values[MONTH], values[DAY], &time->day);
     if (!valid) {
-        return expr_fail(call, row, "the text does not fit the pattern");
+        return expr_fail_as(call, row, INGOT_BAD_TIME, "the text does not fit the pattern");
     }
     time->day += values[YEAR_DAY] && values[MONTH] * values[DAY] == 1 ? values[YEAR_DAY] - 1 : 0;
-    time->micros = ((hour * 60 + values[MINUTE]) * 60 + values[SECOND]) * INGOT_MICROS_PER_SECOND + values[FRACTION];
+    time->micros = ((hour * 60 + values[MINUTE]) * 60 + values[SECOND]) * INGOT_MICROS_PER_SECOND +
+                   values[FRACTION];
     time->has_offset = values[OFFSET];
-    time->offset = INGOT_MICROS_PER_SECOND * 60 * values[OFFSET] * (values[ZONE_HOUR] * 60 + values[ZONE_MINUTE]);
+    time->offset = INGOT_MICROS_PER_SECOND * 60 * values[OFFSET] *
+                   (values[ZONE_HOUR] * 60 + values[ZONE_MINUTE]);
     return true;
 }
 
@@ -312,7 +334,8 @@ ROW_KERNEL(int64_t, read_timestamp)
     IngotWrittenTime time = {0};
     read_time(call, row, &time);
     int64_t wall = time.day * INGOT_MICROS_PER_DAY + time.micros;
-    return time.has_offset ? checked_time(call, row, wall - time.offset) : time_from_wall(call, row, wall);
+    return time.has_offset ? checked_time(call, row, wall - time.offset)
+                           : time_from_wall(call, row, wall);
 }
 
 const Meaning postgres_time_formats[] = {

@@ -12,7 +12,7 @@ ROW_KERNEL(int64_t, read_interval)
     Text text = text_at(call, 0, row);
     IngotInterval value;
     if (!ingot_parse_postgres_interval(text.bytes, text.length, "second", &value)) {
-        return expr_fail(call, row, "not a valid interval");
+        return expr_fail_as(call, row, INGOT_BAD_TIME, "not a valid interval");
     }
     if (value.months) {
         expr_fail(call, row, "only a constant interval may have months");
@@ -26,12 +26,14 @@ IngotError *postgres_read_interval(const Site *site, const IngotExpr **expr)
     g_autofree char *text = expr_constant_text(*expr);
     IngotInterval value = {0};
     IngotSyntax literal = {.flags = INGOT_SYNTAX_MICROS};
-    if ((*expr)->constant && (!text || ingot_parse_postgres_interval(text, strlen(text), "second", &value))) {
+    if ((*expr)->constant &&
+        (!text || ingot_parse_postgres_interval(text, strlen(text), "second", &value))) {
         ingot_syntax_set_interval(&literal, value.months, value.days, value.micros);
         INGOT_TRY(expr_bind_interval(site, &literal, expr));
         *expr = text ? *expr : expr_null(site, (*expr)->type);
     } else {
-        IngotExpr model = {.type = ingot_type(INGOT_INT), .kernel = read_interval, .name = "interval"};
+        IngotExpr model = {
+            .type = ingot_type(INGOT_INT), .kernel = read_interval, .name = "interval"};
         *expr = expr_make(site, model, expr, 1);
     }
     return expr_as_interval(site, expr, literal.flags);
@@ -44,14 +46,16 @@ static IngotError *bind_interval(Site *site, const IngotExpr **expr)
 }
 
 /* Its months, days and microseconds. */
-static IngotError *split_interval(const Site *site, const IngotExpr *interval, const IngotExpr **parts)
+static IngotError *split_interval(const Site *site, const IngotExpr *interval,
+                                  const IngotExpr **parts)
 {
     const IngotExpr *amount = expr_with_marks(site, interval, 0);
     INGOT_TRY(postgres_bind_body(site, "a * 0", &amount, 1, &parts[0]));
     parts[1] = parts[2] = parts[0];
     if (!(interval->flags & INGOT_SYNTAX_MICROS)) {
         parts[0] = amount;
-    } else if (interval->flags & INGOT_SYNTAX_ELAPSED && !(interval->flags & INGOT_SYNTAX_WHOLE_DAYS)) {
+    } else if (interval->flags & INGOT_SYNTAX_ELAPSED &&
+               !(interval->flags & INGOT_SYNTAX_WHOLE_DAYS)) {
         parts[2] = amount;
     } else {
         parts[1] = parts[2] = amount;
@@ -85,14 +89,16 @@ TEXT_KERNEL(write_interval)
     const char *gap = "";
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         if (amounts[i]) {
-            PUT_FORMATTED(call, "%s%" PRId64 " %s%s", gap, amounts[i], units[i], amounts[i] == 1 ? "" : "s");
+            PUT_FORMATTED(call, "%s%" PRId64 " %s%s", gap, amounts[i], units[i],
+                          amounts[i] == 1 ? "" : "s");
             gap = " ";
         }
     }
     if (micros || !*gap) {
         int64_t seconds = ABS(micros / SECOND);
-        PUT_FORMATTED(call, "%s%s%02" PRId64 ":%02d:%02d.%06d", gap, micros < 0 ? "-" : "", seconds / 3600,
-                      (int)(seconds / 60 % 60), (int)(seconds % 60), (int)ABS(micros % SECOND));
+        PUT_FORMATTED(call, "%s%s%02" PRId64 ":%02d:%02d.%06d", gap, micros < 0 ? "-" : "",
+                      seconds / 3600, (int)(seconds / 60 % 60), (int)(seconds % 60),
+                      (int)ABS(micros % SECOND));
         postgres_drop_zeros(call);
     }
 }
@@ -115,8 +121,10 @@ static IngotError *bind_scaled(Site *site, const IngotExpr **expr)
     *interval = months ? expr_with_marks(site, *interval, 0) : *interval;
     INGOT_TRY(expr_call(site, site->name, site->arguments, 2, expr));
     if (months && (*expr)->type.id != INGOT_INT) {
-        INGOT_TRY(postgres_bind_body(site,
-            "if(a <> round(a), " FAILS("an interval cannot have a fraction of a month") ", a)", expr, 1, expr));
+        INGOT_TRY(postgres_bind_body(
+            site,
+            "if(a <> round(a), " FAILS("an interval cannot have a fraction of a month") ", a)",
+            expr, 1, expr));
     }
     marks &= months ? INGOT_SYNTAX_MONTHS : INGOT_SYNTAX_ELAPSED;
     return expr_as_interval(site, expr, marks | ((*expr)->flags & INTERVAL_MARKS));
@@ -127,7 +135,8 @@ static IngotError *bind_difference(Site *site, const IngotExpr **expr)
 {
     IngotType type;
     INGOT_TRY(expr_unify(site, site->arguments, 2, &type));
-    INGOT_TRY(postgres_bind_body(site, "unix_micros(a) - unix_micros(b)", site->arguments, 2, expr));
+    INGOT_TRY(
+        postgres_bind_body(site, "unix_micros(a) - unix_micros(b)", site->arguments, 2, expr));
     return expr_as_interval(site, expr, INGOT_SYNTAX_MICROS);
 }
 
@@ -136,7 +145,8 @@ static IngotError *bind_difference(Site *site, const IngotExpr **expr)
 /* The variant picks the months, days or microseconds. Days are borrowed from the earlier month. */
 ROW_KERNEL(int64_t, age_part)
 {
-    int64_t late = wall_at(call, 0, row), early = wall_at(call, 1, row), sign = late < early ? -1 : 1;
+    int64_t late = wall_at(call, 0, row), early = wall_at(call, 1, row),
+            sign = late < early ? -1 : 1;
     int64_t ends[] = {MIN(late, early), MAX(late, early)};
     int years[2], months[2], days[2];
     for (size_t i = 0; i < 2; i++) {
@@ -179,7 +189,8 @@ static const struct {
     const char *names, *of_time, *of_interval;
     int scale;
 } fields[] = {
-    {"epoch", "unix_micros(a) * 0.000001", "a DIV 12 * 31557600 + a % 12 * 2592000 + b * 86400 + c * 0.000001", 6},
+    {"epoch", "unix_micros(a) * 0.000001",
+     "a DIV 12 * 31557600 + a % 12 * 2592000 + b * 86400 + c * 0.000001", 6},
     {"microseconds|microsecond|us", "date_part('second', a) * 1000000", "c % 60000000", 0},
     {"milliseconds|millisecond|ms", "date_part('second', a) * 1000", "c % 60000000 * 0.001", 3},
     {"second|seconds|sec|secs|s", "date_part('second', a)", "c % 60000000 * 0.000001", 6},
@@ -216,7 +227,8 @@ static IngotError *bind_field(Site *site, const IngotExpr **expr)
     const char *body = of_interval ? fields[field].of_interval : fields[field].of_time;
     int scale = fields[field].scale;
     if (!body) {
-        return ingot_error("an interval has no field %.*s", (int)strcspn(names[field], "|"), names[field]);
+        return ingot_error("an interval has no field %.*s", (int)strcspn(names[field], "|"),
+                           names[field]);
     }
     const IngotExpr *shared = expr_share(site, site->arguments[1]);
     if (of_interval) {
@@ -230,7 +242,9 @@ static IngotError *bind_field(Site *site, const IngotExpr **expr)
         *expr = expr_with(site, site->arguments[1], shared, *expr);
     }
     return expr_cast(site, expr,
-        *site->name == '_' ? ingot_type_decimal(INGOT_NARROW_PRECISION, scale) : ingot_type(INGOT_DOUBLE), 0);
+                     *site->name == '_' ? ingot_type_decimal(INGOT_NARROW_PRECISION, scale)
+                                        : ingot_type(INGOT_DOUBLE),
+                     0);
 }
 
 /* ---- Zones ---- */
@@ -239,9 +253,10 @@ static IngotError *bind_field(Site *site, const IngotExpr **expr)
 static IngotError *compile_zone(const char *text, G_GNUC_UNUSED int variant, void **compiled)
 {
     static const char *const abbreviations[][2] = {
-        {"WET", "UTC"}, {"CET", "+01"}, {"MET", "+01"}, {"CEST", "+02"}, {"EET", "+02"}, {"EEST", "+03"},
-        {"BST", "+01"}, {"JST", "+09"}, {"EST", "-05"}, {"EDT", "-04"},  {"CST", "-06"}, {"CDT", "-05"},
-        {"MST", "-07"}, {"MDT", "-06"}, {"PST", "-08"}, {"PDT", "-07"},  {"GMT", "UTC"}};
+        {"WET", "UTC"},  {"CET", "+01"}, {"MET", "+01"}, {"CEST", "+02"}, {"EET", "+02"},
+        {"EEST", "+03"}, {"BST", "+01"}, {"JST", "+09"}, {"EST", "-05"},  {"EDT", "-04"},
+        {"CST", "-06"},  {"CDT", "-05"}, {"MST", "-07"}, {"MDT", "-06"},  {"PST", "-08"},
+        {"PDT", "-07"},  {"GMT", "UTC"}};
     g_autoptr(GString) name = g_string_new(text);
     for (size_t i = 0; i < G_N_ELEMENTS(abbreviations); i++) {
         if (g_ascii_strcasecmp(text, abbreviations[i][0]) == 0) {
@@ -267,7 +282,8 @@ ROW_KERNEL(int64_t, change_clock)
 {
     const IngotZone *zone = compiled_at(call, row);
     bool to_wall = ingot_type_is_wall(call->expr->type);
-    return zone ? (to_wall ? ingot_zone_to_wall : ingot_zone_from_wall)(zone, int_at(call, 1, row)) : 0;
+    return zone ? (to_wall ? ingot_zone_to_wall : ingot_zone_from_wall)(zone, int_at(call, 1, row))
+                : 0;
 }
 
 /* An instant becomes a wall-clock time, and the other way round. */
@@ -275,7 +291,8 @@ static IngotError *bind_at_zone(Site *site, const IngotExpr **expr)
 {
     bool from_wall = ingot_type_is_wall(site->arguments[1]->type);
     IngotExpr model = {.type = from_wall ? ingot_type(INGOT_TIMESTAMP) : ingot_type_wall(),
-                       .kernel = change_clock, .compiler = &zones};
+                       .kernel = change_clock,
+                       .compiler = &zones};
     INGOT_TRY(expr_compile_constant(site, &model));
     *expr = expr_make(site, model, site->arguments, 2);
     return NULL;
@@ -293,23 +310,28 @@ const Meaning postgres_times[] = {
     SQL("interval", "v", "a", "a"),
     NATIVE("interval", "", "s", .bind = bind_interval),
     NATIVE("_extract|date_part", "", "sa?a", .bind = bind_field),
-    REFUSED("age", "", "it has both months and days: take a field, as in extract(year FROM age(a, b))"),
+    REFUSED("age", "",
+            "it has both months and days: take a field, as in extract(year FROM age(a, b))"),
     NATIVE("timezone", "", "st", .bind = bind_at_zone),
-    SQL("date_trunc", "", "sts", "_pg(timezone(c, date_trunc(a, _pg(timezone(c, CAST(b AS timestamp))))))"),
+    SQL("date_trunc", "", "sts",
+        "_pg(timezone(c, date_trunc(a, _pg(timezone(c, CAST(b AS timestamp))))))"),
     OURS("date_trunc", ""),
     SQL("_to_places", "", "ti",
-        "timestampadd('microsecond', CAST(round(unix_micros(a), b - 6) AS int) - unix_micros(a), a)"),
-    SQL("now|current_timestamp|transaction_timestamp|statement_timestamp|clock_timestamp", "", "", "now()"),
+        "timestampadd('microsecond', CAST(round(unix_micros(a), b - 6) AS int) - unix_micros(a), "
+        "a)"),
+    SQL("now|current_timestamp|transaction_timestamp|statement_timestamp|clock_timestamp", "", "",
+        "now()"),
     SQL("current_timestamp", "", "i", "_pg(_to_places(now(), a))"),
     SQL("localtimestamp", "", "", WALL("now()")),
     SQL("localtimestamp", "", "i", "_pg(_to_places(" WALL("now()") ", a))"),
     SQL("current_date|curdate", "", "", "CAST(now() AS date)"),
     SQL("to_timestamp", "", "n", "timestamp(round(a, 6))"),
     SQL("make_timestamptz", "", "iiiiin", "make_timestamp(a, b, c, d, e, f)"),
-    SQL("make_timestamptz", "", "iiiiins", "_pg(timezone(g, _pg(make_timestamp(a, b, c, d, e, f))))"),
+    SQL("make_timestamptz", "", "iiiiins",
+        "_pg(timezone(g, _pg(make_timestamp(a, b, c, d, e, f))))"),
     SQL("make_timestamp", "", "iiiiin",
-        "if(d NOT BETWEEN 0 AND 23 OR e NOT BETWEEN 0 AND 59 OR f NOT BETWEEN 0 AND 60, " FAILS("no such time")
-        ", make_date(a, b, c) + make_interval(0, 0, 0, 0, d, e, f))"),
+        "if(d NOT BETWEEN 0 AND 23 OR e NOT BETWEEN 0 AND 59 OR f NOT BETWEEN 0 AND 60, " FAILS(
+            "no such time") ", make_date(a, b, c) + make_interval(0, 0, 0, 0, d, e, f))"),
     SQL("isfinite", "", "t", "a = a"),
     {0},
 };

@@ -14,7 +14,6 @@ from decimal import Decimal
 from pathlib import Path
 
 import psycopg
-
 from sources import support
 
 HERE = Path(__file__).parent
