@@ -344,11 +344,16 @@ static void show_description(IngotLake *lake, const char *sql)
     show_schema(parameters, "\n");
 }
 
+/* A plan's last line is the scan's, which ends in "(3 rows, ...)". */
 static IngotError *show_rows_read(const IngotBatch *plan, void *context)
 {
-    size_t rows = ingot_schema_find(ingot_batch_schema(plan), "rows");
-    fprintf(context, "read %d of 20000\n",
-            (int)ingot_column_int(ingot_batch_coded(plan, rows), ingot_batch_rows(plan) - 1));
+    size_t length = 0;
+    const char *line =
+        ingot_column_text(ingot_batch_coded(plan, 0), ingot_batch_rows(plan) - 1, &length);
+    while (line[length - 1] != '(') {
+        length--;
+    }
+    fprintf(context, "read %ld of 20000\n", strtol(line + length, NULL, 10));
     return NULL;
 }
 

@@ -44,6 +44,7 @@ statement:1:1: sql: PostgreSQL's dialect only reads...
 [2]
 $ ingot sql "CREATE TABLE gold.local AS SELECT CAST(now() AS wall_timestamp) AS t" 2>&1 | grep -o '"t" is.*'
 "t" is a time with no zone, which a table cannot hold
+[1]
 $ ingot sql --dialect oracle "SELECT 1"
 ...--dialect is spark or postgres, not "oracle"...
 ...
@@ -55,7 +56,7 @@ $ "$BUILD/tests/host/api" postgres
 id int, later date <- $1 int, $2 date, $3 int, $4 int
 id|later
 2|2024-03-01
-?column? decimal(...), date_trunc timestamp, timestamp wall_timestamp <- $1 decimal(...), $2 string, $3 timestamp, $4 array<int>, $5 boolean
+?column? decimal(...), date_trunc timestamp, at wall_timestamp <- $1 decimal(...), $2 string, $3 timestamp, $4 array<int>, $5 boolean
 ...cannot combine int and string...
 ...
 ...there is no parameter $5...
@@ -68,3 +69,18 @@ count
 ...
 current_user|current_database|pg_backend_pid|current_schema|current_setting
 ann|close|7|other|ISO
+
+# So do macros and measures; but not a macro's arguments.
+$ cat > pipeline.yaml <<'END'
+> time_zone: Asia/Tokyo
+> macros: {half(x): x / 2}
+> tables:
+>   gold.facts:
+>     measures: {share: sum(n) / count(*), days: count(DISTINCT date(at))}
+>     stages: [sql: "SELECT id AS n, TIMESTAMP '2024-01-01 23:00' + id * INTERVAL 1 HOUR AS at FROM range(2)", overwrite]
+> END
+$ ingot run pipeline.yaml --lake facts >/dev/null 2>&1
+$ pg --pipeline pipeline.yaml --lake facts "SELECT MEASURE(share)::float8, MEASURE(days) AS days, count(DISTINCT date(at)), half(7 / 2)::float8
+>   FROM gold.facts WHERE at > '2024-01-01 14:30'"
+measure,days,count,half
+0.5,2,1,1.5
