@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+import serve
 import tpc
 from commits import AgeingLake, compare_ages
 from engines import (
@@ -365,6 +366,18 @@ def parquet(bench: Bench) -> None:
     require_same("The table, out and in and out again,", *digests)
 
 
+def server(bench: Bench) -> None:
+    options, ingot = bench.options, bench.ingot()
+    ingot.load(bench.extracts(bench.rows))
+    served = serve.Served(ingot, bench.work)
+    with served.serving(options.connections) as ours:
+        with serve.postgres(bench.work, options.cores) as theirs:
+            serve.copy_tables(ours, theirs)
+            print(f"\n### Served to pgbench, {bench.rows:,} rows\n")
+            serve.race(ours, theirs, options.repeat)
+        serve.soak(served, ours, options.connections, options.soak)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "load": first_load,
     "polars": lambda bench: first_load(bench, bench.parquet_peer("Polars")),
@@ -382,6 +395,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "stores": stores,
     "python": python,
     "parquet": parquet,
+    "serve": server,
 }
 
 
@@ -405,6 +419,8 @@ def parse_options() -> argparse.Namespace:
     add("--scale", type=float, default=1, help="the scale factor of `tpch` and `tpcds`")
     add("--generator", default="python3", help="for their data: a Python with DuckDB 1.0.0")
     add("--commits", type=int, default=5000, help="the age of the old lake in `commits`")
+    add("--connections", type=int, default=100, help="those of the soak in `serve`")
+    add("--soak", type=int, default=600, help="its seconds")
     add("--repeat", type=int, default=3, help="tries, of which the median is shown")
     add("--build", type=absolute, default=BENCH.parent / "build", help="the build folder")
     add("--scratch", type=absolute, default=scratch, help="for generated extracts and results")

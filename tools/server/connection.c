@@ -87,6 +87,8 @@ static IngotError *converse(Session *session)
 static void give_up(IngotError *error, void *context)
 {
     Session *session = context;
+    session->wire.out = g_string_new(NULL); /* it may be the old one that could not grow */
+    session->wire.whole = 0;
     reply_error(session, guard_end(&session->guard, error));
     _exit(0);
 }

@@ -178,11 +178,33 @@ void statement_unref(Statement *statement)
     g_rc_box_release_full(statement, statement_clear);
 }
 
+/* As typed, but that a text in dollar quotes or with a backslash becomes an E'' text. Only then
+ * does ingot_mask_sql see where each ends. */
+static char *text_for_log(const Reader *reader)
+{
+    GString *text = g_string_new(NULL);
+    size_t copied = reader->at->start;
+    for (const IngotToken *token = reader->at; token < reader->end; token++) {
+        char first = reader->text[token->start];
+        if (token->kind == INGOT_TOKEN_STRING &&
+            (first == '$' || (first == '\'' && strchr(token->text, '\\')))) {
+            g_string_append_len(text, reader->text + copied, (gssize)(token->start - copied));
+            g_string_append(text, "E'");
+            for (const char *at = token->text; *at; at++) {
+                g_string_append_len(text, (char[]){*at, *at}, strchr("\\'", *at) ? 2 : 1);
+            }
+            g_string_append_c(text, '\'');
+            copied = token->end;
+        }
+    }
+    g_string_append_len(text, reader->text + copied, (gssize)(reader->end[-1].end - copied));
+    return g_string_free(text, false);
+}
+
 static Statement *read_statement(Reader *reader)
 {
     Statement *statement = reader->statement = g_rc_box_new0(Statement);
-    statement->text =
-        g_strndup(reader->text + reader->at->start, reader->end[-1].end - reader->at->start);
+    statement->text = text_for_log(reader);
     statement->position = NO_POSITION;
     size_t form = 0;
     while (!reader_accept(reader, FORMS[form].start)) {
