@@ -1,6 +1,7 @@
 /* Statements that change a table: each is a query that ends in a sink. */
 #include "planner.h"
 
+#include <ingot/sqlstate.h>
 #include <string.h>
 
 static bool is_number(IngotType type)
@@ -50,7 +51,7 @@ const IngotSyntax *assigned(Planner *planner, const Name *column, const IngotSyn
              g_strdup_printf("\"%s\" is %s and cannot hold ", column->name, ingot_type_name(to)));
     list_add(message, value);
     add_text(planner, message, g_strdup(" exactly"));
-    return tree_guard(planner, changed, message, stored);
+    return tree_guard(planner, changed, INGOT_BAD_DATA, message, stored);
 }
 
 const char *target_name(Planner *planner, const IngotSyntax *target)
@@ -375,7 +376,8 @@ static const IngotSyntax *unless_matched_twice(Planner *planner, Change *change,
         tree_of(planner, INGOT_SYNTAX_AND, 2, is_present(planner, change->row_id, true),
                 tree_of(planner, INGOT_SYNTAX_GREATER, 2, tree_slot(planner, matches->slot),
                         tree_number(planner, 1)));
-    return tree_guard(planner, twice, repeated_match(planner, change, on), clause);
+    return tree_guard(planner, twice, INGOT_TOO_MANY_ROWS, repeated_match(planner, change, on),
+                      clause);
 }
 
 /* The number of the first WHEN that takes the row. */

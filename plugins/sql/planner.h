@@ -197,8 +197,8 @@ const IngotSyntax *tree_compare(Planner *planner, IngotSyntaxKind kind, const Sl
 const IngotSyntax *tree_field(Planner *planner, const IngotSyntax *value, const char *name);
 const IngotSyntax *tree_coalesce(Planner *planner, const IngotSyntax *a, const IngotSyntax *b);
 /* `value`, or where `wrong` is true a failure whose message is the texts of `parts`. */
-const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const List *parts,
-                              const IngotSyntax *value);
+const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const char *sqlstate,
+                              const List *parts, const IngotSyntax *value);
 const IngotSyntax *tree_over(Planner *planner, const char *function, const List *partition,
                              const List *order);
 const IngotSyntax *tree_map(Planner *planner, const IngotSyntax *node, Rewrite rewrite,

@@ -162,7 +162,7 @@ static const IngotSyntax *join_scalar(Planner *planner, const Subquery *subquery
         list_add(message, tree_literal(planner, INGOT_SYNTAX_STRING, " rows"));
         value = tree_guard(planner,
                            tree_of(planner, INGOT_SYNTAX_GREATER, 2, rows, tree_number(planner, 1)),
-                           message, tree_value(planner, only->slot));
+                           INGOT_TOO_MANY_ROWS, message, tree_value(planner, only->slot));
     }
     *subquery->outer = plan_join(planner, JOIN_LEFT, outer, inner, terms);
     (*subquery->outer)->adds_value = true;

@@ -124,8 +124,8 @@ const IngotSyntax *tree_coalesce(Planner *planner, const IngotSyntax *a, const I
     return tree_call(planner, "coalesce", arguments);
 }
 
-const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const List *parts,
-                              const IngotSyntax *value)
+const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const char *sqlstate,
+                              const List *parts, const IngotSyntax *value)
 {
     List *texts = list_new(planner);
     const IngotSyntax *null = tree_literal(planner, INGOT_SYNTAX_STRING, "NULL");
@@ -134,8 +134,9 @@ const IngotSyntax *tree_guard(Planner *planner, const IngotSyntax *wrong, const 
         list_add(texts,
                  part->kind == INGOT_SYNTAX_STRING ? part : tree_coalesce(planner, text, null));
     }
-    const IngotSyntax *failure =
-        tree_call(planner, "raise_error", list_of(planner, tree_call(planner, "concat", texts)));
+    List *arguments = list_of(planner, tree_call(planner, "concat", texts));
+    list_add(arguments, tree_literal(planner, INGOT_SYNTAX_STRING, sqlstate));
+    const IngotSyntax *failure = tree_call(planner, "raise_error", arguments);
     const IngotSyntax *no_operand = NULL;
     return tree_of(planner, INGOT_SYNTAX_CASE, 4, no_operand, wrong, failure, value);
 }

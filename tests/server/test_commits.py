@@ -1,5 +1,7 @@
 """Which commit a statement reads, while the lake moves on."""
 
+# modes: default
+
 import shutil
 from pathlib import Path
 

@@ -254,8 +254,9 @@ void settings_unref(Settings *settings)
 
 void settings_assign(Settings **variable, Settings *settings)
 {
-    g_autoptr(Settings) former = *variable;
+    Settings *former = *variable;
     *variable = settings_ref(settings);
+    settings_unref(former);
 }
 
 static Settings *settings_of(IngotValue *values, const Limits *limits)

@@ -335,6 +335,14 @@ static void raise_error(Call *call)
 {
     Text text = null_at(call, 0, 0) ? (Text){"NULL", 4} : text_at(call, 0, 0);
     call->error = ingot_error("%.*s", (int)text.length, text.bytes);
+    if (call->expr->count > 1 && !null_at(call, 1, 0)) {
+        Text given = text_at(call, 1, 0);
+        g_autofree char *sqlstate = g_strndup(given.bytes, given.length);
+        if (given.length == strlen(INGOT_BAD_DATA) &&
+            strspn(sqlstate, G_CSET_A_2_Z G_CSET_DIGITS) == given.length) {
+            ingot_error_classify(call->error, sqlstate);
+        }
+    }
 }
 
 static const Function functions[] = {
@@ -365,8 +373,9 @@ static const Function functions[] = {
      "aa*",
      .bind = bind_extreme,
      .variant = false},
-    {{"raise_error", "raise_error(message)", "Stops the run if any row reaches it."},
-     "s>s",
+    {{"raise_error", "raise_error(message[, sqlstate])",
+      "Stops the run if any row reaches it. A client of the server gets that SQLSTATE, or 22000."},
+     "s?s>s",
      raise_error,
      .flags = SEES_NULLS | UNTYPED},
 };
