@@ -108,6 +108,21 @@ IngotError *ingot_lake_visible(IngotLake *lake, const IngotViewer *viewer, Ingot
     return list_each(session, list_description, tables);
 }
 
+IngotError *ingot_lake_describe_role(IngotLake *lake, const char *role, char **text)
+{
+    CONTEXT_ENTER(lake->host->context);
+    g_autoptr(IngotValue) document = NULL;
+    INGOT_TRY(policies_read(lake->reader, &document));
+    g_autoptr(IngotValue) parts = ingot_value_new(INGOT_VALUE_LIST);
+    EACH (policy, ingot_value_get(document, "policies")) {
+        if (policy_role(policy, role)) {
+            ingot_value_append(parts, ingot_value_copy(policy_role(policy, role)));
+        }
+    }
+    *text = ingot_value_to_json(parts);
+    return NULL;
+}
+
 IngotError *listing_column_notes(IngotBind *bind, const char *name, const IngotValue **columns)
 {
     Session *session = build_of(bind)->session;

@@ -70,6 +70,22 @@ def test_a_database_is_a_tag():
         assert closed.talk(query(TOTAL)) == "E(3D000) Z(I)"
 
 
+def test_a_new_policy_ends_a_cursor():
+    def grant(old, new):
+        Path("roles.yaml").write_text(Path("roles.yaml").read_text().replace(old, new))
+        ingot("run", "roles.yaml")
+
+    with serving() as server:
+        client = server.connect()
+        client.rows("BEGIN; DECLARE c CURSOR FOR SELECT id FROM gold.t; SAVEPOINT s")
+        grant("admin: {read: [gold]", "admin: {read: [gold, other]")
+        assert client.value("FETCH c") == "1"
+        grant("analyst: {read: [gold]", "analyst: {read: [other]")
+        assert client.talk(query("FETCH c")) == "T(id:20) E(42501) Z(E)"
+        assert refusal(client.rows, "ROLLBACK TO s; FETCH c").code == "55000"
+        assert refusal(client.rows, f"ROLLBACK TO s; {TOTAL}").code == "42P01"
+
+
 def test_another_lake_in_its_place_is_noticed():
     with serving() as server:
         client = server.connect()

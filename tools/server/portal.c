@@ -6,6 +6,7 @@ Portal *portal_new(Session *session, Statement *statement, const Arguments *argu
     Portal *portal = g_rc_box_new0(Portal);
     portal->statement = statement_ref(statement);
     portal->number = session->portals_made++;
+    portal->waits = session->wire.waits;
     if (arguments && arguments->values) {
         size_t count = ingot_schema_count(ingot_batch_schema(arguments->values));
         portal->arguments = (Arguments){ingot_batch_ref(arguments->values),
@@ -128,6 +129,26 @@ IngotError *portal_open(Session *session, Portal *portal, bool describes)
 
 /* ---- Rows ---- */
 
+/* The query was planned under the policy of its day. */
+static IngotError *check_policy(Session *session, const Portal *portal)
+{
+    g_autoptr(Snapshot) today = NULL;
+    INGOT_TRY(snapshot_take(session->server, NULL, &session->latest, &today));
+    if (today == portal->today) {
+        return NULL;
+    }
+    g_autofree char *then = NULL;
+    g_autofree char *now = NULL;
+    INGOT_TRY(ingot_lake_describe_role(portal->today->lake, portal->viewer.role, &then));
+    INGOT_TRY(ingot_lake_describe_role(today->lake, portal->viewer.role, &now));
+    if (g_str_equal(then, now)) {
+        return NULL;
+    }
+    return ingot_error_hint(
+        ingot_sql_error(INGOT_DENIED, "the role's policy has changed since this query began"),
+        "run it again");
+}
+
 /* Leaves no batch in hand after the last. */
 static IngotError *refill(Session *session, Portal *portal)
 {
@@ -156,6 +177,10 @@ static IngotError *pass(Session *session, Portal *portal, const GArray *fields, 
     const Statement *statement = portal->statement;
     Style style = {session->settings->zone, session->settings->float_digits,
                    statement->kind == STATEMENT_COPY ? &statement->copy : NULL};
+    if (portal->query && portal->waits != session->wire.waits) {
+        INGOT_TRY(check_policy(session, portal));
+        portal->waits = session->wire.waits;
+    }
     for (*count = 0; *count < most;) {
         INGOT_TRY(refill(session, portal));
         if (!portal->batch) {

@@ -81,6 +81,7 @@ typedef struct {
     Arguments arguments;
     GArray *fields; /* NULL if it gives no rows */
     uint64_t number;
+    uint64_t waits; /* the wire's, when its policy was last seen to stand */
     bool hold, done;
     int64_t passed;    /* rows */
     int64_t owed;      /* by a FETCH that was suspended */

@@ -59,6 +59,7 @@ static IngotError *await_input(Wire *wire, short events)
 {
     bool ready = false;
     INGOT_TRY(guard_wait(wire->guard, events, wire->deadline, &ready));
+    wire->waits++;
     wire->guard->cancelled = false; /* there was nothing to cancel */
     return ready ? NULL
                  : guard_end(wire->guard,

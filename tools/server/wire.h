@@ -9,9 +9,10 @@ typedef struct {
     Guard *guard;
     SSL *tls;
     GString *in, *out;
-    size_t taken; /* of `in` */
-    size_t whole; /* of `out`: the bytes of its finished messages */
-    bool broken;  /* nothing more can be sent */
+    size_t taken;   /* of `in` */
+    size_t whole;   /* of `out`: the bytes of its finished messages */
+    bool broken;    /* nothing more can be sent */
+    uint64_t waits; /* for the client, so far */
     /* Reading fails with this error at that time. */
     int64_t deadline;
     const char *late_state, *late_message;

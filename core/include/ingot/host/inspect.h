@@ -29,6 +29,9 @@ IngotValue *ingot_table_describe(const IngotTable *table);
  * tell of stored rows or `inputs`. */
 IngotError *ingot_lake_describe_views(IngotLake *lake, IngotValue **views);
 
+/* What the lake's policies say of a role, as a text that is good only for comparing. */
+IngotError *ingot_lake_describe_role(IngotLake *lake, const char *role, char **text);
+
 /* As ingot_pipeline_load, but it goes on past what mistakes it can, for ingot_pipeline_check to
  * list with the others. Such a pipeline is not run. */
 IngotError *ingot_pipeline_examine(IngotHost *host, const char *path, const char *const *settings,
