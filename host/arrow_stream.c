@@ -74,6 +74,7 @@ static void *run_query(void *context)
                                  .pipeline = stream->options.pipeline,
                                  .allow_ingested = stream->options.allow_ingested,
                                  .allow_files = stream->options.allow_files,
+                                 .viewer = stream->options.viewer,
                                  .begin = take_schema,
                                  .visit = take_batch,
                                  .context = stream};

@@ -143,10 +143,19 @@ IngotError *listing_column_notes(IngotBind *bind, const char *name, const IngotV
     return NULL;
 }
 
+static IngotError *list_name(G_GNUC_UNUSED Session *session, const Sight *sight, IngotValue *list)
+{
+    g_autofree char *name = shown_name(sight->table);
+    IngotValue *item = value_append_map(list);
+    ingot_value_set_text(item, "name", name);
+    value_set_boolean(item, "is_view", sight->is_view);
+    return NULL;
+}
+
 IngotError *listing_catalog(IngotBind *bind, const IngotValue **catalog)
 {
     g_autoptr(IngotValue) tables = NULL;
-    INGOT_TRY(list_each(build_of(bind)->session, list_description, &tables));
+    INGOT_TRY(list_each(build_of(bind)->session, list_name, &tables));
     IngotValue *names =
         ingot_bind_keep(bind, ingot_value_new(INGOT_VALUE_MAP), (GDestroyNotify)ingot_value_free);
     IngotValue *layers = value_child(names, "layers", INGOT_VALUE_LIST);

@@ -95,16 +95,22 @@ def sql(
     at: str | int | date | None = None,
     allow_ingested: bool = False,
     allow_files: bool = False,
+    role: str | None = None,
+    attributes: dict[str, str] | None = None,
     threads: int | None = None,
     memory: int | None = None,
 ) -> Result:
     """Starts one statement, and returns once it has its first rows. A correction is then done."""
     options = library.ArrowOptions(allow_ingested=allow_ingested, allow_files=allow_files)
+    if attributes and role is None:
+        raise Error("attributes go with a role")
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         options.give_up = ctypes.cast(library.glue().ingot_python_interrupted, c_void_p)
     host = Host(threads, memory)
     result = Result(host)
     query = library.text(statement)
+    viewer = library.Viewer(role=library.text(role))
+    pairs = [(library.text(name), library.text(x)) for name, x in (attributes or {}).items()]
     path = lake_path(lake)
     if "://" not in path:
         path = os.path.abspath(path)  # the working folder may change while rows are read
@@ -114,7 +120,15 @@ def sql(
     if at is not None and (message := library.failure(call("lake_rewind", opened, at))):
         call("lake_close", opened)
         raise Error(message)
-    check("query_arrow", opened, query, byref(options), result._stream)
+    given = viewer.attributes = call("value_new", library.VALUE_MAP)
+    for pair in pairs:
+        call("value_set_text", given, *pair)
+    if role is not None:
+        options.viewer = ctypes.addressof(viewer)
+    try:
+        check("query_arrow", opened, query, byref(options), result._stream)
+    finally:
+        call("value_free", given)
     return result
 
 

@@ -13,6 +13,8 @@ from .wire import Error
 Texts = ctypes.POINTER(c_char_p)
 SPELT = (str, int, date, PurePath)  # ctypes would take an int for an address
 
+VALUE_MAP = ctypes.c_int(5)  # INGOT_VALUE_MAP
+
 
 class Options(ctypes.Structure):
     """The front of a struct of options: libingot takes the fields past its `size` as zero."""
@@ -48,6 +50,16 @@ class ArrowOptions(Options):
         ("give_up", c_void_p),
         ("context", c_void_p),
         ("allow_files", c_bool),
+        ("viewer", c_void_p),
+    ]
+
+
+class Viewer(ctypes.Structure):
+    _fields_ = [
+        ("role", c_char_p),
+        ("attributes", c_void_p),
+        ("today", c_void_p),
+        ("exports", c_bool),
     ]
 
 

@@ -63,7 +63,8 @@ typedef struct {
      * on that thread. True cancels the query. */
     bool (*give_up)(void *context);
     void *context;
-    bool allow_files; /* as in IngotQueryOptions */
+    bool allow_files;          /* these two as in IngotQueryOptions */
+    const IngotViewer *viewer; /* it is needed only until the stream is opened */
 } IngotArrowOptions;
 
 /* Starts one statement on threads of its own, and returns once it has its first rows, has ended or
