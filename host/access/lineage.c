@@ -100,7 +100,7 @@ static bool is_opaque(const IngotNode *node, const OutputColumn *output)
 {
     bool is_known_sink = node->flags & INGOT_SINK && node->plugin->shipped;
     return !(node->flags & INGOT_PRUNES) && !is_known_sink &&
-           (!output->sources->len || node->flags & INGOT_INGESTS);
+           (!output->sources->len || node->plugin->descriptor.flags & INGOT_INGESTS);
 }
 
 static void ascend(const Ascent *ascent, const IngotNode *node, size_t column)

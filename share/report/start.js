@@ -107,5 +107,10 @@ showHeader(document.querySelector("header"));
 showAlerts(document.getElementById("alerts"));
 showFigures(document.getElementById("figures"));
 showGraph(document.getElementById("tables"));
-showQuality(document.getElementById("quality"));
-showRuns(document.getElementById("runs"));
+if (lake.role) {
+  const ofRuns = '#quality, #runs, [href="#quality"], [href="#runs"]';
+  document.querySelectorAll(ofRuns).forEach((part) => part.remove());
+} else {
+  showQuality(document.getElementById("quality"));
+  showRuns(document.getElementById("runs"));
+}
