@@ -9,7 +9,7 @@
  *         renames: how many of those in the table's `formerly` that allows for
  *         needs: by each table that a subquery reads, its columns there
  *         whole: a mask looks at other rows, so none may be skipped
- *         unchecked: the run could not bind it, for want of a table
+ *         unchecked: the run could not bind it, for want of a table or of a test's column
  *   withheld: by table, what no run has judged: a list of columns, or true for all of it */
 #ifndef HOST_ACCESS_INTERNAL_H
 #define HOST_ACCESS_INTERNAL_H

@@ -212,6 +212,18 @@ static IngotError *bind_rule(Binding *binding, const IngotValue *earlier)
     return note_used(binding);
 }
 
+/* The rows that a test gives need only the columns that it is about. */
+static bool reads_given_rows(const Build *build)
+{
+    bool any = false;
+    for (size_t i = 0; i < build->inputs->len; i++) {
+        const Input *input = build->inputs->pdata[i];
+        const Table *producer = plan_producer(build->session, input->name);
+        any |= producer && value_get_boolean(producer->definition, "given");
+    }
+    return any;
+}
+
 IngotError *rule_compile(Session *session, const char *table, const char *written,
                          const IngotValue *earlier, IngotValue *rule)
 {
@@ -232,7 +244,7 @@ IngotError *rule_compile(Session *session, const char *table, const char *writte
             rule, "renames",
             (int64_t)ingot_value_count(ingot_value_get(stored->formerly, "columns")));
     }
-    if (error && build->lacks_input) {
+    if (error && (build->lacks_input || reads_given_rows(build))) {
         value_set_boolean(rule, "unchecked", true);
         return NULL;
     }

@@ -68,3 +68,9 @@ $ cat > exec.yaml <<'END'
 $ ingot check exec.yaml
 ...(raw.t.pin -> mart.t.id)...: mart.t: {raw.t.pin: [id]}
 [2]
+
+# A test that gives a table without the columns that a rule names is not about that rule.
+$ sed -i 's/{exec: {command: .cat.}}, //' exec.yaml
+$ printf 'ids pass:\n  given: {raw.t: "id\\n7"}\n  expect: {mart.t: 1}\n' > ids.yaml; ingot test exec.yaml ids.yaml
+PASS  ids.yaml: ids pass
+1 passed

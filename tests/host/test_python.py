@@ -248,4 +248,12 @@ with ingot.sql(f"SELECT id FROM {ENDLESS}") as result:
 assert "interrupt" in repr(stopped).lower(), stopped
 interrupt(lambda: ingot.run(".", params={"program": "exec sleep 1000"}))
 assert by_polars(ingot.sql("SELECT n FROM t.big", lake="own")) == [(2,), (3,)]
+Path("roles.yaml").write_text("""
+pipeline: roles
+tables: {r.t: {stages: [{sql: "SELECT explode(array('a', 'b')) AS k"}, overwrite]}}
+access: {r: {read: [r], rows: {r.t: k = user_attribute('k')}}}""")
+ingot.run("roles.yaml", lake="roles")
+assert by_polars(ingot.sql("SELECT k FROM t", lake="roles", role="r", attributes={"k": "b"})) == [
+    ("b",)
+]
 subprocess.run(["ingot", "verify", "--lake=own"], check=True, capture_output=True)
