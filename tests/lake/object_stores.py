@@ -170,8 +170,10 @@ class Proxy(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, service):
+    def __init__(self, service, tls=None):
         super().__init__(("127.0.0.1", 0), Relay)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.service = service
         self.rule = None
         self.requests = []

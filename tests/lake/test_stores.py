@@ -13,6 +13,7 @@ import random
 import re
 import shutil
 import signal
+import ssl
 import subprocess
 import threading
 import traceback
@@ -21,6 +22,7 @@ from pathlib import Path
 
 from object_stores import BUCKET, Proxy, Request, key_of, services
 from payments import EFFORT, QUERY, RUN, expected, money, some_rows
+from server.client import Client
 
 FAULTS = ["drop", "lose", "delay", "repeat", "cut", "throttle"]
 SENDER = """
@@ -30,6 +32,7 @@ SENDER = """
       - exec: {command: [sh, -c, "cat >/dev/null; test ! -e away && echo >>sent"], sink: true}
 """
 # Nothing of the user's own may send a request anywhere else.
+os.environ["no_proxy"] = "127.0.0.1"
 CLEAN = {k: v for k, v in os.environ.items() if not k.startswith(("AWS_", "AZURE_", "INGOT_A"))}
 numbers = itertools.count()
 
@@ -215,6 +218,46 @@ def test_the_pipelines_own_lake_and_python(service):
         module["LD_LIBRARY_PATH"] = f"{os.environ['BUILD']}/lib/.libs"
         subprocess.run(["/usr/bin/python3", "-c", script], env=lake.env | module, check=True)
         assert lake.ingot("sql", "SELECT n FROM hand.t", "--lake", url) == "n\n7\n"
+
+
+def test_s3_a_server_follows_the_lake(service):
+    lake = Lake(service)
+    lake.day()
+    add = ["ingot", "user", "add", "ann", "--role", "analyst", "--users", "users"]
+    subprocess.run(add, input=b"secret", cwd=lake.folder, env=lake.env, check=True)
+    command = ["ingot", "serve", "--users", "users", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, cwd=lake.folder, env=lake.env, stdout=subprocess.PIPE) as server:
+        try:
+            client = Client(int(server.stdout.readline().rsplit(b":", 1)[1])).login()
+            count = "SELECT count(*) FROM bronze.payments"
+            assert client.value(count) == "20"
+            lake.proxy.requests.clear()
+            assert client.value(count) == "20"
+            assert len(lake.proxy.requests) == 3, list(map(str, lake.proxy.requests))
+            lake.day()
+            assert client.value(count) == "40"
+            client.close()
+        finally:
+            server.terminate()
+
+
+def test_s3_over_tls(service):
+    lake = Lake(service)
+    key, certificate = lake.folder / "key", lake.folder / "certificate"
+    make = (
+        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=s -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(
+        [*make.split(), "-keyout", key, "-out", certificate], capture_output=True, check=True
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    proxy = Proxy(service, tls)
+    lake.env["AWS_ENDPOINT_URL"] = f"https://127.0.0.1:{proxy.server_port}"
+    assert "certificate" in lake.ingot("tables", status=1) and not proxy.requests
+    lake.env["AWS_CA_BUNDLE"] = str(certificate)
+    lake.day()
+    lake.verify()
 
 
 def strike_every_request(service, fault):
@@ -507,16 +550,16 @@ def test_s3_requests_do_not_grow_with_history(service):
     """Small files are joined every dozen days, so a day is compared with the costliest of those."""
     lake = Lake(service)
     lake.env["INGOT_THREADS"] = "1"
-    costs = []
+    opened, days = [], []
     for day in range(38):
         shutil.rmtree(lake.folder / "cache", ignore_errors=True)
         for loaded in lake.folder.glob("landing/*"):
             loaded.unlink()
         lake.land()
-        costs.append(lake.count(*RUN))
+        days.append(lake.count(*RUN))
         if day in (1, 37):
-            costs[-1:] = [costs[-1], lake.count("sql", "SELECT 1")]
-    opened, days = (costs[2], costs[-1]), costs[3:-1]
+            opened.append(lake.count("sql", "SELECT 1"))
+    print(opened, days)
     assert opened[0] == opened[1], opened
     assert max(days[-12:]) <= max(days[:24]), days
     lake.check()
