@@ -94,7 +94,8 @@ class Bench:
 
     def generated(self, program: str, *arguments: str) -> Path:
         """A folder of extracts, which is kept for later runs."""
-        folder: Path = self.options.scratch / "".join([program, *arguments])
+        # With `=` in its name it would be a partition, whose next day's files raise a question.
+        folder: Path = self.options.scratch / "".join([program, *arguments]).replace("=", "_")
         if not folder.exists():
             measure([self.options.build / "bench" / program, *arguments, self.work / "new"])
             (self.work / "new").rename(folder)
@@ -280,7 +281,10 @@ def tables(bench: Bench) -> None:
 
 
 def stores(bench: Bench) -> None:
-    compare_stores(bench.ingot(), lambda day: bench.extracts(bench.rows, day), bench.options.repeat)
+    landings = [bench.extracts(bench.rows, day) for day in range(31)]
+    digests = bench.digests_after(landings)
+    with compare_stores(bench.ingot(), landings, bench.options.repeat) as engines:
+        bench.verify(engines, digests)
 
 
 def python(bench: Bench) -> None:

@@ -18,7 +18,6 @@ from pathlib import Path
 from engines import Command, Cost, Failure, Ingot
 
 DELAY = 0.03
-LATER_DAY = 30
 SECRET = os.urandom(16).hex()
 
 
@@ -105,8 +104,9 @@ def minio(folder: Path) -> Iterator[tuple[int, Callable[[], float]]]:
             server.kill()
 
 
-def compare_stores(local: Ingot, extracts: Callable[[int], Path], repeat: int) -> None:
-    """`extracts` gives a day's, and for 0 the first load."""
+@contextlib.contextmanager
+def compare_stores(local: Ingot, landings: list[Path], repeat: int) -> Iterator[list[Ingot]]:
+    """Times the first load, the day after it and the last, and gives the lakes that have all."""
     with minio(local.folder.with_name("minio")) as (port, server_cpu):
         relay = Relay(port)
         late = relay.server_address[1]
@@ -115,11 +115,10 @@ def compare_stores(local: Ingot, extracts: Callable[[int], Path], repeat: int) -
             return RemoteIngot(name, local.folder.with_name(name), local.build, local.options, port)
 
         def load(engine: Ingot, day: int) -> tuple[Cost, float, int]:
-            landing = extracts(day)
             os.sync()
             relay.requests.clear()
             before = server_cpu()
-            return engine.load(landing), server_cpu() - before, len(relay.requests)
+            return engine.load(landings[day]), server_cpu() - before, len(relay.requests)
 
         def show(name: str, tries: list[tuple[Cost, float, int]], base: float = 0) -> float:
             cost, server, requests = statistics.median_low(tries)
@@ -140,18 +139,13 @@ def compare_stores(local: Ingot, extracts: Callable[[int], Path], repeat: int) -
             show(f"First load, {name}", tries, base)
 
         warm, cold = remote(f"load_{late}_0", late), remote(f"load_{port}_0", late)
-        for day in range(1, LATER_DAY + 1):
-            if day not in (1, LATER_DAY):
+        for day in range(1, len(landings)):
+            if day not in (1, len(landings) - 1):
                 for engine in local, remote(warm.name, port), remote(cold.name, port):
-                    engine.load(extracts(day))
+                    engine.load(landings[day])
                 continue
             cold.reset()
             base = show(f"Day {day}, local", [load(local, day)])
             show(f"Day {day}, 30 ms later", [load(warm, day)], base)
             show(f"Day {day}, 30 ms later, with an empty cache", [load(cold, day)], base)
-        for name in warm.name, cold.name:
-            engine = remote(name, port)
-            command = engine.command("diff", str(local.folder), engine.url)
-            said = subprocess.run(command, capture_output=True, text=True)
-            if "no table differs" not in said.stdout + said.stderr:
-                raise Failure(f"the lake on MinIO differs:\n{said.stdout}{said.stderr}")
+        yield [remote(warm.name, port), remote(cold.name, port)]

@@ -222,10 +222,12 @@ def test_the_pipelines_own_lake_and_python(service):
 
 def test_s3_a_server_follows_the_lake(service):
     lake = Lake(service)
+    with open(lake.folder / "pipeline.yaml", "a") as pipeline:
+        pipeline.write("access: {analyst: {read: [bronze]}}\n")
     lake.day()
     add = ["ingot", "user", "add", "ann", "--role", "analyst", "--users", "users"]
     subprocess.run(add, input=b"secret", cwd=lake.folder, env=lake.env, check=True)
-    command = ["ingot", "serve", "--users", "users", "--listen", "127.0.0.1:0"]
+    command = ["ingot", "serve", "--users", "users", "--listen", "127.0.0.1:0", "--log", "log"]
     with subprocess.Popen(command, cwd=lake.folder, env=lake.env, stdout=subprocess.PIPE) as server:
         try:
             client = Client(int(server.stdout.readline().rsplit(b":", 1)[1])).login()
@@ -559,7 +561,6 @@ def test_s3_requests_do_not_grow_with_history(service):
         days.append(lake.count(*RUN))
         if day in (1, 37):
             opened.append(lake.count("sql", "SELECT 1"))
-    print(opened, days)
     assert opened[0] == opened[1], opened
     assert max(days[-12:]) <= max(days[:24]), days
     lake.check()
@@ -627,7 +628,7 @@ def attempt(case):
 
 with services() as both:
     cases = [
-        (f"{service.scheme}_{name[5:]}", test, service)
+        (f"{service.scheme}_{name[5:].removeprefix('s3_')}", test, service)
         for name, test in list(globals().items())
         for service in both
         if name.startswith("test_") and (service.scheme == "s3" or "_s3_" not in name)

@@ -4,7 +4,7 @@
 
 #define THREADS 8
 #define MOST_BYTES_TO_ADD ((size_t)64 << 20)
-#define WHOLE_BYTES ((uint64_t)1 << 20) /* a file of up to this is fetched whole */
+#define WHOLE_BYTES ((uint64_t)2 << 20) /* a file of up to this is fetched whole */
 #define GAP_BLOCKS 16                   /* to fetch these costs less than another request */
 #define MOST_BLOCKS 256                 /* in one request */
 #define WAIT_MICROS (G_USEC_PER_SEC / 20)
