@@ -369,7 +369,8 @@ static Segment *segment_at(const IngotScan *scan, size_t part)
     return ((const Part *)scan->parts->pdata[part])->segment;
 }
 
-/* Of parts in one segment: what the hint reads first, or without one all that the scan gives. */
+/* Of those parts that share the first one's segment: what the hint reads first, or without one all
+ * that the scan gives. */
 static IngotError *expect_chunks(const IngotScan *scan, size_t first, size_t end,
                                  const KeyHint *hint)
 {
@@ -381,6 +382,9 @@ static IngotError *expect_chunks(const IngotScan *scan, size_t first, size_t end
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(IngotRange));
     for (size_t i = first; i < end; i++) {
         const Part *part = scan->parts->pdata[i];
+        if (part->segment != segment) {
+            continue;
+        }
         for (size_t j = 0; j <= (hint ? 0 : ingot_schema_count(scan->schema)); j++) {
             size_t column =
                 hint ? key_hint_first_column(hint, scan->table, part) : stored_column(scan, j);
@@ -399,16 +403,20 @@ static IngotError *read_ahead(IngotScan *scan, size_t part)
 {
     HOLD(&scan->key_lock);
     size_t count = scan->parts->len;
-    for (size_t i = MAX(scan->directories_asked, part); i < MIN(part + 2 * PARTS_AHEAD, count);
+    size_t from = part - MIN(part, PARTS_AHEAD); /* this worker may have overtaken others */
+    for (size_t i = MAX(scan->directories_asked, from); i < MIN(part + 2 * PARTS_AHEAD, count);
          scan->directories_asked = ++i) {
         segment_expect_directory(segment_at(scan, i));
     }
-    for (size_t first = MAX(scan->chunks_asked, part), end = first;
+    for (size_t first = MAX(scan->chunks_asked, from), end = first;
          first < MIN(part + PARTS_AHEAD, count); scan->chunks_asked = first = end) {
         while (end < count && segment_at(scan, end) == segment_at(scan, first)) {
             end++;
         }
-        INGOT_TRY(expect_chunks(scan, first, end, scan->hints->len ? scan->hints->pdata[0] : NULL));
+        /* Segments that were filled side by side take turns in the table's order. */
+        size_t reach = CLAMP(first + PARTS_AHEAD, end, count);
+        INGOT_TRY(
+            expect_chunks(scan, first, reach, scan->hints->len ? scan->hints->pdata[0] : NULL));
     }
     return NULL;
 }

@@ -594,7 +594,8 @@ def test_s3_the_cache(service):
     one = ranges("SELECT floor(c0) AS r FROM hand.t WHERE n = 160000", "r\n400\n")
     assert sum(one) < 3 << 20, one
     shutil.rmtree(cache)
-    assert len(ranges()) <= 2 * files
+    whole = ranges()
+    assert len(whole) <= 2 * files, (whole, files)
     shutil.rmtree(cache)
     readers = [lake.start("sql", f"{totals} FROM hand.t", INGOT_CACHE_SIZE="18M") for _ in range(3)]
     assert [finish(reader) for reader in readers] == [right] * 3
