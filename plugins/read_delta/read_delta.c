@@ -181,7 +181,8 @@ static IngotError *read_delta_bind(IngotBind *bind, void *room)
     Memory *memory;
     const char *folder;
     INGOT_TRY(ingot_source_option_error(bind, delta_bind_folder(bind, &folder)));
-    INGOT_TRY(ingot_bind_loads(bind, folder, is_same_folder));
+    g_autofree char *plain = ingot_url_plain(folder);
+    INGOT_TRY(ingot_bind_loads(bind, plain, is_same_folder));
     INGOT_TRY(find_snapshot(bind, folder, plan, &memory));
     plan->name = ingot_bind_keep(bind, g_path_get_basename(folder), g_free);
     if (plan->snapshot->root->has_times) {

@@ -3,7 +3,7 @@
 
 #include "words.h"
 
-#include <ingot/kit/files.h>
+#include <ingot/kit/objects.h>
 
 #define MOST_COPYBOOK_BYTES (4 << 20)
 #define DEEPEST_LEVEL 49
@@ -380,7 +380,10 @@ IngotError *copybook_read(const char *path, Item **result)
     g_autofree char *source = NULL;
     gsize length = 0;
     g_autoptr(GError) unread = NULL;
-    if (!g_file_get_contents(path, &source, &length, &unread)) {
+    if (ingot_store_is_url(path)) {
+        INGOT_TRY(
+            ingot_error_prefix(ingot_url_load(path, &source, &length), "cannot read the copybook"));
+    } else if (!g_file_get_contents(path, &source, &length, &unread)) {
         return ingot_error("cannot read the copybook: %s", unread->message);
     }
     if (length > MOST_COPYBOOK_BYTES || strlen(source) < length || strstr(source, "\xD7\xC9\xC3")) {

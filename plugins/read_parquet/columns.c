@@ -87,7 +87,7 @@ IngotError *opened_new(const Plan *plan, const IngotFile *file, Opened **result)
     *opened =
         (Opened){.stored = g_array_new(false, false, sizeof(size_t)),
                  .constants = g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref)};
-    INGOT_TRY(about_file(file, parquet_open(file->path, &opened->file)));
+    INGOT_TRY(about_file(file, parquet_open(file, &opened->file)));
     const ParquetField *root = parquet_root(opened->file);
     if (root->count > INGOT_MAX_COLUMNS) {
         return ingot_error("%s has over %d columns", file->name, INGOT_MAX_COLUMNS);

@@ -1,5 +1,5 @@
 /* store_az: Azure Blob, as az://CONTAINER/KEY or
- * abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/KEY. For blob_files it also opens a container's
+ * abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/KEY. For a source it also opens a container's
  * own URL, whose query is then its only credential. */
 #include "../store_s3/remote/remote.h"
 

@@ -1,7 +1,6 @@
 /* A classic checkpoint: a row for each action that still counts, in the column of its kind. */
 #include "draft.h"
 
-#include <fcntl.h>
 #include <ingot/kit/nested.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -93,15 +92,13 @@ static IngotError *write_file(const DeltaSnapshot *table, const char *path, size
         INGOT_TRY(ingot_type_parse(COLUMNS[i].type, &type));
         ingot_schema_add(schema, COLUMNS[i].name, type);
     }
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        return ingot_system_error();
-    }
+    int descriptor;
+    INGOT_TRY(file_create(path, &descriptor));
     g_autoptr(ParquetWriter) writer = parquet_writer_new(
         descriptor, schema, (ParquetWriteOptions){PARQUET_ZSTD, .has_int32 = true});
     Checkpoint checkpoint = {schema, writer, 0};
     IngotError *error = put_table(&checkpoint, table);
-    error = error || fsync(descriptor) == 0 ? error : ingot_system_error();
+    error = error ? error : file_finish(path, descriptor);
     close(descriptor);
     *count = checkpoint.count;
     return error;
@@ -117,14 +114,16 @@ IngotError *checkpoint_write(const char *folder)
     g_autofree char *path =
         g_strdup_printf("%s/" DELTA_VERSION ".checkpoint.parquet", log, table->version);
     size_t count = 0;
-    unlink(hidden);
-    INGOT_TRY(write_file(table, hidden, &count));
-    if (rename(hidden, path) != 0) {
-        return ingot_system_error();
+    bool is_local = !ingot_store_is_url(folder); /* an object shows whole by itself */
+    if (is_local) {
+        unlink(hidden);
     }
-    INGOT_TRY(ingot_export_sync_folder(log));
+    INGOT_TRY(write_file(table, is_local ? hidden : path, &count));
+    if (is_local) {
+        INGOT_TRY(rename(hidden, path) == 0 ? ingot_export_sync_folder(log) : ingot_system_error());
+    }
     g_autofree char *pointer =
         g_strdup_printf("{\"version\":%" PRId64 ",\"size\":%zu}\n", table->version, count);
-    INGOT_TRY(file_write(hidden, pointer, strlen(pointer)));
-    return rename(hidden, last) == 0 ? NULL : ingot_system_error();
+    INGOT_TRY(file_write(is_local ? hidden : last, pointer, strlen(pointer)));
+    return !is_local || rename(hidden, last) == 0 ? NULL : ingot_system_error();
 }

@@ -12,37 +12,6 @@
 #define MOST_COMMITS_BACK 100
 #define CHECKPOINT_INTERVAL 10
 
-/* ---- Files ---- */
-
-IngotError *file_write(const char *path, const void *data, size_t size)
-{
-    FILE *file = fopen(path, "we");
-    if (!file) {
-        return ingot_system_error();
-    }
-    bool is_written = fwrite(data, 1, size, file) == size && !fflush(file) && !fsync(fileno(file));
-    IngotError *error = is_written ? NULL : ingot_system_error();
-    fclose(file);
-    return error;
-}
-
-static void sweep(const Draft *draft)
-{
-    g_autofree char *folder = g_build_filename(draft->plan->folder, draft->subfolder, NULL);
-    if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK)) {
-        unlink(folder);
-    }
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_pattern_match_simple("part-*-*.parquet", name) ||
-            g_pattern_match_simple("deletion_vector_*.bin", name)) {
-            unlink(path);
-        }
-    }
-    rmdir(folder);
-}
-
 /* ---- The table as it is ---- */
 
 static IngotError *find_bookmark(const char *kind, const IngotValue *action, void *context)
@@ -124,6 +93,31 @@ static IngotError *take_lock(Draft *draft, const char *path)
                : ingot_system_error();
 }
 
+static IngotError *claim_folder(Draft *draft, const char *lock)
+{
+    bool had_lock = g_file_test(lock, G_FILE_TEST_EXISTS);
+    INGOT_TRY(take_lock(draft, lock));
+    IngotError *refusal = load_own(draft->plan, &draft->table, &draft->own_version);
+    if (refusal && !had_lock) {
+        unlink(lock); /* another's folder stays as it was */
+    }
+    return refusal;
+}
+
+/* All rests on the commit's condition, so the lock's name only serves to test that. */
+static IngotError *claim_objects(Draft *draft, const char *lock)
+{
+    INGOT_TRY(load_own(draft->plan, &draft->table, &draft->own_version));
+    bool created = true;
+    for (int tries = 0; created && tries < 2; tries++) {
+        g_autofree char *unique = g_uuid_string_random();
+        INGOT_TRY(ingot_url_put(lock, unique, strlen(unique), &created));
+    }
+    return created ? ingot_error_hint(ingot_error("its store ignores the condition of a put"),
+                                      "use one that honours If-None-Match")
+                   : NULL;
+}
+
 /* ---- The draft ---- */
 
 static IngotValue *parse_own(const char *json)
@@ -157,16 +151,14 @@ static IngotValue *next_metadata(const Draft *draft)
 IngotError *draft_open(const Plan *plan, Draft **result)
 {
     g_autoptr(Draft) draft = g_new(Draft, 1);
-    *draft = (Draft){plan, .lock = -1, .own_version = -1, .actions = g_string_new(NULL),
-                     .descriptor = -1};
+    *draft = (Draft){plan,
+                     .lock = -1,
+                     .own_version = -1,
+                     .actions = g_string_new(NULL),
+                     .descriptor = -1,
+                     .paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autofree char *lock = g_build_filename(plan->folder, LOCK, NULL);
-    bool had_lock = g_file_test(lock, G_FILE_TEST_EXISTS);
-    INGOT_TRY(take_lock(draft, lock));
-    IngotError *refusal = load_own(plan, &draft->table, &draft->own_version);
-    if (refusal && !had_lock) {
-        unlink(lock); /* another's folder stays as it was */
-    }
-    INGOT_TRY(refusal);
+    INGOT_TRY((ingot_store_is_url(lock) ? claim_objects : claim_folder)(draft, lock));
     if (plan->appends_to >= 0 && plan->appends_to != draft->own_version) {
         return ingot_error_hint(ingot_error("it has changed during the run"), "run again");
     }
@@ -174,7 +166,7 @@ IngotError *draft_open(const Plan *plan, Draft **result)
         remove_lost_files(draft);
     }
     draft->subfolder = g_strdup_printf(SUBFOLDER, draft->table->version + 1);
-    sweep(draft);
+    draft_sweep(draft);
     draft->metadata = next_metadata(draft);
     INGOT_TRY(delta_schema_read(draft->metadata, false, &draft->root));
     *result = g_steal_pointer(&draft);
@@ -191,7 +183,7 @@ void draft_free(Draft *draft)
         close(draft->descriptor);
     }
     if (draft->subfolder && !draft->is_committed) {
-        sweep(draft);
+        draft_sweep(draft);
     }
     if (draft->lock >= 0) {
         close(draft->lock);
@@ -200,6 +192,7 @@ void draft_free(Draft *draft)
     delta_field_free(draft->root);
     ingot_value_free(draft->metadata);
     g_string_free(draft->actions, true);
+    g_hash_table_unref(draft->paths);
     g_free(draft->subfolder);
     g_free(draft->name);
     g_free(draft);
@@ -278,6 +271,26 @@ static bool put_if_absent(const char *from, const char *to)
     return true;
 }
 
+static IngotError *overtaken(int64_t version)
+{
+    return ingot_error("someone else has written its version %" PRId64 " during the run", version);
+}
+
+static IngotError *put_commit(Draft *draft, const GString *lines)
+{
+    int64_t version = draft->table->version + 1;
+    g_autofree char *path = delta_commit_path(draft->plan->folder, version);
+    bool created = false;
+    draft->is_committed = true; /* a put that fails may yet arrive */
+    INGOT_TRY(ingot_url_put(path, lines->str, lines->len, &created));
+    draft->is_committed = created;
+    if (!created) {
+        return overtaken(version);
+    }
+    draft_sweep(draft);
+    return NULL;
+}
+
 static IngotError *write_commit(Draft *draft, const GString *lines)
 {
     const char *folder = draft->plan->folder;
@@ -300,11 +313,7 @@ static IngotError *write_commit(Draft *draft, const GString *lines)
     if (put_if_absent(hidden, path)) {
         return ingot_export_sync_folder(log);
     }
-    IngotError *error =
-        errno == EEXIST
-            ? ingot_error("someone else has written its version %" PRId64 " during the run",
-                          version)
-            : ingot_system_error();
+    IngotError *error = errno == EEXIST ? overtaken(version) : ingot_system_error();
     unlink(hidden);
     return error;
 }
@@ -325,7 +334,8 @@ IngotError *draft_commit(Draft *draft)
     put_definition(lines, draft);
     g_string_append_len(lines, draft->actions->str, (gssize)draft->actions->len);
     if (lines->len > signature || changes_owner(draft)) {
-        INGOT_TRY(write_commit(draft, lines));
+        INGOT_TRY(
+            (ingot_store_is_url(draft->plan->folder) ? put_commit : write_commit)(draft, lines));
     }
     /* Also without a commit, since a kill may have come between the two. */
     int64_t version = draft->table->version + draft->is_committed;

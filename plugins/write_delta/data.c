@@ -1,7 +1,6 @@
 /* A version's data files with their statistics, its deletion vectors, and the actions for both. */
 #include "draft.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -131,24 +130,14 @@ static char *widen_statistics(const DeltaFile *file)
 
 /* ---- Adding rows ---- */
 
-static IngotError *make_subfolder(const Draft *draft)
-{
-    g_autofree char *path = g_build_filename(draft->plan->folder, draft->subfolder, NULL);
-    return g_mkdir_with_parents(path, 0777) == 0 ? NULL : ingot_system_error();
-}
-
 static IngotError *begin_file(Draft *draft)
 {
-    INGOT_TRY(make_subfolder(draft));
     g_autofree char *id = g_uuid_string_random();
     g_free(draft->name);
     draft->name =
         g_strdup_printf("%s/part-%05" PRIu64 "-%s.parquet", draft->subfolder, draft->files++, id);
-    g_autofree char *path = g_build_filename(draft->plan->folder, draft->name, NULL);
-    draft->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (draft->descriptor < 0) {
-        return ingot_system_error();
-    }
+    INGOT_TRY(draft_add_path(draft, draft->name, &draft->path));
+    INGOT_TRY(file_create(draft->path, &draft->descriptor));
     draft->rows = 0;
     draft->writer =
         parquet_writer_new(draft->descriptor, draft->plan->schema,
@@ -159,9 +148,7 @@ static IngotError *begin_file(Draft *draft)
 static IngotError *end_file(Draft *draft)
 {
     INGOT_TRY(parquet_writer_finish(draft->writer));
-    if (fsync(draft->descriptor) != 0) {
-        return ingot_system_error();
-    }
+    INGOT_TRY(file_finish(draft->path, draft->descriptor));
     g_autofree char *stats = statistics(draft);
     IngotValue *add = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set_text(add, "path", draft->name);
@@ -229,8 +216,8 @@ static IngotError *add_with_vector(Draft *draft, const DeltaFile *file)
     ingot_value_set(add, "dataChange", ingot_value_new_boolean(true));
     ingot_value_set_text(add, "stats", stats);
     draft_act(draft, "add", add);
-    g_autofree char *path = g_build_filename(draft->plan->folder, name, NULL);
-    INGOT_TRY(make_subfolder(draft));
+    const char *path;
+    INGOT_TRY(draft_add_path(draft, name, &path));
     return file_write(path, bytes->data, bytes->len);
 }
 

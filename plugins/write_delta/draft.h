@@ -3,6 +3,7 @@
  *   write_delta.c  the stage, which decides how much of its input it needs
  *   compare.c      finds the rows that the table lacks, and those that it has too many
  *   data.c         writes data files and deletion vectors
+ *   files.c        puts files in a folder or a store, and sweeps them up
  *   owner.c        whether the table is ours to write
  *   commit.c       the table's lock, and the commit
  *   checkpoint.c   checkpoints */
@@ -35,6 +36,7 @@ typedef struct {
     int64_t own_version; /* the last that Ingot wrote; -1 if there is none */
     char *subfolder;     /* which has all the files of this version */
     size_t lost_files;   /* that the log has, and the folder does not */
+    GHashTable *paths;   /* of the files that it has begun */
     bool is_committed;
     IngotValue *metadata; /* the next version's */
     DeltaField *root;     /* and its columns */
@@ -43,6 +45,7 @@ typedef struct {
     ParquetWriter *writer;
     int descriptor;
     char *name;
+    const char *path;
     uint64_t rows, files;
 } Draft;
 
@@ -65,6 +68,14 @@ bool draft_keeps_columns(const Draft *draft);
 void draft_act(Draft *draft, const char *kind, IngotValue *action); /* consumed */
 IngotError *draft_commit(Draft *draft);
 void draft_free(Draft *draft); /* with its files, unless it is committed */
+
+/* files.c */
+IngotError *file_create(const char *path, int *descriptor);
+IngotError *file_finish(const char *path, int descriptor); /* syncs or uploads it */
+/* Gives a new file of this version its path, which lasts as long as the draft, and its folder. */
+IngotError *draft_add_path(Draft *draft, const char *name, const char **path);
+/* Removes the files of this version that no commit will name. */
+void draft_sweep(const Draft *draft);
 /* Writes a file, whole and synced. */
 IngotError *file_write(const char *path, const void *data, size_t size);
 

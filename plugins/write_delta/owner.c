@@ -6,8 +6,10 @@
 static IngotError *check_empty(const char *folder)
 {
     const char *const own[] = {LOCK, DELTA_LOG, "version-0", "lost+found", NULL};
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
+    g_autoptr(GPtrArray) names = NULL;
+    INGOT_TRY(delta_names(folder, &names));
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
         if (*name != '.' && !g_strv_contains(own, name)) {
             return ingot_error("it is no Delta table, and holds %s", name);
         }

@@ -13,7 +13,7 @@ typedef struct {
 
 static const IngotOption OPTIONS[] = {
     {"path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,
-     "The Delta table's folder, which gets a version once the run is published", NULL},
+     "The Delta table's folder or URL, which gets a version once the run is published", NULL},
     {"deletion_vectors", INGOT_OPTION_BOOLEAN, 0, "false",
      "Mark removed rows instead of rewriting their files. Not every reader can read that", NULL},
     {0},

@@ -2,6 +2,7 @@
 #include "partitions.h"
 
 #include <ingot/kit/export.h>
+#include <ingot/kit/objects.h>
 
 static const IngotOption OPTIONS[] = {
     INGOT_EXPORT_OPTION,
@@ -69,8 +70,10 @@ static IngotError *bind_partitions(IngotBind *bind, Settings *settings)
         return ingot_error_hint(ingot_error("no column is left for the files"),
                                 "partition by fewer columns");
     }
+    g_autofree char *plain = ingot_url_plain(ingot_option_text(bind, "path"));
     /* So that the pipeline does not load what it writes. */
-    g_autoptr(GString) sample = g_string_new(ingot_option_text(bind, "path"));
+    g_autoptr(GString) sample = g_string_new(plain);
+    g_string_truncate(sample, sample->len - g_str_has_suffix(plain, "/"));
     for (size_t i = 0; i < settings->key_count; i++) {
         g_string_append_printf(sample, "/%s=", ingot_schema_name(input, settings->keys[i]));
     }

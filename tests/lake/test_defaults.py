@@ -8,7 +8,7 @@ import subprocess
 
 # As `ingot plugins NAME` of that release gives them. It must not change.
 RELEASED = dict.fromkeys(
-    "aggregate append audit blob_files correct derive expect filter merge overwrite profile "
+    "aggregate append audit correct derive expect filter merge overwrite profile "
     "read_parquet select sort sql write_hdf5 write_msgpack write_parquet".split(),
     "",
 ) | {

@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <glob.h>
+#include <ingot/kit/objects.h>
 
 #define SAMPLE_BYTES 16384
 #define SHORTEST_RECORD 16 /* shorter lines of one length are more likely a list of codes */
@@ -106,17 +107,26 @@ IngotError *hint_with_flag(IngotError *error)
 
 /* ---- What a file looks like ---- */
 
-/* Empty unless it is a local file. Faults are left to the reader. */
+/* Empty unless it is a file. Faults are left to the reader. */
 static GString *read_start(const char *path, const char *encoding)
 {
     GString *start = g_string_sized_new(SAMPLE_BYTES);
     /* As a copy, it is not watched for changes. */
     IngotFile file = {.name = path, .path = path, .fetched = true};
+    g_autoptr(IngotStoreRef) store = NULL;
     GStatBuf status;
-    if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+    IngotObject object = {0};
+    ingot_error_free(ingot_url_store(path, &store));
+    if (store) {
+        ingot_error_free(store->kind->stat(store, path, &object));
+    } else if (g_stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        object.size = (uint64_t)status.st_size;
+    }
+    if (object.size == 0) {
         return start;
     }
-    file.bytes = (uint64_t)status.st_size;
+    file.bytes = object.size;
+    file.store = store;
     g_autoptr(IngotStream) stream = NULL;
     size_t got = 0;
     g_autoptr(IngotError) error = ingot_stream_open(&file, encoding, &stream);
@@ -176,13 +186,30 @@ static const char *describe_extract(const char *path, const GString *start, cons
 
 /* ---- Files beside it ---- */
 
-static bool holds_parquet(const char *folder)
+/* Those in a local folder, or with `flags` at a URL. Faults are left to the reader. */
+static GPtrArray *names_in(const char *folder, unsigned flags)
 {
+    GPtrArray *names = NULL;
+    if (ingot_store_is_url(folder)) {
+        ingot_error_free(ingot_url_list(folder, flags, &names));
+        return names;
+    }
+    names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (text_matches("\\.parquet$", name) ||
-            (!g_file_test(path, G_FILE_TEST_IS_SYMLINK) && holds_parquet(path))) {
+        g_ptr_array_add(names, g_strdup(name));
+    }
+    return names;
+}
+
+static bool holds_parquet(const char *folder)
+{
+    g_autoptr(GPtrArray) names = names_in(folder, INGOT_LIST_DEEP);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
+        if (text_matches("\\.parquet$", path) ||
+            (!ingot_store_is_url(path) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+             holds_parquet(path))) {
             return true;
         }
     }
@@ -195,10 +222,11 @@ static char *find_copybook(const char *path, bool takes_any)
     g_autofree char *folder = g_strndup(path, ingot_glob_fixed(path));
     g_autofree char *own = g_path_get_basename(path);
     size_t stem = strcspn(own, ".*?");
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) names = names_in(folder, 0);
     g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
         if (text_matches(COPYBOOK_ENDING, name) && *name != '.' && !g_str_equal(name, own)) {
             bool is_named = strcspn(name, ".") == stem && g_ascii_strncasecmp(name, own, stem) == 0;
             g_ptr_array_add(is_named ? named : others, g_strconcat(folder, name, NULL));
@@ -212,6 +240,16 @@ static char *find_copybook(const char *path, bool takes_any)
 
 static char *first_match(const char *path)
 {
+    if (ingot_store_is_url(path)) {
+        g_autofree char *folder = g_strndup(path, ingot_glob_fixed(path));
+        const char *pattern = path + strlen(folder);
+        g_autoptr(GPtrArray) names = names_in(folder, strchr(pattern, '/') ? INGOT_LIST_DEEP : 0);
+        for (guint i = 0; i < names->len; i++) {
+            if (ingot_glob_matches(pattern, names->pdata[i])) {
+                return g_strconcat(folder, names->pdata[i], NULL);
+            }
+        }
+    }
     glob_t found = {0};
     bool has_any = glob(path, GLOB_NOESCAPE, NULL, &found) == 0;
     char *first = g_strdup(has_any ? found.gl_pathv[0] : path);

@@ -3,6 +3,7 @@
 #include "command/cli.h"
 
 #include <errno.h>
+#include <ingot/kit/objects.h>
 #include <sys/stat.h>
 
 #define DEFAULT_RUNS 60
@@ -70,6 +71,10 @@ static IngotError *save(const GString *page, const char *path, bool private)
     if (strcmp(path, "-") == 0) {
         bool written = fwrite(page->str, 1, page->len, stdout) == page->len;
         return written ? NULL : ingot_error("cannot write the report: %s", g_strerror(errno));
+    }
+    if (ingot_store_is_url(path)) {
+        return ingot_error_prefix(ingot_url_put(path, page->str, page->len, NULL),
+                                  "cannot write the report");
     }
     g_autoptr(GError) error = NULL;
     g_file_set_contents_full(path, page->str, (gssize)page->len, G_FILE_SET_CONTENTS_CONSISTENT,

@@ -85,6 +85,7 @@ typedef struct {
     IngotDestination destination;
     bool is_text;
     bool is_typed;
+    bool needs_local;
     bool has_parts;
     IngotRowReader reader;
     Rewritten rewritten;

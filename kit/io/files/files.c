@@ -219,13 +219,13 @@ static IngotError *bind_listing(IngotBind *bind, Files *files)
     INGOT_TRY(listing_bind(bind, path, ingot_option_text(bind, "done"), is_spared, files->has_parts,
                            &files->listing));
     files->listing->is_text = files->is_text;
+    files->listing->needs_local = files->needs_local;
     INGOT_TRY(archives_expand(files));
     if (files->has_parts) {
         INGOT_TRY(keep_parts(files->listing, path));
     }
-    if (!files->listing->provider) {
-        INGOT_TRY(ingot_bind_loads(bind, path, ingot_glob_matches));
-    }
+    g_autofree char *plain = ingot_url_plain(files->listing->description);
+    INGOT_TRY(ingot_bind_loads(bind, plain, ingot_glob_matches));
     if (!files->versions->exists && files->listing->files->len == 0 && !is_spared) {
         return ingot_error_hint(
             ingot_error("no file matches %s", files->listing->description), "%s",
@@ -242,6 +242,7 @@ IngotError *ingot_files_open(IngotBind *bind, uint32_t flags, IngotFiles **new_f
     files->destination = ingot_bind_destination(bind);
     files->is_text = flags & INGOT_FILES_TEXT;
     files->is_typed = flags & INGOT_FILES_TYPED;
+    files->needs_local = flags & INGOT_FILES_LOCAL;
     files->has_parts = flags & INGOT_FILES_PARTS;
     files->deliveries = g_ptr_array_new_with_free_func(g_free);
     files->read = g_array_new(false, false, sizeof(IngotFile));

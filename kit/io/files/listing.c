@@ -1,4 +1,4 @@
-/* Lists a folder, or has a provider list a URL. A file is absent only if the system says so: a
+/* Lists a folder, or has remote.c list a URL. A file is absent only if the system says so: a
  * mirror would lose the rows of one that an error had hidden. */
 #include "listing.h"
 
@@ -13,14 +13,6 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-/* Handed from a provider's `bind` to the call that bound it. */
-static _Thread_local const IngotFileProvider *offered;
-
-void ingot_files_provide(const IngotFileProvider *provider)
-{
-    offered = provider;
-}
-
 /* The name of the file that this one is the marker of, or NULL. */
 static char *marked_name(const IngotListing *listing, const char *name)
 {
@@ -28,7 +20,7 @@ static char *marked_name(const IngotListing *listing, const char *name)
     return marks ? g_strndup(name, strlen(name) - strlen(listing->marker)) : NULL;
 }
 
-bool ingot_listing_wants(const IngotListing *listing, const char *glob, const char *name)
+bool listing_wants(const IngotListing *listing, const char *glob, const char *name)
 {
     g_autofree char *marked = marked_name(listing, name);
     const char *meant = marked ? marked : name;
@@ -37,7 +29,7 @@ bool ingot_listing_wants(const IngotListing *listing, const char *glob, const ch
            (listing->archives_glob && ingot_glob_matches(listing->archives_glob, meant));
 }
 
-static void add(IngotListing *listing, Listed listed)
+void listing_add(IngotListing *listing, Listed listed)
 {
     char *marked = marked_name(listing, listed.file.name);
     if (is_control_file(listing, listed.file.name)) {
@@ -53,13 +45,6 @@ static void add(IngotListing *listing, Listed listed)
     listed.file.name = g_string_chunk_insert(listing->texts, listed.file.name);
     listed.file.stamp = g_string_chunk_insert(listing->texts, listed.file.stamp);
     g_array_append_val(listing->files, listed);
-}
-
-void ingot_listing_add(IngotListing *listing, const char *name, uint64_t bytes, const char *stamp,
-                       int64_t modified)
-{
-    add(listing,
-        (Listed){.file = {.name = name, .stamp = stamp, .bytes = bytes}, .modified = modified});
 }
 
 bool listing_lacks_marker(const IngotListing *listing, const Listed *listed)
@@ -110,7 +95,8 @@ static IngotError *add_local(IngotListing *listing, const char *name)
         return ingot_error_hint(ingot_error("the name of %s is not UTF-8", shown), "rename it");
     }
     g_autofree char *stamp = file_stamp(&status);
-    add(listing,
+    listing_add(
+        listing,
         (Listed){.file = {.name = name, .stamp = stamp, .bytes = (uint64_t)status.st_size},
                  .modified = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000,
                  .changed = status.st_ctim.tv_sec * NANOS + status.st_ctim.tv_nsec});
@@ -250,14 +236,14 @@ void listing_sort(IngotListing *listing)
 
 static IngotError *list(IngotListing *listing, const char *path)
 {
-    const IngotFileProvider *provider = listing->provider;
-    if (provider) {
-        find_archives_glob(listing, provider->glob);
+    const Remote *remote = listing->remote;
+    if (remote) {
+        find_archives_glob(listing, remote->glob);
     }
-    INGOT_TRY(provider ? provider->list(provider->context, listing) : list_local(listing, path));
+    INGOT_TRY(remote ? remote_list(listing) : list_local(listing, path));
     listing_sort(listing);
     listing->description =
-        g_string_chunk_insert(listing->texts, provider ? provider->description : path);
+        g_string_chunk_insert(listing->texts, remote ? remote->description : path);
     return NULL;
 }
 
@@ -287,18 +273,6 @@ static void listing_free(void *object)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotListing, listing_free)
 
-static IngotError *bind_provider(IngotBind *bind, const IngotFileProvider **provider)
-{
-    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
-    ingot_value_set(options, "path", ingot_value_copy(ingot_option(bind, "path")));
-    IngotNode *node;
-    offered = NULL;
-    INGOT_TRY(ingot_error_prefix(
-        ingot_bind_stage(bind, INGOT_FILE_PROVIDER, options, NULL, 0, &node), "cannot read a URL"));
-    *provider = offered;
-    return offered ? NULL : ingot_error("the plugin " INGOT_FILE_PROVIDER " provides no files");
-}
-
 IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, bool is_spared,
                          bool has_parts, IngotListing **result)
 {
@@ -310,12 +284,12 @@ IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, 
     const char *ending = ingot_value_get_text(ingot_option(bind, "control_file"), "ending");
     listing->control_ending =
         ending && *ending ? g_string_chunk_insert_const(listing->texts, ending) : NULL;
-    if (g_uri_peek_scheme(path) && strstr(path, "://")) {
+    if (ingot_store_is_url(path)) {
         if (is_spared) {
             listing->description = g_string_chunk_insert(listing->texts, path);
             return NULL;
         }
-        INGOT_TRY(bind_provider(bind, &listing->provider));
+        INGOT_TRY(remote_bind(bind, path, &listing->remote));
     }
     return listing->description ? NULL : list(listing, path);
 }
@@ -324,7 +298,7 @@ IngotError *listing_look_again(IngotListing *listing, const GPtrArray *files)
 {
     g_autoptr(IngotListing) later = listing_new();
     later->marker = listing->marker;
-    later->provider = listing->provider;
+    later->remote = listing->remote;
     INGOT_TRY(list(later, listing->description));
     for (guint i = 0; i < files->len; i++) {
         Listed *listed = files->pdata[i];
@@ -342,9 +316,8 @@ IngotError *listing_look_again(IngotListing *listing, const GPtrArray *files)
 
 IngotError *listing_fetch(IngotListing *listing, IngotFile *file)
 {
-    if (listing->provider) {
-        file->fetched = true;
-        return listing->provider->fetch(listing->provider->context, file, &file->path);
+    if (listing->remote) {
+        return remote_fetch(listing, file);
     }
     g_autofree char *path = g_strconcat(listing->folder, file->name, NULL);
     file->path = g_string_chunk_insert_const(listing->texts, path);

@@ -3,7 +3,7 @@
 #define KIT_FILES_LISTING_H
 
 #include <ingot/autoptr.h>
-#include <ingot/kit/files.h>
+#include <ingot/kit/objects.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 #ifdef INGOT_SIMD
@@ -45,18 +45,32 @@ typedef struct {
     bool is_recorded; /* by an earlier pass of this run */
 } Listed;
 
+/* A `path` that is a URL. It lasts as long as one binding. */
+typedef struct {
+    IngotStore *store;
+    const char *description; /* the URL without secrets */
+    const char *folder;      /* the glob's fixed one, as a URL with a slash at its end */
+    const char *glob;        /* what follows that */
+    bool is_container;       /* it is an Azure container's own URL */
+    const char *downloads;   /* the folder, once one is needed */
+} Remote;
+
+typedef struct IngotListing IngotListing;
+
 struct IngotListing {
     GArray *files;              /* of Listed, by name */
     GHashTable *markers;        /* the name of a marker's file -> the marker's `modified` */
     GHashTable *controls;       /* the name of a control file, without its ending -> its Listed */
     const char *control_ending; /* or NULL */
     GStringChunk *texts;
-    const char *marker;                /* the ending of one, or NULL */
-    const IngotFileProvider *provider; /* of the latest binding; NULL for local files */
+    const char *marker; /* the ending of one, or NULL */
+    Remote *remote;     /* of the latest binding; NULL for local files */
     const char *folder;
     const char *description; /* NULL until the files are listed */
     bool lacks_folder;
-    bool has_parts;    /* INGOT_FILES_PARTS */
+    bool has_parts;   /* INGOT_FILES_PARTS */
+    bool needs_local; /* INGOT_FILES_LOCAL */
+    uint64_t downloaded_bytes;
     bool has_recorded; /* some pass of this run has */
 
     /* If `path` leads into archives: */
@@ -82,13 +96,24 @@ IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, 
                          bool has_parts, IngotListing **result);
 /* Marks the files that are no longer as they were listed with WRITING_GOES_ON. */
 IngotError *listing_look_again(IngotListing *listing, const GPtrArray *files);
-/* Sets the `path` of a file that is no member, which fetches a remote one. */
+/* Whether a name below the fixed folder matches the rest of a glob, or is an archive that the glob
+ * leads into, or marks such a file done. */
+bool listing_wants(const IngotListing *listing, const char *glob, const char *name);
+void listing_add(IngotListing *listing, Listed listed);
+/* Sets the `path` of a file that is no member. */
 IngotError *listing_fetch(IngotListing *listing, IngotFile *file);
 /* The file with its `path`, be it a member or not. */
 IngotError *listing_fetch_listed(IngotListing *listing, const Listed *listed, IngotFile *file);
 void listing_sort(IngotListing *listing);
 bool listing_lacks_marker(const IngotListing *listing, const Listed *listed);
 char *file_stamp(const struct stat *status);
+
+/* remote.c */
+IngotError *remote_bind(IngotBind *bind, const char *path, Remote **result);
+IngotError *remote_list(IngotListing *listing);
+/* Gives the file its URL and store, or the path of a copy. */
+IngotError *remote_fetch(IngotListing *listing, IngotFile *file);
+IngotError *remote_download(IngotListing *listing, IngotFile *file); /* unless it is local */
 
 /* control_files.c */
 bool is_control_file(const IngotListing *listing, const char *name);
@@ -98,6 +123,7 @@ void control_file_add(IngotListing *listing, Listed listed);
 const char *find_delta_log(const char *name); /* that folder in it, or NULL */
 bool is_delta_table(const char *folder);
 IngotError *refuse_delta(const char *folder);
+IngotError *refuse_remote_delta(IngotStore *store, const char *folder);
 /* Takes a writer's own files out of the listing, and fails if the rest are a Delta table's. */
 IngotError *keep_parts(IngotListing *listing, const char *path);
 

@@ -32,10 +32,44 @@ static IngotError *delta_error(const char *folder)
         "read it with read_delta");
 }
 
-bool is_delta_table(const char *folder)
+/* One name is enough, and only an error ends a listing. */
+static IngotError *stop_at_first(G_GNUC_UNUSED const char *name,
+                                 G_GNUC_UNUSED const IngotObject *object, void *found)
+{
+    *(bool *)found = true;
+    return ingot_error("found");
+}
+
+static IngotError *find_remote_log(IngotStore *store, const char *folder, bool *found)
 {
     g_autofree char *log = g_build_filename(folder, DELTA_LOG, NULL);
-    return g_file_test(log, G_FILE_TEST_IS_DIR);
+    g_autoptr(IngotError) error = store->kind->list(store, log, "", 0, stop_at_first, found);
+    return *found ? NULL : g_steal_pointer(&error);
+}
+
+IngotError *refuse_remote_delta(IngotStore *store, const char *folder)
+{
+    bool found = false;
+    INGOT_TRY(find_remote_log(store, folder, &found));
+    return found ? delta_error(folder) : NULL;
+}
+
+/* A store's failure is left to the reader, which meets it too. */
+bool is_delta_table(const char *folder)
+{
+    if (!ingot_store_is_url(folder)) {
+        g_autofree char *log = g_build_filename(folder, DELTA_LOG, NULL);
+        return g_file_test(log, G_FILE_TEST_IS_DIR);
+    }
+    g_autoptr(IngotStoreRef) store = NULL;
+    bool found = false;
+    if (!strpbrk(folder, "*?")) {
+        ingot_error_free(ingot_url_store(folder, &store));
+    }
+    if (store) {
+        ingot_error_free(find_remote_log(store, folder, &found));
+    }
+    return found;
 }
 
 IngotError *refuse_delta(const char *folder)
@@ -78,7 +112,7 @@ static IngotError *check_folders(const IngotListing *listing, const char *name, 
 
 IngotError *keep_parts(IngotListing *listing, const char *path)
 {
-    const char *glob = listing->provider ? listing->provider->glob : path + ingot_glob_fixed(path);
+    const char *glob = listing->remote ? listing->remote->glob : path + ingot_glob_fixed(path);
     bool names_one = !strpbrk(glob, "*?[");
     bool asks_for_it = *glob == '_' || strstr(glob, "/_");
     g_autoptr(GHashTable) logs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -18,6 +18,7 @@
 struct IngotStream {
     const IngotFile *file;
     int descriptor;
+    IngotRanges *ranges; /* in its place, for an object */
     off_t offset, released;
     z_stream gzip;
     Bytef *packed; /* its input; NULL for a plain file */
@@ -114,15 +115,26 @@ static IngotError *unreadable(const IngotFile *file)
     return ingot_error("cannot read %s: %s", file->path, g_strerror(errno));
 }
 
+static IngotError *open_bytes(IngotStream *stream, char *start, size_t size)
+{
+    const IngotFile *file = stream->file;
+    if (file->store) {
+        stream->descriptor = -1;
+        stream->ranges = ingot_ranges_new(file, file->bytes, true);
+        return ingot_ranges_read(stream->ranges, (IngotRange){0, MIN(size, file->bytes)}, start);
+    }
+    stream->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    return stream->descriptor < 0 || pread(stream->descriptor, start, size, 0) < 0
+               ? unreadable(file)
+               : NULL;
+}
+
 IngotError *ingot_stream_open(const IngotFile *file, const char *encoding, IngotStream **stream)
 {
     g_autoptr(IngotStream) made = g_new0(IngotStream, 1);
     made->file = file;
-    made->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     char magic[2] = {0};
-    if (made->descriptor < 0 || pread(made->descriptor, magic, sizeof magic, 0) < 0) {
-        return unreadable(file);
-    }
+    INGOT_TRY(open_bytes(made, magic, sizeof magic));
     if (memcmp(magic, GZIP_MAGIC, sizeof magic) == 0) {
         if (inflateInit2(&made->gzip, GZIP_WINDOW_BITS) != Z_OK) {
             return ingot_error("cannot read %s: zlib is out of memory", file->path);
@@ -155,6 +167,7 @@ void ingot_stream_close(IngotStream *stream)
     if (stream->descriptor >= 0) {
         close(stream->descriptor);
     }
+    ingot_ranges_free(stream->ranges);
     if (stream->packed) {
         inflateEnd(&stream->gzip);
         ingot_free(stream->packed);
@@ -175,7 +188,8 @@ void ingot_stream_close(IngotStream *stream)
 static IngotError *check_unchanged(const IngotFile *file)
 {
     struct stat status;
-    if (file->fetched || stat(file->path, &status) != 0 || (uint64_t)status.st_size > file->bytes) {
+    if (file->fetched || file->store || stat(file->path, &status) != 0 ||
+        (uint64_t)status.st_size > file->bytes) {
         return NULL;
     }
     g_autofree char *stamp = file_stamp(&status);
@@ -200,6 +214,14 @@ static void release_cache(IngotStream *stream)
 /* Fills `buffer`, unless the file ends. */
 static IngotError *read_bytes(IngotStream *stream, void *buffer, size_t room, size_t *got)
 {
+    if (stream->ranges) {
+        IngotRange range = {(uint64_t)stream->offset,
+                            MIN(room, stream->file->bytes - (uint64_t)stream->offset)};
+        INGOT_TRY(ingot_ranges_read(stream->ranges, range, buffer));
+        *got = range.size;
+        stream->offset += (off_t)*got;
+        return NULL;
+    }
     release_cache(stream);
     for (*got = 0; *got < room;) {
         ssize_t more = read(stream->descriptor, (char *)buffer + *got, room - *got);

@@ -12,6 +12,7 @@
 
 #define PIECE_BYTES ((size_t)256 << 10)
 #define SMALL_PIECE_BYTES 64
+#define START_BYTES 10
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
@@ -38,26 +39,39 @@ IngotError *bind_unpacker(IngotListing *listing, const IngotFile *file)
     return offered ? NULL : ingot_error("the plugin " INGOT_UNPACKER " unpacks nothing");
 }
 
-/* By its first bytes, as for gzip. A file that cannot be read is left to its reader's error. */
-static bool needs_unpacker(const char *path)
+/* A local file that cannot be read is left to its reader's error. */
+static IngotError *read_start(const IngotFile *file, char start[START_BYTES])
 {
-    char start[10] = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
+    if (file->store) {
+        g_autoptr(IngotRanges) ranges = ingot_ranges_new(file, START_BYTES, false);
+        return ingot_ranges_read(ranges, (IngotRange){0, MIN(file->bytes, START_BYTES)}, start);
     }
-    bool is_read = read(descriptor, start, sizeof start) > 0;
-    close(descriptor);
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        if (read(descriptor, start, START_BYTES) < 0) {
+            *start = 0;
+        }
+        close(descriptor);
+    }
+    return NULL;
+}
+
+/* By its first bytes, as for gzip. */
+static bool needs_unpacker(const char start[START_BYTES])
+{
     bool is_zstd = memcmp(start, "\x28\xB5\x2F\xFD", 4) == 0 ||
                    ((*start & 0xF0) == 0x50 && memcmp(start + 1, "\x2A\x4D\x18", 3) == 0);
     bool is_bzip2 = memcmp(start, "BZh", 3) == 0 && (memcmp(start + 4, "1AY&SY", 6) == 0 ||
                                                      memcmp(start + 4, "\x17rE8P\x90", 6) == 0);
-    return is_read && (is_zstd || is_bzip2 || memcmp(start, "\3757zXZ", 6) == 0);
+    return is_zstd || is_bzip2 || memcmp(start, "\3757zXZ", 6) == 0;
 }
 
 IngotError *find_packing(IngotListing *listing, IngotFile *file)
 {
-    if (needs_unpacker(file->path)) {
+    char start[START_BYTES] = {0};
+    INGOT_TRY(read_start(file, start));
+    if (needs_unpacker(start)) {
+        INGOT_TRY(remote_download(listing, file));
         INGOT_TRY(bind_unpacker(listing, file));
         file->unpacker = listing->unpacker;
     }

@@ -77,7 +77,7 @@ IngotError *find_writers(IngotListing *listing, const GPtrArray *files, int64_t 
     int64_t wait = 0;
     for (guint i = 0; i < files->len; i++) {
         Listed *listed = files->pdata[i];
-        if (listed->writing == WRITING_UNKNOWN && !listing->provider) {
+        if (listed->writing == WRITING_UNKNOWN && !listing->remote) {
             listed->writing = ask_for_lease(listing, listed);
         }
         if (listed->writing != WRITING_UNKNOWN) {

@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <ingot/autoptr.h>
 #include <ingot/hooks.h>
+#include <ingot/kit/downloads.h>
 #include <ingot/kit/export.h>
+#include <ingot/kit/objects.h>
 #include <ingot/outside.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -37,7 +39,20 @@ IngotError *ingot_export_check(IngotBind *bind, const char *path)
                 "rename one with AS, or leave it out");
         }
     }
-    return ingot_error_at(ingot_bind_exports(bind, path), ingot_option(bind, "path"), 0);
+    g_autofree char *plain = ingot_url_plain(path);
+    return ingot_error_at(ingot_bind_exports(bind, plain), ingot_option(bind, "path"), 0);
+}
+
+static IngotError *bind_drafts(IngotBind *bind, const char *url, const IngotExporter *exporter,
+                               const char **drafts)
+{
+    if (!g_regex_match_simple(exporter->part ? "://[^/]+/[^/]" : "://[^/]+/.*[^/]$", url,
+                              G_REGEX_RAW, 0)) {
+        return ingot_error_hint(ingot_error("%s names nothing in its bucket", url), "add a name");
+    }
+    g_autofree char *plain = ingot_url_plain(url);
+    g_autofree char *key = g_strconcat("export ", plain, NULL);
+    return ingot_downloads_bind(bind, key, drafts);
 }
 
 IngotError *ingot_export_bind(IngotBind *bind, void *plan, const IngotExporter *exporter,
@@ -45,14 +60,15 @@ IngotError *ingot_export_bind(IngotBind *bind, void *plan, const IngotExporter *
 {
     const IngotSchema *schema = ingot_bind_input(bind, 0);
     const char *path = ingot_option_text(bind, "path");
-    if (strstr(path, "://")) {
-        return ingot_error_at(ingot_error_hint(ingot_error("an export cannot go to a URL"),
-                                               "write a local file, and upload that"),
-                              ingot_option(bind, "path"), 0);
+    const char *drafts = NULL;
+    INGOT_TRY(ingot_error_at(ingot_url_bind(bind, &path), ingot_option(bind, "path"), 0));
+    if (ingot_store_is_url(path)) {
+        INGOT_TRY(ingot_error_at(bind_drafts(bind, path, exporter, &drafts),
+                                 ingot_option(bind, "path"), 0));
     }
     INGOT_TRY(ingot_export_check(bind, path));
     ingot_bind_pass_all(bind, 0);
-    *(IngotExportPlan *)plan = (IngotExportPlan){exporter, settings, schema, path};
+    *(IngotExportPlan *)plan = (IngotExportPlan){exporter, settings, schema, path, drafts};
     return NULL;
 }
 
@@ -135,14 +151,35 @@ static IngotError *draft_beside(IngotExport *file, const char *path, const char 
     return sweep_drafts(file, folder, prefix);
 }
 
+/* What can be known to fail does so before the commit. */
+static IngotError *draft_for_url(IngotExport *file, const IngotExportPlan *plan)
+{
+    g_autoptr(IngotStoreRef) store = NULL;
+    g_autoptr(GPtrArray) parts = NULL;
+    INGOT_TRY(ingot_url_store(plan->path, &store));
+    if (plan->exporter->part) {
+        INGOT_TRY(url_list_parts(plan->path, plan->exporter->part, &parts));
+    }
+    INGOT_TRY(create_draft(file, plan->drafts, DRAFT_MARK, 0600));
+    lock_draft(file->descriptor);
+    return sweep_drafts(file, plan->drafts, DRAFT_MARK);
+}
+
+static IngotError *start_draft(IngotExport *file, const IngotExportPlan *plan)
+{
+    if (ingot_work_is_rehearsal(file->work)) {
+        return create_draft(file, ingot_work_scratch_folder(file->work), DRAFT_MARK, 0600);
+    }
+    return plan->drafts ? draft_for_url(file, plan)
+                        : draft_beside(file, plan->path, plan->exporter->part);
+}
+
 IngotError *ingot_export_start(IngotWork *work)
 {
     const IngotExportPlan *plan = ingot_work_plan(work);
     IngotExport *file = ingot_work_shared(work);
     *file = (IngotExport){.work = work, .schema = plan->schema, .settings = plan->settings};
-    IngotError *error = ingot_work_is_rehearsal(work)
-                            ? create_draft(file, ingot_work_scratch_folder(work), DRAFT_MARK, 0600)
-                            : draft_beside(file, plan->path, plan->exporter->part);
+    IngotError *error = start_draft(file, plan);
     if (!error && plan->exporter->part) {
         struct stat old;
         bool is_private = !file->destination || stat(file->destination, &old) == 0;
@@ -240,14 +277,23 @@ static IngotError *rename_draft(const IngotExport *file)
     return ingot_export_sync_folder(name);
 }
 
+static IngotError *publish_draft(const IngotExport *file, const IngotExportPlan *plan)
+{
+    if (!plan->drafts) {
+        return rename_draft(file);
+    }
+    return file->folder ? url_upload_folder(file->folder, plan->path, plan->exporter->part)
+                        : url_upload_file(file->path, plan->path);
+}
+
 IngotError *ingot_export_publish(IngotWork *work, bool committed)
 {
     const IngotExportPlan *plan = ingot_work_plan(work);
     IngotExport *file = ingot_work_shared(work);
     g_clear_pointer(&file->state, plan->exporter->release);
-    IngotError *error = committed ? rename_draft(file) : NULL;
+    IngotError *error = committed ? publish_draft(file, plan) : NULL;
     if (file->path) {
-        if (error || !committed || file->folder) {
+        if (error || !committed || file->folder || plan->drafts) {
             draft_remove(file->path);
         }
         close(file->descriptor);

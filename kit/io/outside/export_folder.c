@@ -10,6 +10,13 @@
 
 #define OPEN_FOLDERS 16
 
+IngotError *folder_foreign(const char *path)
+{
+    return ingot_error_hint(
+        ingot_error("the folder is replaced whole, but it holds %s, which no export wrote", path),
+        "name a new or empty folder");
+}
+
 IngotError *folder_check_own(const char *folder, const char *part)
 {
     g_autoptr(GError) failure = NULL;
@@ -21,10 +28,7 @@ IngotError *folder_check_own(const char *folder, const char *part)
         g_autofree char *path = g_build_filename(folder, name, NULL);
         bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
         if (is_folder ? !strchr(name, '=') : !g_str_equal(name, part)) {
-            return ingot_error_hint(
-                ingot_error("the folder is replaced whole, but it holds %s, which no export wrote",
-                            path),
-                "name a new or empty folder");
+            return folder_foreign(path);
         }
         if (is_folder && !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
             INGOT_TRY(folder_check_own(path, part));

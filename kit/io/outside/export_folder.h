@@ -3,6 +3,7 @@
 #ifndef KIT_OUTSIDE_EXPORT_FOLDER_H
 #define KIT_OUTSIDE_EXPORT_FOLDER_H
 
+#include <glib.h>
 #include <ingot/base.h>
 
 /* These follow the name of a draft, which is then a file that only holds the lock. */
@@ -11,10 +12,17 @@
 
 /* Fails if the tree holds anything else than such folders, and files named `part`. */
 IngotError *folder_check_own(const char *folder, const char *part);
-bool folder_sync(const char *folder); /* and those in it */
+IngotError *folder_foreign(const char *path); /* that failure */
+bool folder_sync(const char *folder);         /* and those in it */
 /* Removes a draft, and the folders that go with it. */
 void draft_remove(const char *draft);
 /* Puts the draft's folder in the place of `destination`. What was there goes with the draft. */
 bool folder_swap(const char *draft, const char *destination);
+
+/* export_url.c */
+/* The parts that the folder has now. It fails as folder_check_own does. */
+IngotError *url_list_parts(const char *url, const char *part, GPtrArray **names);
+IngotError *url_upload_file(const char *path, const char *url);
+IngotError *url_upload_folder(const char *folder, const char *url, const char *part);
 
 #endif

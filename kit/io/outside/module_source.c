@@ -251,7 +251,7 @@ static GStrv module_arguments(IngotBind *bind, const char *const *passed)
 IngotError *ingot_module_source_bind(IngotBind *bind, IngotModuleSource *plan, const char *module,
                                      const char *const *passed)
 {
-    INGOT_TRY(ingot_files_open(bind, 0, &plan->files));
+    INGOT_TRY(ingot_files_open(bind, INGOT_FILES_LOCAL, &plan->files));
     INGOT_TRY(ingot_fields_bind(bind, plan->files, false, &plan->fields));
     INGOT_TRY(ingot_control_bind(bind, plan->files, &plan->control));
     plan->module = module;

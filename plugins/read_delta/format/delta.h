@@ -14,12 +14,15 @@
 
 /* ---- files.c ---- */
 
-/* The option `path`, which must be local. */
+/* The option `path`, as an absolute path or a URL with no slash at its end. */
 IngotError *delta_bind_folder(IngotBind *bind, const char **folder);
 /* A path of the log, which is a URI, as a file's name. For g_free; NULL unless it is valid. */
 char *delta_unescape(const char *uri);
 /* The path of a regular file, which must be inside the table even when links are followed. */
 IngotError *delta_find(const char *folder, const char *name, char **path, int64_t *bytes);
+IngotError *delta_open_parquet(const char *path, int64_t bytes, ParquetFile **file);
+/* What is in a folder, which may be missing. */
+IngotError *delta_names(const char *folder, GPtrArray **names);
 
 /* ---- json.c ---- */
 

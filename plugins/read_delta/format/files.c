@@ -7,13 +7,35 @@
 IngotError *delta_bind_folder(IngotBind *bind, const char **folder)
 {
     const char *path = ingot_option_text(bind, "path");
-    if (strstr(path, "://")) {
-        return ingot_error_at(ingot_error_hint(ingot_error("a Delta table cannot be at a URL"),
-                                               "mount its storage, or copy its folder"),
-                              ingot_option(bind, "path"), 0);
+    INGOT_TRY(ingot_error_at(ingot_url_bind(bind, &path), ingot_option(bind, "path"), 0));
+    char *own = ingot_store_is_url(path) ? g_strdup(path) : g_canonicalize_filename(path, NULL);
+    for (char *end = strchr(own, '\0'); end - 1 > own && end[-1] == '/';) {
+        *--end = '\0';
     }
-    *folder = ingot_bind_keep(bind, g_canonicalize_filename(path, NULL), g_free);
+    *folder = ingot_bind_keep(bind, own, g_free);
     return NULL;
+}
+
+IngotError *delta_names(const char *folder, GPtrArray **names)
+{
+    if (ingot_store_is_url(folder)) {
+        return ingot_url_list(folder, 0, names);
+    }
+    *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, &failure);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_ptr_array_add(*names, g_strdup(name));
+    }
+    return entries || failure->code == G_FILE_ERROR_NOENT ? NULL
+                                                          : ingot_error("%s", failure->message);
+}
+
+IngotError *delta_open_parquet(const char *path, int64_t bytes, ParquetFile **file)
+{
+    g_autoptr(IngotStoreRef) store = NULL;
+    INGOT_TRY(ingot_url_store(path, &store));
+    return parquet_open(&(IngotFile){.path = path, .bytes = (uint64_t)bytes, .store = store}, file);
 }
 
 char *delta_unescape(const char *uri)
@@ -38,8 +60,34 @@ static IngotError *outside(const char *folder, const char *name)
         "read a deep copy of a table that shares files, as a shallow clone does");
 }
 
+static IngotError *missing(const char *path)
+{
+    return ingot_error_hint(ingot_error("cannot read %s: %s", path, g_strerror(ENOENT)),
+                            "if the table is being copied, run again; else put that file back");
+}
+
+static IngotError *find_object(const char *folder, const char *name, char **path, int64_t *bytes)
+{
+    const char *inside = is_inside(folder, name) ? name + strlen(folder) + 1 : name;
+    if (g_regex_match_simple("^/|://|(^|/)\\.\\.?(/|$)", inside, G_REGEX_RAW, 0)) {
+        return outside(folder, name);
+    }
+    g_autofree char *url = g_strconcat(folder, "/", inside, NULL);
+    IngotObject object;
+    INGOT_TRY(ingot_url_stat(url, &object));
+    if (!object.exists) {
+        return missing(url);
+    }
+    *path = g_steal_pointer(&url);
+    *bytes = (int64_t)object.size;
+    return NULL;
+}
+
 IngotError *delta_find(const char *folder, const char *name, char **path, int64_t *bytes)
 {
+    if (ingot_store_is_url(folder)) {
+        return find_object(folder, name, path, bytes);
+    }
     g_autofree char *root = realpath(folder, NULL);
     g_autofree char *spelt = g_canonicalize_filename(name, folder);
     if (root && (strstr(name, "://") || !(is_inside(folder, spelt) || is_inside(root, spelt)))) {
@@ -48,11 +96,8 @@ IngotError *delta_find(const char *folder, const char *name, char **path, int64_
     g_autofree char *real = root ? realpath(spelt, NULL) : NULL;
     struct stat status;
     if (!real || stat(real, &status) != 0) {
-        bool is_missing = errno == ENOENT;
-        IngotError *error = ingot_error("cannot read %s: %s", spelt, g_strerror(errno));
-        return is_missing ? ingot_error_hint(error, "if the table is being copied, run again; "
-                                                    "else put that file back")
-                          : error;
+        return errno == ENOENT ? missing(spelt)
+                               : ingot_error("cannot read %s: %s", spelt, g_strerror(errno));
     }
     if (!is_inside(root, real)) {
         return outside(folder, name);

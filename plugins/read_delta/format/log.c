@@ -40,18 +40,16 @@ IngotError *delta_list(const char *folder, DeltaListing *listing)
 {
     *listing = (DeltaListing){-1, -1, NULL};
     g_autofree char *path = g_build_filename(folder, DELTA_LOG, NULL);
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GDir) log = g_dir_open(path, 0, &failure);
-    if (!log) {
-        return failure->code == G_FILE_ERROR_NOENT ? NULL : ingot_error("%s", failure->message);
-    }
+    g_autoptr(GPtrArray) names = NULL;
+    INGOT_TRY(delta_names(path, &names));
     g_autoptr(GRegex) pattern = g_regex_new(
         "^(00\\d{18})\\.(?:json|(checkpoint)\\.(?:parquet|(\\d{10})\\.(\\d{10})\\.parquet|"
         "[[:xdigit:]-]{36}\\.(?:json|parquet)))$",
         G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     g_autoptr(GHashTable) sets =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (const char *name; (name = g_dir_read_name(log));) {
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(pattern, name, 0, &match)) {
             continue;
@@ -120,7 +118,12 @@ static IngotError *visit_line(Visitor *visitor, const GString *line)
 
 static IngotError *visit_lines(Visitor *visitor, const char *path)
 {
-    FILE *file = fopen(path, "re");
+    g_autofree char *loaded = NULL;
+    size_t size = 0;
+    if (ingot_store_is_url(path)) {
+        INGOT_TRY(ingot_url_load(path, &loaded, &size));
+    }
+    FILE *file = loaded ? fmemopen(loaded, size, "r") : fopen(path, "re");
     if (!file) {
         return ingot_error("%s", g_strerror(errno));
     }
@@ -177,12 +180,12 @@ static IngotError *visit_column(Visitor *visitor, const ParquetFile *file, size_
     return NULL;
 }
 
-static IngotError *visit_parquet(Visitor *visitor, const char *path)
+static IngotError *visit_parquet(Visitor *visitor, const char *path, int64_t bytes)
 {
     static const char *const KINDS[] = {"protocol", "metaData", "txn", "add",
                                         "remove",   "sidecar",  NULL};
     g_autoptr(ParquetFile) file = NULL;
-    INGOT_TRY(parquet_open(path, &file));
+    INGOT_TRY(delta_open_parquet(path, bytes, &file));
     for (size_t i = 0; i < parquet_root(file)->count; i++) {
         const char *name = parquet_root(file)->children[i]->name;
         if (g_strv_contains(KINDS, name) &&
@@ -205,7 +208,7 @@ static IngotError *visit_file(Visitor *visitor, const char *folder, const char *
     int64_t bytes;
     INGOT_TRY(delta_find(folder, name, &path, &bytes));
     return about_log(g_str_has_suffix(name, ".json") ? visit_lines(visitor, path)
-                                                     : visit_parquet(visitor, path),
+                                                     : visit_parquet(visitor, path, bytes),
                      path);
 }
 
@@ -217,7 +220,12 @@ char *delta_commit_path(const char *folder, int64_t version)
 bool delta_has_commit(const char *folder, int64_t version)
 {
     g_autofree char *path = delta_commit_path(folder, version);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    if (!ingot_store_is_url(path)) {
+        return g_file_test(path, G_FILE_TEST_EXISTS);
+    }
+    IngotObject object;
+    g_autoptr(IngotError) unknown = ingot_url_stat(path, &object);
+    return unknown || object.exists; /* reading it then meets the failure */
 }
 
 IngotError *delta_visit_commit(const char *folder, int64_t version, DeltaVisit visit, void *context)

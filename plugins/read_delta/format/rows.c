@@ -11,7 +11,7 @@ static IngotError *open_file(const char *folder, const char *path, int64_t bytes
             ingot_error("it has %" PRId64 " bytes, and the log says %" PRId64, bytes, stated),
             "if the table is being copied, run again; else put back a whole copy");
     }
-    INGOT_TRY(parquet_open(path, &file->file));
+    INGOT_TRY(delta_open_parquet(path, bytes, &file->file));
     file->deleted.rows = parquet_rows_before(file->file, parquet_groups(file->file));
     if (file->deleted.rows >> INGOT_ORIGIN_BITS) {
         return ingot_error("it has over 2^%d rows", INGOT_ORIGIN_BITS);

@@ -78,7 +78,10 @@ static IngotError *check_files(const DeltaSnapshot *snapshot)
     g_autoptr(GPtrArray) adds = delta_actions(snapshot->adds);
     for (guint i = 0; i < adds->len; i++) {
         g_autofree char *name = delta_unescape(ingot_value_get_text(adds->pdata[i], "path"));
-        if (!g_hash_table_add(seen, g_canonicalize_filename(name, snapshot->folder))) {
+        g_autofree char *whole = g_path_is_absolute(name) || ingot_store_is_url(name)
+                                     ? g_strdup(name)
+                                     : g_build_filename(snapshot->folder, name, NULL);
+        if (!g_hash_table_add(seen, g_canonicalize_filename(whole, "/"))) {
             return ingot_error("its log has the file %s twice", name);
         }
     }

@@ -2,9 +2,7 @@
 #include "../../read_parquet/format/bytes.h"
 #include "delta.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
-#include <unistd.h>
 
 #define MAGIC 1681511377
 #define WITHOUT_RUNS 12346
@@ -156,20 +154,26 @@ static bool read_bitmap(Span span, DeltaMarks *marks)
     return fits;
 }
 
+static IngotError *read_range(const char *path, IngotRange range, void *data)
+{
+    g_autoptr(IngotStoreRef) store = NULL;
+    INGOT_TRY(ingot_store_is_url(path) ? ingot_url_store(path, &store)
+                                       : ingot_store_open(path, &store));
+    return store->kind->read(store, path, NULL, range, data);
+}
+
 /* Its size comes before the bitmap, and its checksum after. */
-static bool read_stored(const char *path, int64_t offset, size_t size, DeltaMarks *marks)
+static IngotError *read_stored(const char *path, int64_t offset, size_t size, DeltaMarks *marks,
+                               bool *fits)
 {
     ingot_autofree uint8_t *data = ingot_alloc(size + 8);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    bool is_read = pread(file, data, 1, 0) == 1 && *data == 1 &&
-                   pread(file, data, size + 8, offset) == (ssize_t)size + 8;
-    close(file);
-    return is_read && GUINT32_FROM_BE(load32(data)) == size &&
-           GUINT32_FROM_BE(load32(data + 4 + size)) == libdeflate_crc32(0, data + 4, size) &&
-           read_bitmap((Span){data + 4, data + 4 + size}, marks);
+    uint8_t format = 0;
+    INGOT_TRY(read_range(path, (IngotRange){0, 1}, &format));
+    INGOT_TRY(read_range(path, (IngotRange){(uint64_t)offset, size + 8}, data));
+    *fits = format == 1 && GUINT32_FROM_BE(load32(data)) == size &&
+            GUINT32_FROM_BE(load32(data + 4 + size)) == libdeflate_crc32(0, data + 4, size) &&
+            read_bitmap((Span){data + 4, data + 4 + size}, marks);
+    return NULL;
 }
 
 /* NULL if it names no file. */
@@ -201,7 +205,10 @@ IngotError *delta_vector_read(const char *folder, const IngotValue *vector, Delt
         int64_t room;
         INGOT_TRY(delta_find(folder, name, &path, &room));
         int64_t offset = delta_get(vector, "offset") ? ingot_value_get_int(vector, "offset") : 1;
-        fits = size < room && read_stored(path, offset, (size_t)size, marks);
+        fits = offset >= 0 && offset <= room - size - 8;
+        if (fits) {
+            INGOT_TRY(read_stored(path, offset, (size_t)size, marks, &fits));
+        }
     } else {
         fits = place && !g_strcmp0(storage, "i") && z85_decode(place, &bytes) &&
                read_bitmap(buffer_span(&bytes), marks);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define TAIL_BYTES (sizeof(uint32_t) + MAGIC_BYTES)
+#define USUAL_FOOTER_BYTES ((uint64_t)64 << 10)
 #define MOST_ROWS ((UINT64_C(1) << INGOT_ORIGIN_BITS) - 1)
 
 IngotError *damaged(const char *what)
@@ -20,9 +21,13 @@ static IngotError *encrypted(void)
                             "have it sent without");
 }
 
-IngotError *read_at(const ParquetFile *file, uint64_t start, size_t bytes, Buffer *out)
+IngotError *read_at(const ParquetFile *file, IngotRanges *ranges, uint64_t start, size_t bytes,
+                    Buffer *out)
 {
     char *to = buffer_reset(out, bytes);
+    if (ranges) {
+        return ingot_ranges_read(ranges, (IngotRange){start, bytes}, to);
+    }
     for (size_t got = 0; got < bytes;) {
         ssize_t more = pread(file->descriptor, to + got, bytes - got, (off_t)(start + got));
         if (more < 0 && errno != EINTR) {
@@ -99,12 +104,21 @@ static IngotError *add_groups(ParquetFile *file, ThriftValue groups, uint64_t st
 static IngotError *read_footer(ParquetFile *file, Buffer *footer)
 {
     struct stat status;
-    if (file->descriptor < 0 || fstat(file->descriptor, &status) != 0) {
+    uint64_t size = file->object.bytes;
+    g_autoptr(IngotRanges) ranges = NULL;
+    if (file->object.store) {
+        /* One request then mostly brings the footer with its length. */
+        ranges = ingot_ranges_new(&file->object, size, false);
+        INGOT_TRY(
+            read_at(file, ranges, size - MIN(size, USUAL_FOOTER_BYTES), MIN(size, 1), footer));
+    } else if (file->descriptor >= 0 && fstat(file->descriptor, &status) == 0) {
+        size = (uint64_t)status.st_size;
+    } else {
         return ingot_error("%s", g_strerror(errno));
     }
-    uint64_t size = (uint64_t)status.st_size;
     bool has_tail = size >= MAGIC_BYTES + TAIL_BYTES;
-    INGOT_TRY(read_at(file, has_tail ? size - TAIL_BYTES : 0, has_tail ? TAIL_BYTES : 0, footer));
+    INGOT_TRY(
+        read_at(file, ranges, has_tail ? size - TAIL_BYTES : 0, has_tail ? TAIL_BYTES : 0, footer));
     const uint8_t *magic = footer->data + sizeof(uint32_t);
     if (has_tail && memcmp(magic, ENCRYPTED_MAGIC, MAGIC_BYTES) == 0) {
         return encrypted();
@@ -118,7 +132,7 @@ static IngotError *read_footer(ParquetFile *file, Buffer *footer)
         return damaged("its footer is too long");
     }
     file->data_end = size - TAIL_BYTES - bytes;
-    return read_at(file, file->data_end, bytes, footer);
+    return read_at(file, ranges, file->data_end, bytes, footer);
 }
 
 /* As Spark decides it, which also compares the versions as text. */
@@ -137,7 +151,7 @@ static void mark_calendars(const ParquetFile *file)
     }
 }
 
-IngotError *parquet_open(const char *path, ParquetFile **result)
+IngotError *parquet_open(const IngotFile *source, ParquetFile **result)
 {
     g_autoptr(ParquetFile) file = g_new(ParquetFile, 1);
     *file = (ParquetFile){.leaves = g_ptr_array_new(),
@@ -146,7 +160,11 @@ IngotError *parquet_open(const char *path, ParquetFile **result)
                           .properties = g_hash_table_new(g_str_hash, g_str_equal),
                           .blocks = g_ptr_array_new_with_free_func(g_free),
                           .texts = g_string_chunk_new(1024)};
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    file->object = (IngotFile){.path = g_string_chunk_insert(file->texts, source->path),
+                               .stamp = source->stamp,
+                               .bytes = source->bytes,
+                               .store = ingot_store_ref(source->store)};
+    file->descriptor = source->store ? -1 : open(source->path, O_RDONLY | O_CLOEXEC);
     g_auto(Buffer) bytes = {0};
     INGOT_TRY(read_footer(file, &bytes));
     Span span = buffer_span(&bytes);
@@ -178,6 +196,7 @@ void parquet_close(ParquetFile *file)
     if (file->descriptor >= 0) {
         close(file->descriptor);
     }
+    ingot_store_unref(file->object.store);
     g_ptr_array_unref(file->leaves);
     g_array_unref(file->chunks);
     g_array_unref(file->starts);

@@ -16,6 +16,7 @@ void cursor_clear(Cursor *cursor)
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
         buffer_clear(buffers[i]);
     }
+    g_clear_pointer(&cursor->ranges, ingot_ranges_free);
     g_clear_pointer(&cursor->dictionary, ingot_column_unref);
 }
 
@@ -25,8 +26,13 @@ void cursor_clear(Cursor *cursor)
 static IngotError *read_header(Cursor *cursor, ThriftStruct *header)
 {
     uint64_t rest = cursor->file->data_end - cursor->offset;
+    if (cursor->file->object.store && !cursor->ranges) {
+        uint64_t end = cursor->chunk->start + cursor->chunk->bytes + USUAL_HEADER_BYTES;
+        cursor->ranges = ingot_ranges_new(&cursor->file->object, end, false);
+    }
     for (size_t bytes = USUAL_HEADER_BYTES;; bytes *= 8) {
-        INGOT_TRY(read_at(cursor->file, cursor->offset, MIN(bytes, rest), &cursor->decoded));
+        INGOT_TRY(read_at(cursor->file, cursor->ranges, cursor->offset, MIN(bytes, rest),
+                          &cursor->decoded));
         Span span = buffer_span(&cursor->decoded);
         if (thrift_read(&span, header) && header->field[PAGE_BYTES].type) {
             cursor->offset += (size_t)(span.at - cursor->decoded.data);
@@ -48,7 +54,7 @@ static IngotError *read_body(Cursor *cursor, const ThriftStruct *header)
         return ingot_error_hint(ingot_error("a page is over %zu MiB", MOST_PAGE_BYTES >> 20),
                                 "get a whole copy, or have it written with smaller pages");
     }
-    INGOT_TRY(read_at(cursor->file, cursor->offset, bytes, &cursor->stored));
+    INGOT_TRY(read_at(cursor->file, cursor->ranges, cursor->offset, bytes, &cursor->stored));
     cursor->offset += bytes;
     ThriftValue crc = header->field[PAGE_CRC];
     return crc.type && libdeflate_crc32(0, cursor->stored.data, bytes) != (uint32_t)crc.number

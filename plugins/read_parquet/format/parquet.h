@@ -10,6 +10,7 @@
 #define PARQUET_H
 
 #include <ingot/autoptr.h>
+#include <ingot/kit/objects.h>
 #include <ingot/nested.h>
 
 /* ---- A file's footer ---- */
@@ -29,7 +30,7 @@ typedef struct ParquetField {
 /* Workers may share one. */
 typedef struct ParquetFile ParquetFile;
 
-IngotError *parquet_open(const char *path, ParquetFile **result);
+IngotError *parquet_open(const IngotFile *source, ParquetFile **result);
 void parquet_close(ParquetFile *file);
 
 const ParquetField *parquet_root(const ParquetFile *file); /* its children are the columns */

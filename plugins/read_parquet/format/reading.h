@@ -54,6 +54,7 @@ typedef struct {
 
 struct ParquetFile {
     int descriptor;
+    IngotFile object;  /* in its place, if this has a `store` */
     uint64_t data_end; /* where the footer starts */
     const Node *root;
     GPtrArray *leaves; /* of Node */
@@ -66,7 +67,9 @@ struct ParquetFile {
 
 /* footer.c */
 IngotError *damaged(const char *what);
-IngotError *read_at(const ParquetFile *file, uint64_t start, size_t bytes, Buffer *out);
+/* `ranges` is NULL for a local file. */
+IngotError *read_at(const ParquetFile *file, IngotRanges *ranges, uint64_t start, size_t bytes,
+                    Buffer *out);
 
 static inline const Chunk *chunk_of(const ParquetFile *file, size_t group, size_t leaf)
 {
@@ -109,6 +112,7 @@ typedef struct {
     const Chunk *chunk;
     const ParquetReadOptions *options;
     Codecs *codecs;
+    IngotRanges *ranges;     /* of an object's chunk */
     uint64_t offset, unread; /* the next page, and the entries from there on */
     Buffer stored, unpacked, decoded;
     IngotColumn *dictionary;

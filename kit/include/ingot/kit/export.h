@@ -13,7 +13,7 @@ INGOT_BEGIN_DECLS
 #define INGOT_EXPORT_OPTION                                                                        \
     {                                                                                              \
         "path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,             \
-            "The file, which is replaced once the run is published", NULL                          \
+            "The file or URL, which is replaced once the run is published", NULL                   \
     }
 
 typedef struct IngotExport IngotExport;
@@ -45,6 +45,7 @@ typedef struct {
     const void *settings;
     const IngotSchema *schema;
     const char *path;
+    const char *drafts; /* a local folder, if `path` is a URL */
 } IngotExportPlan;
 
 /* `settings` lasts as long as the plan. */

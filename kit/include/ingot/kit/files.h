@@ -9,6 +9,7 @@
 
 #include <ingot/autoptr.h>
 #include <ingot/kit/names.h>
+#include <ingot/store.h>
 
 INGOT_BEGIN_DECLS
 
@@ -21,7 +22,7 @@ INGOT_BEGIN_DECLS
     {                                                                                              \
         "path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,             \
             "A file, or a glob with `*`, `?`, `[a-z]` or `**`; it may lead into a zip or a tar, "  \
-            "and be in an Azure Blob container",                                                   \
+            "and be in S3 or Azure Blob",                                                          \
             NULL                                                                                   \
     }
 #define INGOT_ENCODING_OPTION                                                                      \
@@ -54,7 +55,7 @@ INGOT_BEGIN_DECLS
 typedef struct {
     const char *name;  /* below the glob's fixed folder */
     const char *path;  /* where it can be opened */
-    const char *stamp; /* changes when the content does: a time or an entity tag */
+    const char *stamp; /* changes when the content does: a time, or first an entity tag */
     uint64_t bytes;
     bool fetched;          /* `path` is a private copy: downloaded, or unpacked */
     uint64_t loaded_lines; /* these places were loaded before, and are passed over */
@@ -63,6 +64,7 @@ typedef struct {
     size_t index; /* among this run's deliveries */
     int64_t time; /* for the option `file_time`; 0 without it */
     const struct IngotUnpacker *unpacker; /* for ingot_stream_open, if a text needs one */
+    IngotStore *store;                    /* if `path` is a URL: see <ingot/kit/objects.h> */
 } IngotFile;
 
 /* A digest of some rows in their order, by which a copy is known whatever its bytes. It is stored,
@@ -115,6 +117,7 @@ enum {
     /* They may be a table's parts, as Spark writes them. Its `_SUCCESS` and `_temporary/` are
      * passed over, and a Delta table is refused. */
     INGOT_FILES_PARTS = 1 << 2,
+    INGOT_FILES_LOCAL = 1 << 3, /* each `path` must be a local one, so objects are downloaded */
 };
 
 /* Reads the options `path` and `columns` (a list), which the stage must declare. */
@@ -201,32 +204,8 @@ size_t ingot_lines_span(const char *text, size_t length, uint64_t *lines);
 IngotError *ingot_error_encoding(const char *name, uint64_t line, const char *encoding);
 IngotError *ingot_error_long_record(const char *name, uint64_t line);
 
-/* ---- Files behind a URL ----
- *
- * For a `path` that is a URL the kit binds the stage INGOT_FILE_PROVIDER with that `path`. Its
- * `bind` calls ingot_files_provide, and it never runs. So only that plugin links a network library,
- * and only it sees the URL's secrets. */
-#define INGOT_FILE_PROVIDER "blob_files"
+/* ---- Globs ---- */
 
-typedef struct IngotListing IngotListing;
-
-typedef struct {
-    const char *description; /* the URL without secrets, for errors */
-    const char *glob;        /* what follows the fixed folder */
-    void *context;
-    /* Calls ingot_listing_add for each file that ingot_listing_wants. */
-    IngotError *(*list)(void *context, IngotListing *listing);
-    /* Copies a listed file to a local one, which lasts as long as the plan. */
-    IngotError *(*fetch)(void *context, const IngotFile *file, const char **path);
-} IngotFileProvider;
-
-void ingot_files_provide(const IngotFileProvider *provider); /* it lasts as long as the plan */
-/* Whether a name below the fixed folder matches the rest of a glob, or is an archive that the glob
- * leads into, or marks such a file done. */
-bool ingot_listing_wants(const IngotListing *listing, const char *glob, const char *name);
-/* `modified` is in microseconds. */
-void ingot_listing_add(IngotListing *listing, const char *name, uint64_t bytes, const char *stamp,
-                       int64_t modified);
 /* The length of a glob's fixed folder, with its last slash. An archive is no part of it. */
 size_t ingot_glob_fixed(const char *glob);
 /* Where the folders named `column=value` start, with which a path's first `end` bytes end. */
