@@ -374,8 +374,9 @@ static IngotError *parse(const char *source, SourceFormat format, Item *root, in
 
 /* The grammar is strict enough that a copybook parses only in its own format. If it does in none,
  * that is the one in which it got furthest. */
-IngotError *copybook_read(const char *path, Item **result)
+IngotError *copybook_read(IngotBind *bind, const char *path, Item **result)
 {
+    INGOT_TRY(ingot_url_bind(bind, &path));
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *source = NULL;
     gsize length = 0;

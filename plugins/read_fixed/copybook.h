@@ -30,7 +30,7 @@ struct Item {
 };
 
 /* The root is a group of the records, which all start at 0. */
-IngotError *copybook_read(const char *path, Item **result);
+IngotError *copybook_read(IngotBind *bind, const char *path, Item **result);
 IngotError *copybook_from_fields(const IngotValue *fields, Item **result);
 void item_free(Item *item);
 

@@ -350,8 +350,8 @@ static IngotError *read_items(IngotBind *bind, Layout *layout)
                                 "write fields: {account: 8, amount: S9(9)V99}");
     }
     if (path) {
-        INGOT_TRY(
-            ingot_error_at(copybook_read(path, &layout->root), ingot_option(bind, "copybook"), 0));
+        INGOT_TRY(ingot_error_at(copybook_read(bind, path, &layout->root),
+                                 ingot_option(bind, "copybook"), 0));
     } else {
         INGOT_TRY(ingot_error_at(copybook_from_fields(fields, &layout->root), fields, 0));
     }

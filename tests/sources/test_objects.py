@@ -166,7 +166,8 @@ def test_every_reader_gives_what_it_gives_locally(site):
         far, near = ((site.folder / f"{place}{n}").read_bytes() for place in ("far", "near"))
         assert far == near and b"_source_file" in far, source
     site.run("--select", "far.*")
-    assert site.fetched() < 20000  # of Delta's log
+    touched = {key_of(request) for request in site.proxy.requests} - {site.service.top}
+    assert all("/_delta_log/" in key for key in touched), touched
     assert not list((site.folder / "tmp").iterdir())
 
 
@@ -209,6 +210,8 @@ def test_deliveries(site):
 
     big = Path("in/big.csv").read_bytes()
     site.put("4.csv", big)
+    site.run("--dry-run")
+    assert len(big) <= site.fetched() < 2 * len(big), site.fetched()
 
     def replace_it(request):
         if request.headers.get("range", "").startswith(f"bytes={1 << 20}-"):
@@ -221,7 +224,9 @@ def test_deliveries(site):
 
 def test_the_same_bytes_can_be_the_next_extract(site):
     site.put("1.csv", b"id\n1\n")
-    site.pipeline(raw_t=[site.source("read_csv", "*.csv", rewritten="add", copies="load"), "append"])
+    site.pipeline(
+        raw_t=[site.source("read_csv", "*.csv", rewritten="add", copies="load"), "append"]
+    )
     site.run()
     site.put("1.csv", b"id\n1\n")
     site.run()
@@ -290,7 +295,7 @@ import openpyxl, pyarrow as pa, pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
 print(sorted(tuple(row.values()) for row in pq.read_table({site.download("hive")!r}).to_pylist()))
 for folder in {site.download("delta")!r}, {site.download("marked")!r}:
-    rows = pa.table(QueryBuilder().register("t", DeltaTable(folder)).execute("FROM t"))
+    rows = pa.table(QueryBuilder().register("t", DeltaTable(folder)).execute("SELECT * FROM t"))
     print(sorted(tuple(row.values()) for row in rows.to_pylist()))
 print(list(openpyxl.load_workbook("{site.folder}/far.xlsx").active.values)[1:])
 """)

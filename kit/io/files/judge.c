@@ -276,6 +276,7 @@ IngotError *judge_files(Files *files)
         }
     }
     INGOT_TRY(hold_back(files, changed));
+    remote_fetch_ahead(files->listing, changed);
     for (guint i = 0; i < changed->len; i++) {
         INGOT_TRY(judge(files, changed->pdata[i]));
     }

@@ -113,6 +113,8 @@ IngotError *remote_bind(IngotBind *bind, const char *path, Remote **result);
 IngotError *remote_list(IngotListing *listing);
 /* Gives the file its URL and store, or the path of a copy. */
 IngotError *remote_fetch(IngotListing *listing, IngotFile *file);
+/* Copies the small ones among these Listed side by side. A failure is left to remote_fetch. */
+void remote_fetch_ahead(IngotListing *listing, const GPtrArray *files);
 IngotError *remote_download(IngotListing *listing, IngotFile *file); /* unless it is local */
 
 /* control_files.c */

@@ -135,6 +135,7 @@ IngotError *judge_mirror(Files *files)
     if (!files->waiting && taken->len > 0) {
         digest = names_digest(files, taken);
         bool is_current = !is_asked_for && holds_names(files, taken, digest);
+        remote_fetch_ahead(files->listing, changed);
         INGOT_TRY(add_all(files, changed, &is_current));
         if (!is_current) {
             INGOT_TRY(read_again(files, taken, skipped));

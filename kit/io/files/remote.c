@@ -5,13 +5,16 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <ingot/interrupt.h>
 #include <ingot/kit/downloads.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* A file is opened several times in a run, so a small one is worth a copy. */
 #define SMALL_BYTES ((uint64_t)1 << 20)
 #define MOST_COPIED_BYTES ((uint64_t)256 << 20)
+#define COPIES_AT_ONCE 8
 
 /* Azure puts the account in the host's name, and an emulator puts it before the container. */
 #define URL_PARTS                                                                                  \
@@ -169,7 +172,7 @@ static IngotError *download(const IngotFile *file, const char *path)
     return error;
 }
 
-static IngotError *use_copy(IngotListing *listing, IngotFile *file, bool may_download)
+static IngotError *copy_path(IngotListing *listing, const IngotFile *file, const char **path)
 {
     Remote *remote = listing->remote;
     if (!remote->downloads) {
@@ -177,7 +180,15 @@ static IngotError *use_copy(IngotListing *listing, IngotFile *file, bool may_dow
     }
     g_autofree char *version = g_strjoin("\n", file->path, file->stamp, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, version, -1);
-    g_autofree char *path = g_build_filename(remote->downloads, digest, NULL);
+    g_autofree char *own = g_build_filename(remote->downloads, digest, NULL);
+    *path = g_string_chunk_insert_const(listing->texts, own);
+    return NULL;
+}
+
+static IngotError *use_copy(IngotListing *listing, IngotFile *file, bool may_download)
+{
+    const char *path = NULL;
+    INGOT_TRY(copy_path(listing, file, &path));
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         if (!may_download) {
             return NULL;
@@ -185,10 +196,22 @@ static IngotError *use_copy(IngotListing *listing, IngotFile *file, bool may_dow
         INGOT_TRY(download(file, path));
         listing->downloaded_bytes += file->bytes;
     }
-    file->path = g_string_chunk_insert_const(listing->texts, path);
+    file->path = path;
     file->store = NULL;
     file->fetched = true;
     return NULL;
+}
+
+static void set_url(IngotListing *listing, IngotFile *file)
+{
+    g_autofree char *url = g_strconcat(listing->remote->folder, file->name, NULL);
+    file->path = g_string_chunk_insert_const(listing->texts, url);
+    file->store = listing->remote->store;
+}
+
+static bool is_worth_copy(const IngotListing *listing, const IngotFile *file)
+{
+    return file->bytes <= SMALL_BYTES && listing->downloaded_bytes < MOST_COPIED_BYTES;
 }
 
 IngotError *remote_download(IngotListing *listing, IngotFile *file)
@@ -198,12 +221,57 @@ IngotError *remote_download(IngotListing *listing, IngotFile *file)
 
 IngotError *remote_fetch(IngotListing *listing, IngotFile *file)
 {
-    g_autofree char *url = g_strconcat(listing->remote->folder, file->name, NULL);
-    file->path = g_string_chunk_insert_const(listing->texts, url);
-    file->store = listing->remote->store;
-    if (listing->needs_local || is_archive_name(file->name, strlen(file->name))) {
-        return remote_download(listing, file);
-    }
+    set_url(listing, file);
     return use_copy(listing, file,
-                    file->bytes <= SMALL_BYTES && listing->downloaded_bytes < MOST_COPIED_BYTES);
+                    listing->needs_local || is_archive_name(file->name, strlen(file->name)) ||
+                        is_worth_copy(listing, file));
+}
+
+typedef struct {
+    IngotFile file;
+    const char *path; /* of its copy */
+} Wanted;
+
+typedef struct {
+    GArray *wanted;
+    atomic_size_t next;
+} Ahead;
+
+static void download_some(void *argument)
+{
+    Ahead *ahead = argument;
+    for (size_t i; (i = ahead->next++) < ahead->wanted->len;) {
+        const Wanted *wanted = &g_array_index(ahead->wanted, Wanted, i);
+        g_autoptr(IngotError) error = ingot_check_interrupt();
+        error = error ? error : download(&wanted->file, wanted->path);
+        if (error) {
+            ahead->next = ahead->wanted->len;
+        }
+    }
+}
+
+void remote_fetch_ahead(IngotListing *listing, const GPtrArray *files)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Wanted));
+    for (guint i = 0; listing->remote && i < files->len; i++) {
+        const Listed *listed = files->pdata[i];
+        Wanted wanted = {.file = listed->file};
+        if (listed->archive || !is_worth_copy(listing, &wanted.file)) {
+            continue;
+        }
+        set_url(listing, &wanted.file);
+        ingot_error_free(copy_path(listing, &wanted.file, &wanted.path));
+        if (wanted.path && !g_file_test(wanted.path, G_FILE_TEST_EXISTS)) {
+            listing->downloaded_bytes += wanted.file.bytes;
+            g_array_append_val(all, wanted);
+        }
+    }
+    Ahead ahead = {.wanted = all};
+    IngotThread *threads[COPIES_AT_ONCE] = {0};
+    for (size_t i = 0; i < MIN(all->len, COPIES_AT_ONCE); i++) {
+        threads[i] = ingot_thread_start(download_some, &ahead);
+    }
+    for (size_t i = 0; i < COPIES_AT_ONCE; i++) {
+        ingot_thread_join(threads[i]);
+    }
 }
