@@ -167,7 +167,7 @@ def test_every_reader_gives_what_it_gives_locally(site):
         assert far == near and b"_source_file" in far, source
     site.run("--select", "far.*")
     touched = {key_of(request) for request in site.proxy.requests} - {site.service.top}
-    assert all("/_delta_log/" in key for key in touched), touched
+    assert all(re.search("/_delta_log/|cpy$", key) for key in touched), touched
     assert not list((site.folder / "tmp").iterdir())
 
 
@@ -250,6 +250,12 @@ def test_mistakes(site):
     source = [site.source("read_csv", "*.csv"), "append"]
     site.pipeline(raw_t=source, out_t=[{"read": "raw.t"}, {"write_csv": f"{other}/2.csv"}])
     site.run(fails="which also loads")
+    if site.service.scheme == "az":
+        container = f"http://127.0.0.1:{site.proxy.server_port}{site.service.top}"
+        path = f"{container}/{site.prefix}/*.csv?{site.service.token()}"
+        source = [{"read_csv": {"path": path, "quiet": "0s"}}, "append"]
+        site.pipeline(raw_t=source, out_t=[{"read": "raw.t"}, {"write_csv": f"{site.url}/2.csv"}])
+        assert "sig=" not in site.run(fails="which also loads")
     signed = f"{site.url}/1.csv?sv=1&sig=NotToBeShown"
     for stages in [{"read_csv": signed}, "append"], [{"sql": "SELECT 1"}, {"write_csv": signed}]:
         site.pipeline(raw_t=stages)

@@ -7,6 +7,11 @@
 #include <unistd.h>
 
 #define PIECE_BYTES ((size_t)1 << 20)
+/* An emulator has the account before the container, and not in the host's name. */
+#define AZURE_URL                                                                                  \
+    "^(?:abfss://(?<container>[^@/]+)@(?<account>\\w+)[^/]*|"                                      \
+    "https?://(?:(?:[\\d.]+|[\\w-]+)(?::\\d+)?/(?<account>\\w+)|(?<account>\\w+)[^/]*)"            \
+    "/(?<container>[^/?]+))(?<rest>/.*)"
 
 typedef struct {
     char *key;
@@ -60,16 +65,11 @@ static IngotError *check_url(const char *url)
                             "leave it out, and set AZURE_STORAGE_SAS_TOKEN or the AWS_ variables");
 }
 
-static char *replace(const char *text, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
-}
-
 /* As `${landing}/a.csv` has, where the parameter ends with one. */
 static char *without_double_slashes(const char *url)
 {
-    return replace(url, "(?<!:)//+", "/");
+    g_autoptr(GRegex) slashes = g_regex_new("(?<!:)//+", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(slashes, url, -1, 0, "/", 0, NULL);
 }
 
 IngotError *ingot_url_bind(IngotBind *bind, const char **url)
@@ -109,17 +109,33 @@ IngotError *ingot_url_store(const char *path, IngotStore **store)
     return ingot_store_open(path, store);
 }
 
-/* Where a variable names the account, no URL can reach another. */
+/* Whether az:// stands for that account. */
+static bool is_named_account(const char *account)
+{
+    const char *connection = g_getenv("AZURE_STORAGE_CONNECTION_STRING");
+    g_autofree char *pattern =
+        g_strconcat("(AccountName=|BlobEndpoint=[^;]*/)", account, "\\b", NULL);
+    return connection && *connection
+               ? g_regex_match_simple(pattern, connection, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+               : g_strcmp0(g_getenv("AZURE_STORAGE_ACCOUNT"), account) == 0;
+}
+
 char *ingot_url_plain(const char *path)
 {
     if (!ingot_store_is_url(path)) {
         return g_strdup(path);
     }
     g_autofree char *url = without_double_slashes(path);
-    bool has_account =
-        g_getenv("AZURE_STORAGE_CONNECTION_STRING") || g_getenv("AZURE_STORAGE_ACCOUNT");
-    return has_account ? replace(url, "^abfss://([^@/]+)@[^/]+", "az://\\1")
-                       : g_steal_pointer(&url);
+    g_autoptr(GRegex) azure = g_regex_new(AZURE_URL, G_REGEX_RAW | G_REGEX_DUPNAMES, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(azure, url, 0, &match)) {
+        return g_steal_pointer(&url);
+    }
+    g_autofree char *account = g_match_info_fetch_named(match, "account");
+    g_autofree char *container = g_match_info_fetch_named(match, "container");
+    g_autofree char *rest = g_match_info_fetch_named(match, "rest");
+    return is_named_account(account) ? g_strconcat("az://", container, rest, NULL)
+                                     : g_strconcat("abfss://", container, "@", account, rest, NULL);
 }
 
 static IngotError *add_name(const char *name, G_GNUC_UNUSED const IngotObject *object, void *names)
