@@ -314,6 +314,24 @@ print(list(openpyxl.load_workbook("{site.folder}/far.xlsx").active.values)[1:])
     assert not list((site.folder / "tmp").iterdir())
 
 
+def test_a_cut_upload_leaves_the_old_file(site):
+    def export(number):
+        rows = [{"sql": f"SELECT {number} AS n"}, "overwrite"]
+        site.pipeline(gold_t=rows, out_t=[{"read": "gold.t"}, {"write_csv": f"{site.url}/t.csv"}])
+
+    export(1)
+    site.run()
+    export(2)
+    for rule in lambda _: "throttle", lambda _: site.process.kill() or "cut":
+        site.proxy.rule = rule
+        site.run(fails="")
+        assert site.get("t.csv") == b"n\n1\n" and site.sql("SELECT n FROM gold.t") == "n\n2\n"
+    site.proxy.rule = None
+    site.run()
+    assert site.get("t.csv") == b"n\n2\n" and site.keys() == ["t.csv"]
+    assert len(site.proxy.requests) == 1
+
+
 def test_a_delta_commit_is_made_once(site):
     def export(count):
         rows = {"sql": f"SELECT n FROM generate_series(1, {count}) t(n)"}
