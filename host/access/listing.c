@@ -39,6 +39,21 @@ static IngotError *add_tests(Session *session, const Sight *sight, const char *t
     return NULL;
 }
 
+/* These two come first among its tests. */
+static void add_guarantees(const IngotValue *noted, IngotValue *column)
+{
+    static const char *const TESTS[] = {"not_null", "unique"};
+    const char *rest = ingot_value_get_text(noted, "tests");
+    for (size_t i = 0; i < G_N_ELEMENTS(TESTS); i++) {
+        if (g_str_has_prefix(rest, TESTS[i])) {
+            value_set_boolean(column, TESTS[i],
+                              !list_has_name(ingot_value_get(noted, "warns"), TESTS[i]));
+            rest += strlen(TESTS[i]);
+            rest += strspn(rest, ", ");
+        }
+    }
+}
+
 static IngotError *describe(Session *session, const Sight *sight, IngotValue *shown)
 {
     const Notes *notes = &sight->table->notes;
@@ -51,6 +66,9 @@ static IngotError *describe(Session *session, const Sight *sight, IngotValue *sh
     }
     if (!sight->is_view && !sight->grant.restricts_rows) {
         ingot_value_set_int(shown, "rows", sight->table->numbers.rows);
+    }
+    if (!sight->is_view && !sight->grant.rules->len && !ingot_value_count(sight->grant.withheld)) {
+        ingot_value_set_int(shown, "bytes", (int64_t)lake_table_bytes(sight->table));
     }
     bool has_grain = notes->grain != NULL;
     EACH (column, notes->grain) {
@@ -71,6 +89,7 @@ static IngotError *describe(Session *session, const Sight *sight, IngotValue *sh
         value_copy_keys(column, noted, "description");
         if (showing == COLUMN_SHOWN && ingot_value_get_text(noted, "tests")) {
             INGOT_TRY(add_tests(session, sight, ingot_value_get_text(noted, "tests"), column));
+            add_guarantees(noted, column);
         }
     }
     return NULL;

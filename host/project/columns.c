@@ -126,6 +126,12 @@ static char *offenders_query(const char *name, const char *column_name, const ch
                            table, parent, alias, column, alias, key, column);
 }
 
+static const IngotValue *action_of(const IngotValue *column, const char *test)
+{
+    const IngotValue *given = test_of(column, test);
+    return is_action(given) ? given : ingot_value_get(column, "action");
+}
+
 void columns_add_tests(const Table *table)
 {
     const IngotValue *columns = ingot_value_get(table->definition, "columns");
@@ -143,8 +149,7 @@ void columns_add_tests(const Table *table)
         ingot_value_copy_place(check, given);
         ingot_value_copy_place(ingot_value_set(check, "no_rows", ingot_value_new_text(query)),
                                given);
-        value_set_copy(check, "action",
-                       is_action(given) ? given : ingot_value_get(column, "action"));
+        value_set_copy(check, "action", action_of(column, test));
     }
 }
 
@@ -290,6 +295,16 @@ static char *tests_in_words(const IngotValue *column)
     return words->len ? g_strdup(words->str) : NULL;
 }
 
+static void note_warnings(IngotValue *noted, const IngotValue *column)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(TESTS); i++) {
+        const char *action = ingot_value_text(action_of(column, TESTS[i]));
+        if (test_of(column, TESTS[i]) && action && same_name(action, "warn")) {
+            value_append_text(value_child(noted, "warns", INGOT_VALUE_LIST), TESTS[i]);
+        }
+    }
+}
+
 IngotError *columns_store(const Table *table)
 {
     Lake *lake = table->session->lake;
@@ -298,14 +313,15 @@ IngotError *columns_store(const Table *table)
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
         const char *name = ingot_schema_name(schema, i);
         g_autofree char *description = NULL;
-        g_autofree char *tests =
-            tests_in_words(get_by_name(ingot_value_get(table->definition, "columns"), name));
+        const IngotValue *given = get_by_name(ingot_value_get(table->definition, "columns"), name);
+        g_autofree char *tests = tests_in_words(given);
         INGOT_TRY(find_description(table, name, &description));
         if (description || tests) {
             IngotValue *column =
                 value_child(tree_of(&columns, INGOT_VALUE_MAP), name, INGOT_VALUE_MAP);
             ingot_value_set_text(column, "description", description);
             ingot_value_set_text(column, "tests", tests);
+            note_warnings(column, given);
         }
     }
     if (table->is_view) {

@@ -15,7 +15,7 @@ static Relation qualified(Planner *planner, Relation relation, const char *table
     relation.plan->alias = table;
     FOR_EACH (Name, name, relation.names) {
         if (!name->hidden) {
-            list_add(result.names, name_new(planner, table, name->name, name->slot));
+            list_add(result.names, name_like(planner, table, name));
         }
     }
     return result;
@@ -184,6 +184,10 @@ static Relation plan_function(Planner *planner, Scope *outer, const IngotSyntax 
         Site site = {.scope = scope_new(planner, outer, NULL), .plan = plan_one_row(planner)};
         return plan_generated(planner, site, call);
     }
+    Relation rows;
+    if (call->count == 0 && plan_catalog(planner, call, &rows)) {
+        return rows;
+    }
     const char *names[G_N_ELEMENTS(functions) + 1] = {[G_N_ELEMENTS(functions)] = "explode"};
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
         names[i] = functions[i].name;
@@ -268,7 +272,9 @@ static Relation join_using(Planner *planner, JoinType type, Relation left, Relat
             list_add(merged, either);
             key = either->slot;
         }
-        list_add(names, name_new(planner, NULL, a->name, key));
+        Name *name = name_new(planner, NULL, a->name, key);
+        name->declared = g_strcmp0(a->declared, b->declared) == 0 ? a->declared : NULL;
+        list_add(names, name);
         a->hidden = b->hidden = true;
     }
     list_add_all(names, left.names);

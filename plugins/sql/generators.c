@@ -106,7 +106,10 @@ Relation plan_generated(Planner *planner, Site site, const IngotSyntax *typed)
         const List *slots =
             plan_generator(planner, &site.plan, generator_labels(planner, &site, call), call);
         FOR_EACH (Slot, slot, slots) {
-            list_add(names, name_new(planner, NULL, slot->label, slot));
+            Name *name = name_new(planner, NULL, slot->label, slot);
+            name->declared =
+                slots->len == 1 ? declared_element(planner, call->items[0]->declared) : NULL;
+            list_add(names, name);
         }
     }
     return (Relation){site.plan, names};

@@ -14,6 +14,20 @@ Name *name_new(Planner *planner, const char *table, const char *name, Slot *slot
     return entry;
 }
 
+Name *name_like(Planner *planner, const char *table, const Name *name)
+{
+    Name *copy = name_new(planner, table, name->name, name->slot);
+    copy->declared = name->declared;
+    return copy;
+}
+
+IngotSyntax *name_value(Planner *planner, const Name *name)
+{
+    IngotSyntax *value = (IngotSyntax *)tree_value(planner, name->slot);
+    value->declared = name->declared;
+    return value;
+}
+
 List *name_slots(Planner *planner, const List *names)
 {
     List *slots = list_new(planner);
@@ -171,7 +185,7 @@ List *scope_expand(Planner *planner, Scope *scope, const IngotSyntax *star)
     List *reached = list_new(planner);
     FOR_EACH (Name, name, scope->names) {
         if (reaches(star->qualifier, name)) {
-            list_add(reached, name_new(planner, name->table, name->name, name->slot));
+            list_add(reached, name_like(planner, name->table, name));
         }
     }
     if (reached->len == 0 && star->qualifier) {
@@ -252,7 +266,7 @@ static const IngotSyntax *find_column(Planner *planner, const Resolver *resolver
                                ? scope_find_dotted(planner, scope, column)
                                : NULL;
         if (name) {
-            IngotSyntax *resolved = (IngotSyntax *)tree_value(planner, name->slot);
+            IngotSyntax *resolved = name_value(planner, name);
             resolved->offset = resolved->start = column->start;
             resolved->end = column->end;
             return resolved;
@@ -361,7 +375,7 @@ static const IngotSyntax *resolve_part(Planner *planner, const IngotSyntax *node
     if (is_aggregate_call(planner, node)) {
         forbid_summaries(planner, tree_find(planner, node, is_measure_call), "another aggregate");
     }
-    return tree_map(planner, node, resolve_part, &resolver);
+    return declare_type(planner, tree_map(planner, node, resolve_part, &resolver));
 }
 
 const IngotSyntax *resolve(Planner *planner, const Resolver *resolver, const IngotSyntax *typed)

@@ -34,9 +34,11 @@ typedef struct {
     struct View *view; /* the one whose query is being planned, or NULL */
     size_t expansion;  /* of the query that is being planned: see IngotSyntax */
     bool postgres;     /* likewise */
+    bool in_catalog;   /* it defines one of those tables */
     GHashTable *shared_views;
     size_t steps, terms, view_uses;
     IngotPlanning planning;
+    bool explains;
     bool estimates; /* the stages are to be told what rows to expect */
     size_t offset;  /* where errors in new steps and expressions point */
     IngotError *error;
@@ -48,6 +50,7 @@ typedef struct {
     const char *name;
     const char *label; /* the name before it was made unique */
     IngotType type;
+    bool stored;    /* as a table has it */
     bool untyped;   /* a bare NULL */
     uint32_t ratio; /* as ingot_expr_ratio gives */
     size_t offset;  /* of the expression that it holds, if that is known */
@@ -137,8 +140,9 @@ typedef struct {
     const char *table; /* may be NULL */
     const char *name;
     Slot *slot;
-    bool hidden;        /* one side of a USING key: only its table's name reaches it */
-    const char *format; /* of a result that is a measure */
+    bool hidden;          /* one side of a USING key: only its table's name reaches it */
+    const char *format;   /* of a result that is a measure */
+    const char *declared; /* see declared.c */
 } Name;
 
 typedef struct {
@@ -271,7 +275,7 @@ typedef struct {
     const IngotSyntax *value;
     size_t size;
     bool ambiguous, starts_generator;
-    const char *format;
+    const char *format, *declared;
 } Output;
 
 /* What the measures of one SELECT share. */
@@ -294,6 +298,8 @@ typedef struct {
 Scope *scope_new(Planner *planner, Scope *outer, List *names);
 Name *name_new(Planner *planner, const char *table, const char *name, Slot *slot);
 bool is_table_called(const char *table, const char *qualifier);
+Name *name_like(Planner *planner, const char *table, const Name *name); /* the same column's */
+IngotSyntax *name_value(Planner *planner, const Name *name);
 List *name_slots(Planner *planner, const List *names);
 Name *scope_require(Planner *planner, Scope *scope, const IngotSyntax *column); /* NULL: failed */
 List *scope_expand(Planner *planner, Scope *scope, const IngotSyntax *star);
@@ -356,6 +362,16 @@ Relation plan_select(Planner *planner, Scope *outer, const IngotSyntax *node,
 Relation plan_select_from(Planner *planner, Scope *outer, Relation from, const IngotSyntax *node,
                           const IngotSyntax *order);
 Relation plan_order(Planner *planner, Scope *outer, Relation relation, const IngotSyntax *order);
+
+/* catalog.c. False if the statement's catalog has no such table. */
+bool plan_catalog(Planner *planner, const IngotSyntax *table, Relation *rows);
+
+/* declared.c */
+/* After its parts; and again once its subqueries are joined, whose types are only known then. */
+const IngotSyntax *declare_type(Planner *planner, const IngotSyntax *resolved);
+const char *declared_element(Planner *planner, const char *type);
+const char *shared_declaration(const Relation *arms, size_t count, size_t column);
+Relation declare_result(Planner *planner, Relation result);
 
 /* postgres.c */
 const char *name_on_path(Planner *planner, const char *bare, size_t offset);

@@ -73,7 +73,9 @@ Relation plan_union(Planner *planner, const Relation *arms, size_t count)
             slot->ratio &= ((Name *)arms[arm].names->pdata[all.names->len])->slot->ratio;
         }
         list_add(all.plan->items, item_new(planner, slot, NULL));
-        list_add(all.names, name_new(planner, NULL, name->name, slot));
+        Name *united = name_new(planner, NULL, name->name, slot);
+        united->declared = planner->error ? NULL : shared_declaration(arms, count, all.names->len);
+        list_add(all.names, united);
     }
     plan_finish(planner, all.plan);
     return all;

@@ -6,7 +6,7 @@ static Output *add_output(Planner *planner, Select *select, const char *name,
                           const IngotSyntax *value, size_t size)
 {
     Output *output = planner_alloc(planner, sizeof *output);
-    *output = (Output){.name = name, .value = value, .size = size};
+    *output = (Output){.name = name, .value = value, .size = size, .declared = value->declared};
     list_add(select->outputs, output);
     const char *key = planner_fold(planner, name);
     Output *earlier = g_hash_table_lookup(select->resolver.aliases, key);
@@ -21,7 +21,7 @@ static Output *add_output(Planner *planner, Select *select, const char *name,
 static void add_columns(Planner *planner, Select *select, const List *names)
 {
     FOR_EACH (Name, name, names) {
-        add_output(planner, select, name->name, tree_value(planner, name->slot), 1);
+        add_output(planner, select, name->name, name_value(planner, name), 1);
     }
 }
 
@@ -288,6 +288,8 @@ static List *plan_outputs(Planner *planner, Select *select)
         Slot *slot = select_compute(planner, select, output->name, output->value);
         Name *name = name_new(planner, NULL, output->name, slot);
         name->format = output->format;
+        const IngotSyntax *joined = site_join_subqueries(planner, &select->site, output->value);
+        name->declared = output->declared ? output->declared : joined->declared;
         list_add(names, name);
     }
     end_step(planner, select, PLAN_EXTEND);

@@ -194,7 +194,7 @@ static IngotNode *lower_query(Planner *planner, const IngotSyntax *query)
 {
     Relation result = plan_query(planner, NULL, query);
     if (query->postgres) {
-        result = with_intervals_as_text(planner, result);
+        result = declare_result(planner, with_intervals_as_text(planner, result));
     }
     planner->postgres = false; /* the optimiser moves the terms of both dialects */
     return lower_in_order(planner, result,
@@ -215,7 +215,7 @@ IngotNode *lower_statement(Planner *planner, const IngotSyntax *statement)
         return lower_query(planner, statement);
     case INGOT_SYNTAX_EXPLAIN:
         ingot_bind_explain(planner->bind, statement->flags & INGOT_SYNTAX_ANALYZE);
-        planner->estimates = true;
+        planner->explains = planner->estimates = true;
         return lower_statement(planner, statement->items[0]);
     case INGOT_SYNTAX_DESCRIBE:
         return lower_relation(planner, describe(planner, statement->items[0]));

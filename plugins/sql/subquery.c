@@ -8,6 +8,7 @@ typedef struct {
     Plan **outer; /* the plan of the site that it is joined to */
     Plan *plan;
     Slot *value;
+    const char *declared;
     const IngotSyntax *operand; /* of IN */
     List *equalities;           /* in its place if it is a row: with each column of the subquery */
 } Subquery;
@@ -91,6 +92,7 @@ static Subquery plan_subquery(Planner *planner, Site *site, const IngotSyntax *n
     }
     subquery.plan = inner.plan;
     subquery.value = planner->error ? NULL : ((Name *)inner.names->pdata[0])->slot;
+    subquery.declared = planner->error ? NULL : ((Name *)inner.names->pdata[0])->declared;
     subquery.outer = choose_side(planner, site, &subquery);
     check_grouped(planner, site, inner.plan);
     if (row && !planner->error) {
@@ -303,7 +305,7 @@ static const IngotSyntax *join_part(Planner *planner, const IngotSyntax *node, v
 {
     Site *site = context;
     if (!is_subquery(node)) {
-        return tree_map(planner, node, join_part, site);
+        return declare_type(planner, tree_map(planner, node, join_part, site));
     }
     site->joined = site->joined ? site->joined : tree_table(planner);
     const IngotSyntax *known = g_hash_table_lookup(site->joined, node);
@@ -319,6 +321,7 @@ static const IngotSyntax *join_part(Planner *planner, const IngotSyntax *node, v
               : node->text                        ? *join_any(planner, &subquery, node->text)
               : subquery.equalities               ? *join_row_test(planner, &subquery)
                                                   : *join_test(planner, &subquery, JOIN_MARK);
+    result->declared = node->kind == INGOT_SYNTAX_SUBQUERY ? subquery.declared : NULL;
     result->start = node->start;
     result->end = node->end;
     g_hash_table_insert(site->joined, (void *)node, result);

@@ -75,6 +75,9 @@ Relation read_with(Planner *planner, const char *table, IngotValue *options)
     ingot_value_set_text(options, "table", table);
     Relation relation = plan_stage(planner, "read", options, table);
     relation.plan->options = options;
+    FOR_EACH (Name, name, relation.names) {
+        name->slot->stored = true;
+    }
     return relation;
 }
 
@@ -120,6 +123,10 @@ Relation plan_read(Planner *planner, const IngotSyntax *table, bool row_ids)
 
 Relation plan_named(Planner *planner, const IngotSyntax *table, const List *others)
 {
+    Relation system;
+    if (plan_catalog(planner, table, &system)) {
+        return system;
+    }
     const char *name = full_name(planner, table->text, table->start);
     const IngotValue *view = find_view(planner, name);
     if (view) {

@@ -1,7 +1,10 @@
 #include "server/cells.h"
 
+#include <float.h>
 #include <ingot/nested.h>
+#include <math.h>
 
+#include "server/arrays.h"
 #include "server/digits.h"
 #include "server/wire.h"
 
@@ -52,6 +55,19 @@ static char *wide_text(char *at, const Source *source, size_t row)
 static char *float_text(char *at, const Source *source, size_t row)
 {
     return put_double(at, VALUE(double), source->style->float_digits);
+}
+
+/* With the fewest digits that read back, which below six need no exponent either. */
+static char *real_text(char *at, const Source *source, size_t row)
+{
+    float value = (float)VALUE(double);
+    for (int digits = FLT_DIG;; digits++) {
+        char *end = put_double(at, value, digits);
+        *end = '\0';
+        if (digits == FLT_DECIMAL_DIG || (float)g_ascii_strtod(at, NULL) == value) {
+            return end;
+        }
+    }
 }
 
 static char *put_pair(char *at, char before, int64_t number)
@@ -149,6 +165,22 @@ static char *float_binary(char *at, const Source *source, size_t row)
     return put_int(at, bits, 8);
 }
 
+static char *real_binary(char *at, const Source *source, size_t row)
+{
+    float value = (float)VALUE(double);
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return put_int(at, bits, 4);
+}
+
+/* A "char" is one byte, even if it is empty. */
+static char *char_binary(char *at, const Source *source, size_t row)
+{
+    size_t length = 0;
+    const char *text = ingot_column_text(source->column, row, &length);
+    return put_int(at, length ? *text : 0, 1);
+}
+
 /* Groups of four digits, counted from the point, without those at either end that are zero. */
 static char *numeric_binary(char *at, const Source *source, size_t row)
 {
@@ -210,7 +242,15 @@ static Put choose(const Source *source)
         [FAMILY_INSTANT] = {instant_text, timestamp_binary},
         [FAMILY_WALL_TIME] = {wall_text, timestamp_binary},
     };
-    Put put = PUTS[source->field->type->family][source->field->binary];
+    const WireType *type = source->field->type;
+    bool binary = source->field->binary;
+    if (type->family == FAMILY_FLOAT && type->size == 4) {
+        return binary ? real_binary : real_text;
+    }
+    if (type->oid == OID_CHAR && binary) {
+        return char_binary;
+    }
+    Put put = PUTS[type->family][binary];
     return put == integer_text && ingot_type_width(source->column->type) > 8 ? wide_text : put;
 }
 
@@ -239,9 +279,18 @@ static IngotColumn *spell(const Source *source)
     return cells;
 }
 
+static IngotColumn *spell_arrays(Source source)
+{
+    g_auto(IngotParts) parts = ingot_nested_split(source.column, 0);
+    source.column = parts.children[0];
+    g_autoptr(IngotColumn) elements = spell(&source);
+    return arrays_join(&parts, elements, source.field);
+}
+
 static IngotColumn *encode_flat(const IngotColumn *column, const Field *field, const Style *style)
 {
-    g_autoptr(IngotColumn) cells = spell(&(Source){column, field, style});
+    Source source = {column, field, style};
+    g_autoptr(IngotColumn) cells = field->wrapping ? spell_arrays(source) : spell(&source);
     return style->copy && !field->binary ? copy_escape(style->copy, field->name, cells)
                                          : g_steal_pointer(&cells);
 }
@@ -259,4 +308,35 @@ IngotColumn *cells_encode(const IngotColumn *column, const Field *field, const S
     IngotColumn *cells = ingot_column_new_coded(dictionary, column->rows);
     memcpy(cells->values, column->values, column->rows * sizeof(uint32_t));
     return cells;
+}
+
+static bool fits(const IngotColumn *numbers, size_t row, const WireType *type)
+{
+    if (type->family == FAMILY_FLOAT) {
+        double value = ingot_column_double(numbers, row);
+        return !isfinite(value) || value == 0 || (isfinite((float)value) && (float)value != 0);
+    }
+    int64_t least = type->oid == OID_OID ? 0 : -(INT64_C(1) << (8 * type->size - 1));
+    int64_t value = ingot_column_int(numbers, row);
+    return value >= least && value < least + (INT64_C(1) << (8 * type->size));
+}
+
+IngotError *cells_check(const IngotColumn *column, const Field *field)
+{
+    const WireType *type = field->type;
+    if ((type->family != FAMILY_INTEGER && type->family != FAMILY_FLOAT) || type->size == 8) {
+        return NULL;
+    }
+    g_autoptr(IngotColumn) flat = ingot_column_flatten(column);
+    g_auto(IngotParts) parts = field->wrapping ? ingot_nested_split(flat, 0) : (IngotParts){0};
+    const IngotColumn *numbers = field->wrapping ? parts.children[0] : flat;
+    for (size_t row = 0; row < numbers->rows; row++) {
+        if (!ingot_column_is_null(numbers, row) && !fits(numbers, row, type)) {
+            return ingot_error_hint(ingot_sql_error(INGOT_NUMBER_OUT_OF_RANGE,
+                                                    "%s out of range in the column \"%s\"",
+                                                    type->name, field->name),
+                                    "cast it to a wider type");
+        }
+    }
+    return NULL;
 }

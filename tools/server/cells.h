@@ -16,4 +16,7 @@ typedef struct {
 /* A string column of any form. Under COPY in text or CSV it is escaped, and has no NULLs. */
 IngotColumn *cells_encode(const IngotColumn *column, const Field *field, const Style *style);
 
+/* Fails if a number does not fit the narrower type that it goes out as. */
+IngotError *cells_check(const IngotColumn *column, const Field *field);
+
 #endif

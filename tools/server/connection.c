@@ -136,6 +136,7 @@ void connection_serve(const Server *server, const Arrival *arrival)
     close(arrival->channel);
     g_hash_table_unref(session.portals);
     g_hash_table_unref(session.prepared);
+    objects_unref(session.objects);
     ingot_value_free(session.facts);
     ingot_value_free(session.user);
 }

@@ -66,8 +66,8 @@ static IngotError *fetch(Session *session, Portal *portal, int64_t most, Outcome
     bool moves = portal->statement->kind == STATEMENT_MOVE;
     Portal *cursor = NULL;
     INGOT_TRY(portal_find(session, portal->statement->name, &cursor));
-    bool is_same = moves || (portal->fields && cursor->fields &&
-                             fields_match(portal->fields, cursor->fields, true));
+    bool is_same =
+        moves || (portal->fields && cursor->fields && fields_match(portal->fields, cursor->fields));
     if (!cursor->fields || cursor->statement->kind == STATEMENT_FETCH || !is_same) {
         return ingot_sql_error(WRONG_STATE,
                                "cursor \"%s\" does not have the rows that are asked for",

@@ -88,7 +88,8 @@ static IngotError *infer(Session *session, Prepared *prepared)
     prepared->fields = g_steal_pointer(&portal->fields);
     /* The digits of a result may follow from those of an argument. */
     for (size_t i = 0; prepared->oids->len && i < prepared->fields->len; i++) {
-        g_array_index(prepared->fields, Field, i).modifier = -1;
+        Field *field = &g_array_index(prepared->fields, Field, i);
+        field->modifier = field->is_stored ? field->modifier : -1;
     }
     return NULL;
 }
@@ -180,7 +181,7 @@ static IngotError *bind_portal(Session *session, const Message *message)
                                           &(Arguments){values, (bool *)prepared->untyped->data});
     INGOT_TRY(portal_open(session, portal, false));
     if (prepared->fields && prepared->is_promised &&
-        !fields_match(prepared->fields, portal->fields, message->count == 0)) {
+        !fields_match(prepared->fields, portal->fields)) {
         session->error_routine =
             "RevalidateCachedQuery"; /* by which drivers know to prepare it again */
         return ingot_sql_error(INGOT_UNSUPPORTED, "cached plan must not change result type");

@@ -18,6 +18,7 @@ Portal *portal_new(Session *session, Statement *statement, const Arguments *argu
 static void end_query(Portal *portal)
 {
     g_clear_pointer(&portal->query, query_free);
+    catalog_clear(&portal->catalog);
     g_clear_pointer(&portal->state, snapshot_unref);
     g_clear_pointer(&portal->today, snapshot_unref);
     g_clear_pointer(&portal->settings, settings_unref);
@@ -82,6 +83,12 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
         (IngotViewer){.role = ingot_value_get_text(session->user, "role"),
                       .attributes = ingot_value_get(session->user, "attributes"),
                       .today = portal->today == portal->state ? NULL : portal->today->lake};
+    portal->catalog = (Catalog){.lake = portal->state->lake,
+                                .viewer = &portal->viewer,
+                                .facts = session->facts,
+                                .settings = settings,
+                                .cache = &session->objects};
+    catalog_start(&portal->catalog);
     IngotQueryOptions options = {.size = sizeof options,
                                  .viewer = &portal->viewer,
                                  .postgres = true,
@@ -90,12 +97,13 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
                                  .untyped = portal->arguments.untyped,
                                  .search_path = (const char *const *)settings->search_path,
                                  .session = session->facts,
-                                 .settings = settings->values};
+                                 .settings = settings->values,
+                                 .catalog = &portal->catalog.calls};
     IngotError *error = query_start(
         &session->guard, &(QueryRequest){portal->state->lake, statement->query, options, describes},
         &portal->query);
     if (!error) {
-        portal->fields = fields_of(query_columns(portal->query));
+        portal->fields = fields_of(query_columns(portal->query), portal->catalog.calls.types);
         return NULL;
     }
     if (describes) { /* it will never be run, and so be logged */
@@ -116,7 +124,7 @@ IngotError *portal_open(Session *session, Portal *portal, bool describes)
         return portal_start_query(session, portal, describes);
     case STATEMENT_SHOW:
         INGOT_TRY(settings_show(session->settings, statement->name, &portal->batch));
-        portal->fields = fields_of(ingot_batch_schema(portal->batch));
+        portal->fields = fields_of(ingot_batch_schema(portal->batch), NULL);
         return NULL;
     case STATEMENT_FETCH:
         cursor = g_hash_table_lookup(session->portals, statement->name);

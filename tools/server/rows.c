@@ -27,8 +27,8 @@ void rows_describe(Wire *wire, const GArray *fields)
         const Field *field = &g_array_index(fields, Field, i);
         wire_put_text(wire, field->name);
         wire_put_int(wire, 0, 6); /* it names no table or column */
-        wire_put_int(wire, field->type->oid, 4);
-        wire_put_int(wire, field->type->size, 2);
+        wire_put_int(wire, field->oid, 4);
+        wire_put_int(wire, field->wrapping ? -1 : field->type->size, 2);
         wire_put_int(wire, field->modifier, 4);
         wire_put_int(wire, field->binary, 2);
     }
@@ -126,8 +126,9 @@ IngotError *rows_send(Wire *wire, const GArray *fields, const Style *style, cons
     }
     g_autoptr(GPtrArray) cells = columns_new();
     for (size_t i = 0; i < fields->len; i++) {
-        g_ptr_array_add(cells, cells_encode(ingot_batch_coded(batch, i),
-                                            &g_array_index(fields, Field, i), style));
+        const Field *field = &g_array_index(fields, Field, i);
+        INGOT_TRY(cells_check(ingot_batch_coded(batch, i), field));
+        g_ptr_array_add(cells, cells_encode(ingot_batch_coded(batch, i), field, style));
     }
     const CopyOptions *copy = style->copy;
     bool binary = copy && copy->format == COPY_BINARY;

@@ -2,6 +2,7 @@
 #ifndef SERVER_SESSION_H
 #define SERVER_SESSION_H
 
+#include "server/catalog.h"
 #include "server/gate.h"
 #include "server/message.h"
 #include "server/query.h"
@@ -26,6 +27,7 @@ typedef struct {
     IngotValue *facts;         /* `user`, `database`, `version` and `process` */
     IngotValue *user;          /* as the file had them at login; NULL before */
     Snapshot *latest, *tagged; /* caches */
+    Objects *objects;          /* likewise, for the catalog */
 
     Block block;
     Snapshot *pinned;   /* by the block's first query */
@@ -92,6 +94,7 @@ typedef struct {
     Snapshot *state, *today;
     Settings *settings;
     IngotViewer viewer;
+    Catalog catalog;
 } Portal;
 
 Portal *portal_new(Session *session, Statement *statement, const Arguments *arguments);

@@ -1,29 +1,33 @@
 #include "server/types.h"
 
+#include <ingot/catalog.h>
 #include <ingot/nested.h>
 
 /* Of each family, the first holds all of our values. */
 static const WireType TYPES[] = {
-    {"boolean", 16, 1000, 1, FAMILY_BOOLEAN},
-    {"bigint", 20, 1016, 8, FAMILY_INTEGER},
-    {"integer", 23, 1007, 4, FAMILY_INTEGER},
-    {"smallint", 21, 1005, 2, FAMILY_INTEGER},
-    {"oid", OID_OID, 1028, 4, FAMILY_INTEGER},
-    {"double precision", 701, 1022, 8, FAMILY_FLOAT},
-    {"real", 700, 1021, 4, FAMILY_FLOAT},
-    {"numeric", 1700, 1231, -1, FAMILY_NUMERIC},
-    {"text", OID_TEXT, 1009, -1, FAMILY_TEXT},
-    {"character varying", 1043, 1015, -1, FAMILY_TEXT},
-    {"character", OID_BPCHAR, 1014, -1, FAMILY_TEXT},
-    {"name", 19, 1003, 64, FAMILY_TEXT},
-    {"\"char\"", 18, 1002, 1, FAMILY_TEXT},
-    {"json", OID_JSON, 199, -1, FAMILY_TEXT},
-    {"jsonb", OID_JSONB, 3807, -1, FAMILY_TEXT},
-    {"bytea", 17, 1001, -1, FAMILY_BYTES},
-    {"date", 1082, 1182, 4, FAMILY_DATE},
-    {"timestamp with time zone", 1184, 1185, 8, FAMILY_INSTANT},
-    {"timestamp without time zone", 1114, 1115, 8, FAMILY_WALL_TIME},
-    {"uuid", 2950, 2951, 16, FAMILY_UUID},
+    {"boolean", "bool", 16, 1000, 0, 1, FAMILY_BOOLEAN},
+    {"bigint", "int8", 20, 1016, 0, 8, FAMILY_INTEGER},
+    {"integer", "int4", 23, 1007, 0, 4, FAMILY_INTEGER},
+    {"smallint", "int2", 21, 1005, 22, 2, FAMILY_INTEGER},
+    {"oid", "oid", OID_OID, 1028, 30, 4, FAMILY_INTEGER},
+    {"regproc", "regproc", 24, 1008, 0, 4, FAMILY_INTEGER},
+    {"regclass", "regclass", 2205, 2210, 0, 4, FAMILY_INTEGER},
+    {"regtype", "regtype", 2206, 2211, 0, 4, FAMILY_INTEGER},
+    {"double precision", "float8", 701, 1022, 0, 8, FAMILY_FLOAT},
+    {"real", "float4", 700, 1021, 0, 4, FAMILY_FLOAT},
+    {"numeric", "numeric", OID_NUMERIC, 1231, 0, -1, FAMILY_NUMERIC},
+    {"text", "text", OID_TEXT, 1009, 0, -1, FAMILY_TEXT},
+    {"character varying", "varchar", OID_VARCHAR, 1015, 0, -1, FAMILY_TEXT},
+    {"character", "bpchar", OID_BPCHAR, 1014, 0, -1, FAMILY_TEXT},
+    {"name", "name", 19, 1003, 0, 64, FAMILY_TEXT},
+    {"\"char\"", "char", OID_CHAR, 1002, 0, 1, FAMILY_TEXT},
+    {"json", "json", OID_JSON, 199, 0, -1, FAMILY_TEXT},
+    {"jsonb", "jsonb", OID_JSONB, 3807, 0, -1, FAMILY_TEXT},
+    {"bytea", "bytea", 17, 1001, 0, -1, FAMILY_BYTES},
+    {"date", "date", 1082, 1182, 0, 4, FAMILY_DATE},
+    {"timestamp with time zone", "timestamptz", 1184, 1185, 0, 8, FAMILY_INSTANT},
+    {"timestamp without time zone", "timestamp", 1114, 1115, 0, 8, FAMILY_WALL_TIME},
+    {"uuid", "uuid", 2950, 2951, 0, 16, FAMILY_UUID},
 };
 
 const WireType *wire_type_find(uint32_t oid)
@@ -34,6 +38,11 @@ const WireType *wire_type_find(uint32_t oid)
         }
     }
     return NULL;
+}
+
+const WireType *wire_type_at(size_t index)
+{
+    return index < G_N_ELEMENTS(TYPES) ? &TYPES[index] : NULL;
 }
 
 static const WireType *wire_type_of(IngotType type)
@@ -57,15 +66,53 @@ static const WireType *wire_type_of(IngotType type)
     return found;
 }
 
+static bool is_list(IngotType type)
+{
+    return ingot_type_nesting(type)->shape == INGOT_SHAPE_ARRAY &&
+           !ingot_type_is_nested(ingot_type_child(type, 0));
+}
+
 uint32_t parameter_oid(IngotType type)
 {
-    if (!ingot_type_is_nested(type)) {
-        return wire_type_of(type)->oid;
+    return field_of(type, "_").oid;
+}
+
+static Field field_new(const WireType *type, Wrapping wrapping)
+{
+    const uint32_t oids[] = {type->oid, type->array_oid, type->vector_oid};
+    return (Field){.type = type, .wrapping = wrapping, .oid = oids[wrapping], .modifier = -1};
+}
+
+Field field_named(const char *declared)
+{
+    bool is_array = *declared == '_';
+    for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
+        if (g_str_has_prefix(declared + is_array, TYPES[i].short_name)) {
+            const char *rest = declared + is_array + strlen(TYPES[i].short_name);
+            if (!*rest || g_str_equal(rest, "vector")) {
+                return field_new(&TYPES[i], *rest      ? WRAPPING_VECTOR
+                                            : is_array ? WRAPPING_ARRAY
+                                                       : WRAPPING_NONE);
+            }
+        }
     }
-    IngotType element = ingot_type_child(type, 0);
-    bool is_list =
-        ingot_type_nesting(type)->shape == INGOT_SHAPE_ARRAY && !ingot_type_is_nested(element);
-    return is_list ? wire_type_of(element)->array_oid : OID_JSON;
+    return (Field){0};
+}
+
+/* The one place where a column gets its type. */
+Field field_of(IngotType type, const char *declared)
+{
+    Field field = declared ? field_named(declared) : (Field){0};
+    bool wraps = declared && (*declared == '_' || field.wrapping) && is_list(type);
+    IngotType plain = wraps ? ingot_type_child(type, 0) : type;
+    const WireType *own = wire_type_of(plain);
+    if (!field.type || field.type->family != own->family ||
+        wraps != (field.wrapping != WRAPPING_NONE)) {
+        field = field_new(own, wraps ? WRAPPING_ARRAY : WRAPPING_NONE);
+    }
+    field.is_stored = g_strcmp0(declared, INGOT_AS_STORED) == 0;
+    field.modifier = plain.id == INGOT_DECIMAL ? (plain.precision << 16 | plain.scale) + 4 : -1;
+    return field;
 }
 
 static void field_clear(void *field)
@@ -80,14 +127,13 @@ static GArray *fields_new(void)
     return fields;
 }
 
-/* The one place where a result's column gets its type. */
-GArray *fields_of(const IngotSchema *schema)
+GArray *fields_of(const IngotSchema *schema, const IngotValue *declared)
 {
     GArray *fields = fields_new();
     for (size_t i = 0; i < ingot_schema_count(schema); i++) {
-        IngotType type = ingot_schema_type(schema, i);
-        int32_t modifier = type.id == INGOT_DECIMAL ? (type.precision << 16 | type.scale) + 4 : -1;
-        Field field = {g_strdup(ingot_schema_name(schema, i)), wire_type_of(type), modifier, false};
+        Field field =
+            field_of(ingot_schema_type(schema, i), ingot_value_text(ingot_value_item(declared, i)));
+        field.name = g_strdup(ingot_schema_name(schema, i));
         g_array_append_val(fields, field);
     }
     return fields;
@@ -104,14 +150,14 @@ GArray *fields_copy(const GArray *fields)
     return copy;
 }
 
-bool fields_match(const GArray *a, const GArray *b, bool with_modifiers)
+bool fields_match(const GArray *a, const GArray *b)
 {
     bool match = a->len == b->len;
     for (size_t i = 0; match && i < a->len; i++) {
         const Field *one = &g_array_index(a, Field, i);
         const Field *other = &g_array_index(b, Field, i);
-        match = one->type == other->type && g_str_equal(one->name, other->name) &&
-                (!with_modifiers || one->modifier == other->modifier);
+        match = one->oid == other->oid && g_str_equal(one->name, other->name) &&
+                (one->modifier < 0 || one->modifier == other->modifier);
     }
     return match;
 }

@@ -153,9 +153,10 @@ typedef struct {
 } IngotViewer;
 
 /* A sorted list of the tables and views that the viewer may read, without what is hidden. Each has
- * `name`, `is_view`, `description`, `grain` and `columns`, and a table its `version` and, unless
- * they are restricted, `rows`. A column has `name`, `type`, `description`, `tests` (in words) and
- * `references` (layer.table.column). */
+ * `name`, `is_view`, `description`, `grain` and `columns`; and a table its `version`, its `rows`
+ * unless they are restricted, and its `bytes` unless anything is. A column has `name`, `type`,
+ * `description`, `tests` (in words), `references` (layer.table.column), and `not_null` and `unique`
+ * where a run would fail otherwise. */
 IngotError *ingot_lake_visible(IngotLake *lake, const IngotViewer *viewer, IngotValue **tables);
 
 typedef struct {
@@ -173,7 +174,7 @@ typedef struct {
     bool allow_files; /* SQL may read any file or URL that the process can, as FROM 'a.csv' */
     IngotBrake *brake;
     const IngotViewer *viewer;
-    /* The statement follows PostgreSQL's conventions, and only reads. That and the six fields after
+    /* The statement follows PostgreSQL's conventions, and only reads. That and the fields after
      * it, which need it, are for its own text, not for the views and policies that it meets. */
     bool postgres;
     const char *time_zone;       /* the pipeline's, or UTC */
@@ -184,7 +185,8 @@ typedef struct {
     const char *const *search_path;
     /* A map of texts: `user`, `database`, `version`, and `process` for pg_backend_pid(). */
     const IngotValue *session;
-    const IngotValue *settings; /* likewise, for current_setting(name) */
+    const IngotValue *settings;   /* likewise, for current_setting(name) */
+    struct IngotCatalog *catalog; /* see <ingot/catalog.h> */
 } IngotQueryOptions;
 
 /* Runs one statement. Outside a transaction a correction is a commit of its own. Its result is one

@@ -188,7 +188,8 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
     } rewrites[] = {
         {"sum", true, as_total},
         {"array_agg|string_agg", true, as_list},
-        {"unnest|generate_series|generate_subscripts|_pg_expandarray|regexp_split_to_table|"
+        {"unnest|generate_series|generate_subscripts|_pg_expandarray|pg_partition_ancestors|regexp_"
+         "split_to_table|"
          "string_to_table|pg_partition_ancestors",
          true, as_rows},
         {"extract|date_part", true, as_field},

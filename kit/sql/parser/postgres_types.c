@@ -191,11 +191,22 @@ static IngotSyntax *make_cast(Parser *parser, const IngotSyntax *value, Spelling
     return cast;
 }
 
+/* In quotes, "char" is the catalog's type of one byte. */
+static const char *result_name(Spelling seen)
+{
+    bool is_byte = seen.first->kind == INGOT_TOKEN_QUOTED && strcmp(seen.first->text, "char") == 0;
+    return is_byte ? "char" : seen.type->name;
+}
+
 static IngotSyntax *name_cast(Parser *parser, const IngotSyntax *value, Spelling seen)
 {
     IngotSyntax *cast = make_cast(parser, value, seen);
-    const char *own = postgres_own_name(parser, value);
-    *postgres_note(parser, cast) = (Note){own ? own : seen.type->name, .of_type = !own,
+    const char *own = postgres_own_name(parser, value), *name = result_name(seen);
+    bool is_array = cast->kind == INGOT_SYNTAX_CAST && ingot_type_is_nested(cast->type);
+    g_autofree char *declared =
+        g_strconcat(is_array ? "_" : "", strcmp(name, "jsonb") ? name : "json", NULL);
+    cast->declared = parser_copy(parser, declared, strlen(declared));
+    *postgres_note(parser, cast) = (Note){own ? own : name, .of_type = !own,
                                           .narrow = strcmp(seen.type->name, "int2") == 0 ||
                                                     strcmp(seen.type->name, "int4") == 0};
     return syntax_close(parser, cast);

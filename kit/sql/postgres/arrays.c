@@ -174,6 +174,8 @@ const Meaning postgres_arrays[] = {
     SQL(INGOT_SYNTAX_SERIES, "", "ii", "if(a > b, array(), sequence(a, b, 1))"),
     SQL(INGOT_SYNTAX_SERIES, "", "iii", "if((b - a) * sign(c) < 0, array(), sequence(a, b, c))"),
     SQL("generate_subscripts[]", "", "Ai", "if(b = 1, transform(a, (x, i) -> i + 1), NULL)"),
+    SQL("_vector_subscripts[]", "", "Ai", "if(b = 1, transform(a, (x, i) -> i), NULL)"),
+    SQL("pg_partition_ancestors[]", "", "i", "slice(array(a), 1, 0)"), /* no table is a partition */
     SQL("_pg_expandarray[]", "", "A", "transform(a, (x, i) -> named_struct('x', x, 'n', i + 1))"),
     SQL("pg_partition_ancestors[]", "", "a", "CAST(array() AS array<int>)"), /* no table has any */
     SQL("_numbered", "", "A",

@@ -191,5 +191,6 @@ IngotError *postgres_bind_call(const Site *outer, const char *name,
     if (named || !(g_ascii_isalpha(*name) || *name == '_' || ingot_is_built_in(name))) {
         return no_such(&site);
     }
-    return expr_call_typed(&site, name, own, count, expr);
+    INGOT_TRY(postgres_bind_catalog(&site, expr));
+    return *expr ? NULL : expr_call_typed(&site, name, own, count, expr);
 }

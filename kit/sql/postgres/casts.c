@@ -246,6 +246,30 @@ static IngotError *bind_output(Site *site, const IngotExpr **expr)
     return postgres_output(site, expr);
 }
 
+static IngotError *bind_json_object(Site *site, const IngotExpr **expr)
+{
+    if (site->count % 2) {
+        return ingot_error("json_build_object takes a key and a value in turn");
+    }
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    g_ptr_array_add(parts, (void *)expr_text(site, "{"));
+    for (size_t i = 0; i < site->count; i++) {
+        const IngotExpr *part = site->arguments[i];
+        INGOT_TRY(expr_refuse_interval(site->name, part));
+        if (i % 2 == 0) {
+            INGOT_TRY(postgres_bind_body(
+                site, "coalesce(_pg(text(a)), " FAILS("a key must not be NULL") ")",
+                &site->arguments[i], 1, &part));
+        }
+        part = ingot_expr_spelt(site->bind, part);
+        INGOT_TRY(ingot_expr_or_text(site->bind, "null", &part));
+        g_ptr_array_add(parts, (void *)expr_text(site, i % 2 ? " : " : i ? ", " : ""));
+        g_ptr_array_add(parts, (void *)part);
+    }
+    g_ptr_array_add(parts, (void *)expr_text(site, "}"));
+    return expr_call(site, "concat", (const IngotExpr *const *)parts->pdata, parts->len, expr);
+}
+
 #define AS(type) "_pg(CAST(a AS " type "))"
 
 const Meaning postgres_casts[] = {
@@ -261,6 +285,7 @@ const Meaning postgres_casts[] = {
     SQL("bool", "", "a", AS("boolean")),
     SQL("json", "N", "a", "to_json(a)"),
     SQL("json", "", "s", "a"),
+    NATIVE("json_build_object", "", "?a*", .bind = bind_json_object),
     REFUSED("to_json", "", "cast an array, a map or a struct to json"),
     REFUSED("time|current_time|localtime", "",
             "there is no time of day: use to_char(x, 'HH24:MI:SS')"),

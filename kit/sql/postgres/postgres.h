@@ -61,6 +61,9 @@ IngotError *postgres_refuse(Site *site, const IngotExpr **expr);
 /* Reads an argument with no type as one like `other`. */
 IngotError *postgres_take_type(const Site *site, const IngotExpr **open, const IngotExpr *other);
 
+/* catalog.c. `*expr` is NULL if the statement has no catalog, or that no such function. */
+IngotError *postgres_bind_catalog(Site *site, const IngotExpr **expr);
+
 /* casts.c */
 /* As a value is written in a result or an array, which for a boolean is `t` or `f`. */
 IngotError *postgres_output(const Site *site, const IngotExpr **expr);

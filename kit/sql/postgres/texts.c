@@ -119,21 +119,6 @@ static IngotError *bind_format(Site *site, const IngotExpr **expr)
     return expr_call(site, "concat_ws", (const IngotExpr *const *)parts->pdata, parts->len, expr);
 }
 
-/* All but those that PostgreSQL calls unreserved. */
-#define KEYWORDS                                                                                   \
-    "all|analy[sz]e|and|any|array|asc?|a?symmetric|authorization|between|bigint|binary|bit|"       \
-    "boolean|both|case|cast|char(acter)?|check|coalesce|collat(e|ion)|column|concurrently|"        \
-    "constraint|create|cross|current_(catalog|date|role|schema|time|timestamp|user)|dec(imal)?|"   \
-    "default|deferrable|desc|distinct|do|else|end|except|exists|extract|false|fetch|float|for|"    \
-    "foreign|freeze|from|full|grant|greatest|group(ing)?|having|i?like|in|initially|inner|inout|"  \
-    "int(eger|ersect|erval|o)?|is(null)?|join|lateral|leading|least|left|limit|localtime(stamp)?|" \
-    "national|natural|nchar|none|normalize|not(null)?|null(if)?|numeric|offset|on(ly)?|or(der)?|"  \
-    "out(er)?|overla(ps|y)|placing|position|precision|primary|real|references|returning|right|"    \
-    "row|select|session_user|setof|similar|smallint|some|substring|table(sample)?|then|"           \
-    "time(stamp)?|to|trailing|treat|trim|true|union|unique|user|using|values|varchar|variadic|"    \
-    "verbose|when|where|window|with|"                                                              \
-    "xml(attributes|concat|element|exists|forest|namespaces|parse|pi|root|serialize|table)"
-
 #define FROM_ONE "if(b < 1, 1, b)"
 
 const Meaning postgres_texts[] = {
@@ -161,7 +146,7 @@ const Meaning postgres_texts[] = {
     SQL("bit_length", "", "x", "8 * octet_length(a)"),
     SQL("to_hex", "", "i", "lower(hex(a))"),
     SQL("quote_ident", "", "s",
-        "if(a RLIKE r'^(?!(" KEYWORDS
+        "if(a RLIKE r'^(?!(" INGOT_POSTGRES_KEYWORDS
         ")\\z)[a-z_][a-z0-9_]*\\z', a, '\"' || replace(a, '\"', '\"\"') || '\"')"),
     SQL("quote_literal", "", "s",
         "if(contains(a, r'\\'), 'E', '') || \"'\" || replace(replace(a, r'\\', r'\\\\'), \"'\", "

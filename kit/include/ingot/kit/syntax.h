@@ -220,6 +220,7 @@ struct IngotSyntax {
     /* It has PostgreSQL's meaning, in the session's time zone. Each part says so for itself, and
      * where that matters is printed as _pg(a). */
     bool postgres;
+    const char *declared; /* its type in PostgreSQL, as <ingot/catalog.h> names them; or NULL */
 };
 
 typedef enum {
@@ -268,6 +269,24 @@ typedef struct {
     size_t start, end;
     size_t span; /* for "(": how many tokens ahead its ")" is */
 } IngotToken;
+
+/* All but those that PostgreSQL calls unreserved. */
+#define INGOT_POSTGRES_KEYWORDS                                                                    \
+    "all|analyse|analyze|and|any|array|as|asc|asymmetric|authorization|between|bigint|binary|"     \
+    "bit|boolean|both|case|cast|char|character|check|coalesce|collate|collation|column|"           \
+    "concurrently|constraint|create|cross|current_catalog|current_date|current_role|current_"      \
+    "schema|"                                                                                      \
+    "current_time|current_timestamp|current_user|dec|decimal|default|deferrable|desc|distinct|do|" \
+    "else|end|except|exists|extract|false|fetch|float|for|foreign|freeze|from|full|grant|"         \
+    "greatest|group|grouping|having|ilike|in|initially|inner|inout|int|integer|intersect|"         \
+    "interval|into|is|isnull|join|lateral|leading|least|left|like|limit|localtime|"                \
+    "localtimestamp|national|natural|nchar|none|normalize|not|notnull|null|nullif|numeric|"        \
+    "offset|on|only|or|order|out|outer|overlaps|overlay|placing|position|precision|primary|"       \
+    "real|references|returning|right|row|select|session_user|setof|similar|smallint|some|"         \
+    "substring|symmetric|table|tablesample|then|time|timestamp|to|trailing|treat|trim|true|"       \
+    "union|unique|user|using|values|varchar|variadic|verbose|when|where|window|with|"              \
+    "xmlattributes|xmlconcat|xmlelement|xmlexists|xmlforest|xmlnamespaces|xmlparse|xmlpi|xmlroot|" \
+    "xmlserialize|xmltable"
 
 /* The tokens of text in PostgreSQL's dialect, up to an INGOT_TOKEN_END. The pool owns them. */
 IngotError *ingot_syntax_postgres_tokens(IngotSyntaxPool *pool, const char *text,
