@@ -17,3 +17,9 @@ $ rm in/s/*; put s/${part}2-c000 8; load; load --replace s
 ...was loaded and is gone, and its partition has new files...
 3 4 5 6 7
 3 4 6 7 8
+
+# A folder in the glob's fixed part is where files land, whatever its name.
+$ fixed() { run <<<"t.y: {stages: [read_csv: 'in/$1/*.csv', append]}"; csv 'SELECT v FROM t.y ORDER BY v' | sed 1d | paste -sd' '; }
+$ put env=prod/a 1; fixed env=prod; rm in/env=prod/a.csv; put env=prod/b 2; fixed env=prod
+1
+1 2

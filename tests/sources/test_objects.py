@@ -38,7 +38,7 @@ class Site:
     def __init__(self, service):
         self.service = service
         self.folder = Path(f"site{next(numbers)}").resolve()
-        self.prefix = f"odd é+&{self.folder.name}"
+        self.prefix = f"odd é+&={self.folder.name}"
         self.url = f"{service.scheme}://{BUCKET}/{self.prefix}"
         self.proxy = Proxy(service)
         (self.folder / "tmp").mkdir(parents=True)

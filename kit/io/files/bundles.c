@@ -61,12 +61,9 @@ static char *bundle_name(const Bundles *bundles, const char *file)
             return g_steal_pointer(&start);
         }
     }
-    const Files *files = bundles->files;
+    /* The glob's fixed folder is in no name, and may be another one in each run. */
     g_autofree char *folder = g_path_get_dirname(file);
-    g_autofree char *path = ingot_file_without_query(ingot_option_text(files->bind, "path"));
-    size_t fixed = ingot_glob_fixed(path);
-    bool is_partition = strchr(folder, '=') || ingot_partitions_start(path, fixed) < fixed;
-    return is_partition || is_spark_part(file) ? g_steal_pointer(&folder) : NULL;
+    return strchr(folder, '=') || is_spark_part(file) ? g_steal_pointer(&folder) : NULL;
 }
 
 static void add_gone(Bundles *bundles, Version *version)
