@@ -41,13 +41,20 @@ IngotError *store_open(const char *root, Store **result)
         for (size_t end = strlen(root); root[end - 1] == '/' && root[end - 2] != ':'; end--) {
             store->root[end - 1] = '\0';
         }
+        /* First, as that refuses a URL with a login and does not repeat it. */
+        INGOT_TRY(ingot_store_open(root, &store->remote));
         const char *rest = strstr(root, "://") + strlen("://");
         if (g_regex_match_simple("[?#]|//.|(^|/)\\.\\.?(/|$)", rest, G_REGEX_RAW, 0)) {
             return ingot_error_usage(ingot_error_hint(
                 ingot_error("%.*s cannot be a lake", (int)strcspn(root, "?#"), root),
                 "write a plain path with no query; credentials come from the environment"));
         }
-        INGOT_TRY(ingot_store_open(root, &store->remote));
+    } else if (g_regex_match_simple("^\\w+:/", root, G_REGEX_RAW, 0)) {
+        /* Libraries for paths, such as Python's, make that of a URL. */
+        return ingot_error_usage(
+            ingot_error_hint(ingot_error("the lake's name is like a URL that has lost a slash"),
+                             "write %.*s://BUCKET/PREFIX, or start a folder's name with ./",
+                             (int)strcspn(root, ":"), root));
     }
     *result = g_steal_pointer(&store);
     return NULL;

@@ -356,18 +356,25 @@ static char *judge(Remote *remote, const Connection *connection, CURLcode code, 
         return request->into && !is_the_range(connection, request) ? g_strdup("it was cut short")
                                                                    : NULL;
     }
-    /* S3 gives the first under status 400, and the second where two puts meet. */
-    *may_pass = failure_may_pass(code, request->status) ||
-                g_str_equal(request->code, "RequestTimeout") ||
-                g_str_equal(request->code, "ConditionalRequestConflict");
+    /* S3 gives the first under status 400, and the others where two requests meet. */
+    static const char *const PASSING[] = {"RequestTimeout", "ConditionalRequestConflict",
+                                          "OperationAborted", NULL};
+    *may_pass = failure_may_pass(code, request->status) || g_strv_contains(PASSING, request->code);
     return g_strdup_printf(*request->code ? "HTTP status %ld (%s)" : "HTTP status %ld",
                            request->status, request->code);
 }
 
 static bool is_refusal(const Request *request)
 {
+    /* S3 gives these under status 400, the last two for a bucket of another region. */
+    static const char *const CODES[] = {"ExpiredToken",
+                                        "InvalidToken",
+                                        "TokenRefreshRequired",
+                                        "AuthorizationHeaderMalformed",
+                                        "IllegalLocationConstraintException",
+                                        NULL};
     return request->status == 401 || request->status == 403 ||
-           g_str_equal(request->code, "ExpiredToken") ||
+           g_strv_contains(CODES, request->code) ||
            (request->status == 400 && g_str_equal(request->method, "HEAD")); /* it has no code */
 }
 
