@@ -1,5 +1,7 @@
 /* A second lake with the same history. Commits and data files never change, so the two share them
  * by hard links where they can; whatever does change is made anew, or left out. */
+#include "tidy.h"
+
 #include "../internal.h"
 #include "../workspace.h"
 
@@ -18,6 +20,8 @@ typedef struct {
     Lake *lake;
     Store *to;        /* a folder gets its name only once it is whole */
     GHashTable *made; /* files and folders, also by a try that was cut off */
+    IngotValue *due;  /* the references of the data files that are still to be copied */
+    _Atomic(IngotError *) failure; /* the first in copying those */
     int64_t linked;
     int64_t copied;
 } Clone;
@@ -94,18 +98,46 @@ static IngotError *add_data_file(Clone *clone, const IngotValue *reference)
     }
     bool is_linked = false;
     INGOT_TRY(link_file(clone, file, &is_linked));
-    if (is_linked) {
-        return NULL;
+    if (!is_linked) {
+        ingot_value_append(clone->due, ingot_value_copy(reference));
+        clone->copied++;
     }
+    return NULL;
+}
+
+static IngotError *copy_data_file(const Clone *clone, const IngotValue *reference)
+{
+    const char *file = ingot_value_get_text(reference, "file");
     ingot_autofree void *data = NULL;
     size_t size = 0;
+    INGOT_TRY(ingot_check_interrupt());
     INGOT_TRY(store_load(clone->lake->store, reference, &data, &size));
-    clone->copied++;
     IngotStore *remote = store_remote(clone->to);
     g_autofree char *to = store_path(clone->to, file);
     return remote ? remote->kind->lake->add(remote, to, g_steal_pointer(&data), size,
                                             ingot_value_get_text(reference, "sha256"))
                   : write_copy(clone, file, data, size);
+}
+
+static bool copy_one(size_t index, void *context)
+{
+    Clone *clone = context;
+    IngotError *error = copy_data_file(clone, ingot_value_item(clone->due, index));
+    IngotError *none = NULL;
+    if (error && !atomic_compare_exchange_strong(&clone->failure, &none, error)) {
+        ingot_error_free(error);
+    }
+    return !error;
+}
+
+/* They may follow their commits, as nobody opens a clone before it is whole. */
+static IngotError *copy_data_files(Clone *clone)
+{
+    g_autoptr(Pool) pool = pool_for_files(store_remote(clone->lake->store) != NULL);
+    pool_run(pool, ingot_value_count(clone->due), copy_one, clone);
+    INGOT_TRY(clone->failure);
+    IngotStore *remote = store_remote(clone->to);
+    return remote ? remote->kind->lake->settle(remote) : NULL;
 }
 
 static IngotError *add_entry(Clone *clone, const msgpack_object *packed)
@@ -136,13 +168,10 @@ static IngotError *add_record(Clone *clone, const char *file, const void *data, 
         return NULL;
     }
     clone->copied += !g_hash_table_contains(clone->made, file);
-    IngotStore *remote = store_remote(clone->to);
-    if (!remote) {
+    if (!store_remote(clone->to)) {
         return write_copy(clone, file, data, size);
     }
-    /* As for any commit: after its files, and in no other's place. */
     g_autofree char *to = store_path(clone->to, file);
-    INGOT_TRY(remote->kind->lake->settle(remote));
     INGOT_TRY(store_put(clone->to, to, data, size, &is_there));
     return is_there ? NULL : of_another_lake(clone);
 }
@@ -188,6 +217,7 @@ static IngotError *fill(Clone *clone)
     for (int64_t commit = 1; commit <= lake_head(lake); commit++) {
         INGOT_TRY(add_commit(clone, commit, vacuumed));
     }
+    INGOT_TRY(copy_data_files(clone));
     INGOT_TRY(log_name_latest(clone->to, lake_head(lake)));
     return reached_set(clone->to,
                        (Reached){.commit = lake_head(lake), .horizon = lake->unrecorded_horizon});
@@ -304,7 +334,8 @@ IngotError *ingot_lake_clone(IngotHost *host, const char *path, const char *dest
     g_autofree char *outbox = log_file(lake->store, "outbox");
     g_autoptr(GPtrArray) parcels = NULL;
     g_autoptr(GHashTable) made = text_set_new();
-    Clone clone = {.lake = lake, .made = made};
+    g_autoptr(IngotValue) due = ingot_value_new(INGOT_VALUE_LIST);
+    Clone clone = {.lake = lake, .made = made, .due = due};
     INGOT_TRY(store_list(lake->store, outbox, &parcels));
     INGOT_TRY(
         (ingot_store_is_url(destination) ? clone_to_url : clone_to_folder)(&clone, destination));

@@ -4,6 +4,15 @@
 #include "../internal.h"
 #include "../workspace.h"
 
+#define FILES_AT_ONCE 8
+#define BUDGET_FOR_A_FILE ((size_t)32 << 20)
+
+Pool *pool_for_files(bool is_remote)
+{
+    size_t most = CLAMP(ingot_memory_limit() / BUDGET_FOR_A_FILE, 1, FILES_AT_ONCE);
+    return pool_new(is_remote ? most : 1);
+}
+
 static IngotError *require_folder(const char *path, const char *inside)
 {
     bool exists = false;

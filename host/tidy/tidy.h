@@ -2,7 +2,11 @@
 #ifndef HOST_TIDY_TIDY_H
 #define HOST_TIDY_TIDY_H
 
+#include "flow/pool.h"
 #include "lake/lake.h"
+
+/* For tasks that each hold a whole file, and in an object store mostly wait for it. */
+Pool *pool_for_files(bool is_remote);
 
 /* Checks every commit and file, however damaged the lake is. `*report` has `commits`, `files`,
  * `bytes`, `head` (its hash), `found` (the commit whose hash starts with `hash`, which may be NULL)
@@ -15,7 +19,8 @@ IngotError *lake_retire(Lake *lake, const char *name, int64_t micros, bool dry_r
 
 /* Lets go of the versions that were replaced by that time and that nothing needs, in a commit, and
  * removes every file that no version needs. `*report` has `tables`, each with `table`, `versions`,
- * `files` and `bytes`, and `postponed` if the files were left for a reader. */
+ * `files` and `bytes`, `postponed` if the files were left for a reader, and `grace`, in seconds, if
+ * versions were kept for readers that it cannot see. */
 IngotError *lake_vacuum(Lake *lake, int64_t micros, bool dry_run, IngotValue **report);
 
 /* Stages a table with its states and quarantine, or with NULL every table, as of that commit.

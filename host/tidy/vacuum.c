@@ -7,9 +7,13 @@
 #include "batch/internal.h"
 #include "lake/state.h"
 
+#define GRACE_VARIABLE "INGOT_STORE_GRACE"
+#define GRACE_SECONDS 3600
+
 typedef struct {
     Lake *lake;
     int64_t horizon;
+    int64_t grace; /* in seconds, if it has held the horizon back */
     Release release;
     GPtrArray *doomed;
     IngotValue *tables; /* the report's rows, by folder */
@@ -77,11 +81,33 @@ static IngotError *check_no_gap(Lake *lake)
     return listed > lake_head(lake) ? state_commit(lake, lake_head(lake) + 1, &record) : NULL;
 }
 
+/* In an object store a query leaves no mark, as it may have no leave to write. So every state stays
+ * that a recent one may have opened. */
+static IngotError *spare_queries(Vacuum *vacuum)
+{
+    const char *given = g_getenv(GRACE_VARIABLE);
+    int64_t seconds = GRACE_SECONDS;
+    if (given && *given && !g_ascii_string_to_signed(given, 10, 0, INT32_MAX, &seconds, NULL)) {
+        return ingot_error_usage(ingot_error(GRACE_VARIABLE " must be a whole number of seconds"));
+    }
+    int64_t until = seconds ? g_get_real_time() - seconds * G_USEC_PER_SEC : INT64_MAX;
+    int64_t oldest = 0;
+    INGOT_TRY(commit_at_time(vacuum->lake, until, DATING_SURE, &oldest));
+    if (oldest < vacuum->horizon) {
+        vacuum->horizon = oldest;
+        vacuum->grace = seconds;
+    }
+    return NULL;
+}
+
 static IngotError *plan(Vacuum *vacuum, int64_t micros)
 {
     Lake *lake = vacuum->lake;
     INGOT_TRY(check_no_gap(lake));
     INGOT_TRY(commit_at_time(lake, micros, DATING_SURE, &vacuum->horizon));
+    if (store_remote(lake->store)) {
+        INGOT_TRY(spare_queries(vacuum));
+    }
     vacuum->horizon = MAX(vacuum->horizon, lake->unrecorded_horizon);
     INGOT_TRY(release_plan(lake, vacuum->horizon, &vacuum->release));
     const IngotValue *versions = vacuum->release.versions;
@@ -161,6 +187,9 @@ IngotError *lake_vacuum(Lake *lake, int64_t micros, bool dry_run, IngotValue **r
     };
     INGOT_TRY(plan(&vacuum, micros));
     *report = ingot_value_new(INGOT_VALUE_MAP);
+    if (vacuum.grace) {
+        ingot_value_set_int(*report, "grace", vacuum.grace);
+    }
     IngotValue *rows = value_child(*report, "tables", INGOT_VALUE_LIST);
     g_autoptr(GList) folders = NULL;
     for (size_t i = 0; i < ingot_value_count(vacuum.tables); i++) {

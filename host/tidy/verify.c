@@ -4,6 +4,7 @@
 #include "batch/internal.h"
 #include "lake/state.h"
 
+#include <ingot/interrupt.h>
 #include <unistd.h>
 
 /* A data file, and the versions of its table that need it. */
@@ -12,6 +13,8 @@ typedef struct {
     char *table;
     int64_t first_version;
     int64_t last_version;
+    size_t size; /* these two once it is read */
+    IngotError *fault;
 } Need;
 
 typedef struct {
@@ -20,6 +23,7 @@ typedef struct {
     Vacuumed vacuumed;
     Commit *later; /* the one checked last, or an empty one; the log is walked backwards */
     GTree *needs;
+    GPtrArray *in_order; /* the needs, while their files are read */
 } Check;
 
 static void need_free(void *data)
@@ -47,7 +51,7 @@ static void add_need(Check *check, const IngotValue *reference, const char *tabl
     Need *need = g_tree_lookup(check->needs, file);
     if (!need) {
         need = g_new(Need, 1);
-        *need = (Need){ingot_value_copy(reference), g_strdup(table), version, version};
+        *need = (Need){ingot_value_copy(reference), g_strdup(table), version, version, 0, NULL};
         g_tree_insert(check->needs, g_strdup(file), need);
     }
     need->first_version = MIN(need->first_version, version);
@@ -149,21 +153,45 @@ static void check_commit(Check *check, int64_t commit, const Commit *latest, con
     check->later = record;
 }
 
-static gboolean check_file(G_GNUC_UNUSED void *file, void *value, void *context)
+static gboolean list_need(G_GNUC_UNUSED void *file, void *need, void *needs)
 {
-    Check *check = context;
-    const Need *need = value;
-    ingot_autofree void *data = NULL;
-    size_t size = 0;
-    g_autofree char *affects =
-        need->first_version == need->last_version
-            ? g_strdup_printf("%s version %" G_GINT64_FORMAT, need->table, need->first_version)
-            : g_strdup_printf("%s versions %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, need->table,
-                              need->first_version, need->last_version);
-    add_fault(check, store_load(check->store, need->reference, &data, &size), affects);
-    ingot_value_set_int(check->report, "bytes",
-                        ingot_value_get_int(check->report, "bytes") + (int64_t)size);
+    g_ptr_array_add(needs, need);
     return false;
+}
+
+static bool check_file(size_t index, void *context)
+{
+    const Check *check = context;
+    Need *need = check->in_order->pdata[index];
+    ingot_autofree void *data = NULL;
+    need->fault = store_load(check->store, need->reference, &data, &need->size);
+    g_autoptr(IngotError) interrupt = ingot_check_interrupt();
+    return !interrupt;
+}
+
+static char *versions_of_need(const Need *need)
+{
+    return need->first_version == need->last_version
+               ? g_strdup_printf("%s version %" G_GINT64_FORMAT, need->table, need->first_version)
+               : g_strdup_printf("%s versions %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
+                                 need->table, need->first_version, need->last_version);
+}
+
+static IngotError *check_files(Check *check)
+{
+    g_autoptr(GPtrArray) needs = check->in_order = g_ptr_array_new();
+    g_autoptr(Pool) pool = pool_for_files(store_remote(check->store) != NULL);
+    g_tree_foreach(check->needs, list_need, needs);
+    pool_run(pool, needs->len, check_file, check);
+    int64_t bytes = 0;
+    for (size_t i = 0; i < needs->len; i++) {
+        Need *need = needs->pdata[i];
+        g_autofree char *affects = versions_of_need(need);
+        add_fault(check, g_steal_pointer(&need->fault), affects);
+        bytes += (int64_t)need->size;
+    }
+    ingot_value_set_int(check->report, "bytes", bytes);
+    return ingot_check_interrupt();
 }
 
 /* It is empty if the file is not there, or is at fault. */
@@ -223,7 +251,7 @@ static IngotError *check_lake(Check *check, const char *wanted)
     for (size_t i = 0; i < saved.tables.count; i++) {
         add_needs(check, saved.tables.items[i], "staged ");
     }
-    g_tree_foreach(check->needs, check_file, check);
+    INGOT_TRY(check_files(check));
     ingot_value_set_int(check->report, "commits", head);
     ingot_value_set_int(check->report, "files", g_tree_nnodes(check->needs));
     return NULL;

@@ -21,7 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from object_stores import BUCKET, Proxy, Request, key_of, services
-from payments import EFFORT, QUERY, RUN, expected, money, some_rows
+from payments import EFFORT, QUERY, RUN, expected, money, silver, some_rows
 from server.client import Client
 
 FAULTS = ["drop", "lose", "delay", "repeat", "cut", "throttle"]
@@ -195,7 +195,7 @@ def test_every_command(service):
     assert (lake.folder / "accounts.csv").read_text().count("\n") == 8
     before = set(lake.keys())
     lake.proxy.rule = service.in_small_pages
-    lake.ingot("vacuum", "--keep", "0")
+    lake.ingot("vacuum", "--keep", "0", INGOT_STORE_GRACE="0")
     assert before - set(lake.keys())
     assert "log/writer.lock" not in lake.keys()
     lake.proxy.rule = None
@@ -399,6 +399,62 @@ def test_a_vacuum_beside_a_paused_run(service):
         lake.verify()
 
 
+def test_s3_a_vacuum_beside_a_query_elsewhere(service):
+    lake = Lake(service)
+    lake.day()
+    reader = Lake(service, like=lake)
+    wait, release = reader.hold(r"GET .*\.h5")
+    query = reader.start("sql", "SELECT sum(payments) AS n FROM gold.accounts")
+    wait()
+    lake.day()
+    vacuum = lake.start("vacuum", "--keep", "0")
+    assert "the last 3600 s stay" in vacuum.communicate()[1] and vacuum.returncode == 0
+    release()
+    assert finish(query) == f"n\n{len(silver(reader.rows))}\n"
+    assert "seconds" in lake.ingot("vacuum", "--keep", "0", status=2, INGOT_STORE_GRACE="1h")
+    assert "gold.accounts,1," in lake.ingot("vacuum", "--keep", "0", INGOT_STORE_GRACE="0")
+    lake.verify()
+
+
+def test_s3_verify_and_clone_fetch_side_by_side(service):
+    lake = Lake(service)
+    lake.day()
+    lake.day()
+
+    def three_at_once():
+        barrier, counter = threading.Barrier(3), itertools.count()
+
+        def rule(request):
+            if re.match(r"GET .*\.h5", str(request)) and next(counter) < barrier.parties:
+                barrier.wait(30)
+
+        lake.proxy.rule = rule
+        return barrier
+
+    for words in ("verify",), ("clone", lake.url, "copy"):
+        barrier = three_at_once()
+        lake.ingot(*words)
+        assert not barrier.broken, words
+    assert lake.ingot("verify", "--lake", "copy") == lake.ingot("verify")
+
+
+def test_s3_answers_that_only_amazon_gives(service):
+    def refusal(status, code):
+        return status, [], f"<Error><Code>{code}</Code></Error>".encode()
+
+    lake = Lake(service)
+    lake.day()
+    lake.proxy.rule = lambda r: refusal(403, "AccessDenied") if "latest" in key_of(r) else None
+    assert "latest.commit: HTTP status 403" in lake.ingot("tables", status=1)
+    lake.proxy.rule = lambda _: refusal(400, "AuthorizationHeaderMalformed")
+    assert "AWS_REGION" in lake.ingot("tables", status=1)
+    for code in "ConditionalRequestConflict", "OperationAborted":
+        once = each_once(refusal(409, code))
+        lake.proxy.rule = lambda r, once=once: once(r) if r.method == "PUT" else None
+        lake.day()
+    lake.verify()
+
+
 def test_a_stalled_run_that_wins_keeps_its_parcels(service):
     first = Lake(service)
     first.day()
@@ -498,6 +554,9 @@ def test_a_lost_log_or_file(service):
 def test_credentials(service):
     lake = Lake(service)
     said = [lake.ingot("tables", "--lake", f"{lake.url}?sig={service.secret}", status=2)]
+    login = f"{service.scheme}://me:{service.secret}//@{BUCKET}/x"
+    for url in login, login.replace("://", ":/"):
+        said.append(lake.ingot(*RUN, "--lake", url, status=2))
     wrong = {k: v.replace(service.secret, service.secret[::-1][1:]) for k, v in lake.env.items()}
     said.append(lake.ingot("tables", status=1, **wrong))
     assert "HTTP status 403" in said[-1], said
@@ -603,7 +662,7 @@ def test_s3_the_cache(service):
     assert sum(path.stat().st_blocks * 512 for path in cache.iterdir()) <= 18 << 20
     ranges(INGOT_CACHE="/dev/null/none")
     lake.ingot("sql", "DROP TABLE hand.t; DROP TABLE hand.u")
-    lake.ingot("vacuum", "--keep", "0")
+    lake.ingot("vacuum", "--keep", "0", INGOT_STORE_GRACE="0")
     assert not list(cache.iterdir())
 
 

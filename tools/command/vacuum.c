@@ -78,6 +78,12 @@ static IngotError *vacuum_lake(const Call *call)
     INGOT_TRY(ingot_lake_vacuum(call->host, call_lake_path(call, NULL), micros, dry_run, &report));
     INGOT_TRY(print_values(call, "table, versions int, files int, bytes int",
                            ingot_value_get(report, "tables")));
+    if (ingot_value_get(report, "grace")) {
+        fprintf(stderr,
+                "a query may be reading, so the versions of the last %s s stay until a later "
+                "vacuum; INGOT_STORE_GRACE=0 removes them now\n",
+                ingot_value_get_text(report, "grace"));
+    }
     if (dry_run) {
         fputs("a dry run: nothing was removed\n", stderr);
     } else if (ingot_value_get(report, "postponed")) {
