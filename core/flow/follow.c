@@ -165,3 +165,16 @@ void node_visit_sources(const IngotNode *node, size_t column, SourceVisit visit,
 {
     node_visit_columns_of(node, column, NULL, visit, context);
 }
+
+void graph_visit_choosers(const Graph *graph, SourceVisit visit, void *context)
+{
+    for (size_t i = 0; i < graph->order->len; i++) {
+        const IngotNode *node = graph->order->pdata[i];
+        uint32_t flags = node->plugin->descriptor.flags;
+        bool validates = flags & INGOT_REJECTS && flags & INGOT_ROW_BY_ROW;
+        for (size_t j = 0; !validates && !(flags & INGOT_SINK) && j < node->needs->len; j++) {
+            InputColumn needed = g_array_index(node->needs, InputColumn, j);
+            visit(node_input(node, needed.port), needed.column, context);
+        }
+    }
+}

@@ -47,6 +47,12 @@ void node_visit_sources(const IngotNode *node, size_t column, SourceVisit visit,
 void node_visit_columns_of(const IngotNode *node, size_t column, const IngotNode *earlier,
                            SourceVisit visit, void *context);
 
+/* Gives each input column by which a stage of a prepared graph picks, pairs, groups or orders rows.
+ * Those that are only tested for being valid, or matched by a sink, are not among them. */
+void graph_visit_choosers(const Graph *graph, SourceVisit visit, void *context);
+/* In a table's lineage their sources stand under this, which is no column's name. */
+#define LINEAGE_OF_ROWS ""
+
 bool columns_have(const GArray *columns, size_t column);             /* `columns` may be NULL */
 bool inputs_have(const GArray *columns, size_t port, size_t column); /* of InputColumn */
 

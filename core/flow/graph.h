@@ -93,6 +93,10 @@ typedef struct {
     GArray *period_ends;
     IngotUpkeep upkeep;
     const IngotNode *body; /* see ingot_bind_body */
+    /* Of a node that stands for a scan, before a viewer: what a planner may know of it. */
+    const IngotNode *screened;
+    const IngotValue *grain;
+    bool (*spread)(const IngotNode *node, size_t column, IngotSpread *spread);
 } Declared;
 
 typedef struct Graph Graph;

@@ -254,7 +254,7 @@ static const struct {
     {"metadata.columns", list_columns, NULL,
      "table_name, position int, column_name, type, sources, description, tests"},
     {"metadata.measures", list_measures, NULL,
-     "table_name, measure_name, type, description, format, sql, last, per, columns"},
+     "table_name, measure_name, type, description, format, sql, last, columns"},
     {"metadata.table_parameters", list_parameters, NULL, "table_name, stage, parameter, value"},
     {"metadata.table_watermarks", list_watermarks, NULL,
      "table_name, source, watermark_column, watermark_value, run_id, updated_at timestamp"},

@@ -15,6 +15,12 @@ static void add_source(const IngotNode *source, size_t column, void *list)
     value_append_text(list, name);
 }
 
+static void add_chooser(const IngotNode *node, size_t column, void *lineage)
+{
+    node_visit_sources(node, column, add_source,
+                       value_child(lineage, LINEAGE_OF_ROWS, INGOT_VALUE_LIST));
+}
+
 typedef struct {
     Lake *lake;
     bool any;
@@ -103,6 +109,7 @@ void notes_describe(const Table *table, const Build *build, Notes *notes)
         node_visit_sources(build->graph->last, i, add_source,
                            value_child(lineage, ingot_schema_name(schema, i), INGOT_VALUE_LIST));
     }
+    graph_visit_choosers(build->graph, add_chooser, lineage);
 }
 
 /* `sources` are as add_source lists them. */

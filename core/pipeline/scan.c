@@ -42,6 +42,9 @@ bool scans_narrow(const IngotNode *node, size_t column, const IngotColumn *value
 
 bool ingot_node_spread(const IngotNode *node, size_t column, IngotSpread *spread)
 {
+    if (node->declared.spread) {
+        return node->declared.spread(node, column, spread);
+    }
     const IngotScan *scan = sole_scan(node, column);
     if (scan) {
         *spread = table_spread(scan_table(scan), column);

@@ -32,8 +32,9 @@ static IngotError *add_source(Lake *lake, const char *own, const char *source, I
     g_autofree char *name = g_strjoin(".", parts[0], parts[1], NULL);
     g_autoptr(IngotTable) table = NULL;
     INGOT_TRY(table_or_view(lake, name, &table));
+    bool is_rows = !g_strcmp0(parts[2], LINEAGE_OF_ROWS); /* then only its own sources are */
     if (!table || (same_name(name, own) && (!parts[2] || same_name(parts[2], key))) ||
-        !add_once(map, key, source)) {
+        (!is_rows && !add_once(map, key, source))) {
         return NULL;
     }
     const IngotValue *declared = table->notes.declared;
@@ -51,7 +52,9 @@ static IngotError *note_sources(Lake *lake, const IngotTable *table, const Ingot
     IngotValue *noted = value_child(declared, "lineage", INGOT_VALUE_MAP);
     const IngotValue *columns = ingot_value_get(made_from, "lineage");
     EACH (input, ingot_value_get(made_from, "reads")) {
+        g_autofree char *rows = g_strjoin(".", ingot_value_text(input), LINEAGE_OF_ROWS, NULL);
         INGOT_TRY(add_source(lake, table->name, ingot_value_text(input), declared, "reads"));
+        INGOT_TRY(add_source(lake, table->name, rows, noted, LINEAGE_OF_ROWS));
     }
     EACH (sources, columns) {
         EACH (source, sources) {
@@ -74,6 +77,9 @@ IngotError *by_hand_written(const Build *build)
     }
     g_autoptr(IngotValue) made_from = lineage_of_build(build, table->name);
     g_autoptr(IngotValue) document = NULL;
+    if (!g_strcmp0(build->operation, "delete")) { /* a row that must go, such as a person's, may */
+        ingot_value_set(value_child(made_from, "lineage", INGOT_VALUE_MAP), LINEAGE_OF_ROWS, NULL);
+    }
     if (!table->notes.fingerprint && !is_written_beside(table)) {
         INGOT_TRY(note_sources(lake, table, made_from));
     }

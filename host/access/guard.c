@@ -3,9 +3,12 @@
  * be seen, and the planner takes the whole for a table. */
 #include "internal.h"
 
+#include <ingot/measures.h>
+
 /* Stands in for a count that would tell of hidden rows. A large one is the safer guess for a join.
  */
-#define SOME_ROWS 1000000
+#define SOME_ROWS UINT64_C(1000000)
+#define MORE_IN_A_FACT 10
 
 /* The columns as stored and as masked go by names that no rule can have meant. */
 #define STORED "#%zu"
@@ -251,7 +254,9 @@ static IngotError *apply_rule(Guarded *guarded, const IngotValue *rule)
                      ingot_value_get(rule, "rows"), items->str, &guarded->last);
 }
 
-static IngotNode *show(const Guarded *guarded)
+/* ---- What is shown ---- */
+
+static void show_columns(Guarded *guarded)
 {
     const Sight *sight = guarded->sight;
     const IngotSchema *stored = guarded->read->output;
@@ -269,10 +274,81 @@ static IngotNode *show(const Guarded *guarded)
                         ingot_schema_name(stored, i), PASS_COMPUTED);
         }
     }
+    guarded->last = screen;
+}
+
+static bool is_change_feed(const Guarded *guarded)
+{
+    return ingot_schema_count(guarded->read->output) > guarded->today->len;
+}
+
+/* A delete and an insert that look alike would tell of a change in what is hidden, so they cancel.
+ * The rest are sorted, as such a change also moves a row. */
+static IngotError *show_net_changes(Guarded *guarded)
+{
+    const IngotSchema *schema = guarded->last->output;
+    g_autoptr(GString) row = g_string_new("_version");
+    for (size_t i = 0; i + 2 < ingot_schema_count(schema); i++) {
+        g_autofree char *name = ingot_sql_name(ingot_schema_name(schema, i));
+        g_string_append_printf(row, ", %s", name);
+    }
+    g_autofree char *query = g_strdup_printf(
+        "SELECT * FROM input QUALIFY row_number() OVER (PARTITION BY %s, _change_type ORDER BY "
+        "_version) <= if(_change_type = 'insert', 1, -1) * sum(if(_change_type = 'insert', 1, -1)) "
+        "OVER (PARTITION BY %s) ORDER BY _version, _change_type, %s",
+        row->str, row->str, row->str);
+    INGOT_TRY(bind_own_query(guarded->bind, query, &guarded->last));
+    guarded->last = screen_new(guarded->bind, guarded->last);
+    for (size_t i = 0; i < ingot_schema_count(schema); i++) {
+        screen_pass(guarded->last, i, NULL, PASS_COMPUTED);
+    }
+    return NULL;
+}
+
+static bool is_shown(const Guarded *guarded, const char *column)
+{
+    size_t place = ingot_schema_find(guarded->read->output, column);
+    return place != INGOT_NO_COLUMN && showing(guarded, place) == COLUMN_SHOWN;
+}
+
+static const IngotValue *shown_grain(const Guarded *guarded)
+{
+    const IngotValue *grain = ingot_node_grain(guarded->read);
+    bool shown = !guarded->sight->is_view && !is_change_feed(guarded);
+    EACH (column, grain) {
+        shown &= is_shown(guarded, ingot_value_text(column));
+    }
+    return shown ? grain : NULL;
+}
+
+/* By what the pipeline declares: a table with references or measures is larger than those that it
+ * is joined to. */
+static uint64_t guess_rows(const Guarded *guarded)
+{
+    const Notes *notes = &guarded->sight->table->notes;
+    bool refers = false;
+    EACH (column, notes->columns) {
+        const char *tests = ingot_value_get_text(column, "tests");
+        refers |=
+            tests && strstr(tests, "references ") && is_shown(guarded, KEY(column, notes->columns));
+    }
+    return SOME_ROWS * (refers ? MORE_IN_A_FACT : 1) * (notes->measures ? MORE_IN_A_FACT : 1);
+}
+
+/* Has the last screen stand for the table, and veils the nodes before it. */
+static void pose_as_table(const Guarded *guarded, size_t first_node)
+{
+    const Sight *sight = guarded->sight;
+    IngotNode *screen = guarded->last;
+    for (size_t i = first_node; i < screen->graph->nodes->len; i++) {
+        IngotNode *node = screen->graph->nodes->pdata[i];
+        node->veiled = node != screen;
+    }
     screen->options = ingot_value_copy(guarded->bind->node->options);
     screen->source = shown_name(sight->table);
-    screen->estimate = passing == PASS_AS_IT_IS ? guarded->read->estimate : SOME_ROWS;
-    return screen;
+    screen->estimate = sight->is_view || sight->grant.restricts_rows ? guess_rows(guarded)
+                                                                     : guarded->read->estimate;
+    screen_stand_for(screen, guarded->read, shown_grain(guarded));
 }
 
 static bool shows_all(const Guarded *guarded)
@@ -316,10 +392,11 @@ static IngotError *bind_guarded(Guarded *guarded)
             return cannot_apply(guarded, error);
         }
     }
-    for (size_t i = first_node; i < nodes->len; i++) {
-        ((IngotNode *)nodes->pdata[i])->veiled = true;
+    show_columns(guarded);
+    if (is_change_feed(guarded)) {
+        INGOT_TRY(show_net_changes(guarded));
     }
-    guarded->last = show(guarded);
+    pose_as_table(guarded, first_node);
     return NULL;
 }
 

@@ -18,6 +18,7 @@
 
 #include "../internal.h"
 #include "../project/project.h"
+#include "flow/follow.h"
 #include "lake/state.h"
 
 #include <ingot/sqlstate.h>
@@ -73,6 +74,8 @@ const char *rule_column(const IngotValue *rule, const char *written); /* its nam
 IngotError *rule_compile(Session *session, const char *table, const char *written,
                          const IngotValue *earlier, IngotValue *rule);
 bool names_word(const IngotValue *value, const char *word); /* in a key or a text */
+/* Behind `*node`, and by the shipped `sql` whatever plugins a project has. */
+IngotError *bind_own_query(IngotBind *bind, const char *query, IngotNode **node);
 /* Binds a query of the rows of `*node` that the rule lets through, with these further `items`. */
 IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition,
                       const char *items, IngotNode **node);
@@ -176,5 +179,8 @@ typedef enum {
  * name of the stage that `bind` is of. */
 IngotNode *screen_new(IngotBind *bind, IngotNode *input);
 void screen_pass(IngotNode *screen, size_t column, const char *name, Passing passing);
+/* Lets the planner know the `grain`, which may be NULL, and the statistics of those columns of
+ * `scan` that pass as they are. The others get a guess. */
+void screen_stand_for(IngotNode *screen, const IngotNode *scan, const IngotValue *grain);
 
 #endif

@@ -104,6 +104,16 @@ static IngotValue *note(const Search *search, const char *table, const Vertex *s
     return ingot_value_get(paths, source->name) ? NULL : paths;
 }
 
+static void note_reached(const Search *search, const Walk *walk, const Vertex *source,
+                         const Vertex *vertex)
+{
+    IngotValue *paths = note(search, vertex->table->name, source, vertex->column);
+    if (paths) {
+        g_autofree char *path = path_to(walk, vertex);
+        ingot_value_set_text(paths, source->name, path);
+    }
+}
+
 /* Its tables have every table's counts, every column's name, and values in errors. */
 static void note_metadata(const Search *search, const Vertex *source)
 {
@@ -117,6 +127,45 @@ static void note_metadata(const Search *search, const Vertex *source)
                 g_autofree char *path = g_strjoin(" -> ", source->name, name, NULL);
                 ingot_value_set_text(paths, source->name, path);
             }
+        }
+    }
+}
+
+static bool comes_from(const Vertex *column, const Vertex *table)
+{
+    g_autoptr(GHashTable) before = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    Walk walk = {before, reached, 0};
+    reach(&walk, column, NULL);
+    spread(&walk, true);
+    bool found = false;
+    for (size_t i = 0; i < table->columns->len; i++) {
+        found |= g_hash_table_contains(before, table->columns->pdata[i]);
+    }
+    return found;
+}
+
+/* A table that gives half of a restricted one's columns has its rows too. One that gives fewer is
+ * taken to be looked up, as a calendar is. */
+static void follow_back(const Search *search, const Vertex *source)
+{
+    g_autoptr(GHashTable) before = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    Walk walk = {before, reached, SIZE_MAX};
+    reach(&walk, source, NULL);
+    spread(&walk, true);
+    for (size_t i = 0; i < reached->len; i++) {
+        const Vertex *table = reached->pdata[i];
+        if (table->table != table || !grant_of(search, table)->granted ||
+            is_protected(search, table)) {
+            continue;
+        }
+        size_t given = 0;
+        for (size_t j = 0; j < source->columns->len; j++) {
+            given += comes_from(source->columns->pdata[j], table);
+        }
+        if (given > 0 && 2 * given >= source->columns->len) {
+            note_reached(search, &walk, source, table);
         }
     }
 }
@@ -139,16 +188,15 @@ static void follow(const Search *search, const Vertex *source)
     spread(&walk, false);
     for (size_t i = 0; i < reached->len; i++) {
         const Vertex *vertex = reached->pdata[i];
-        if (!vertex->table || !grant_of(search, vertex->table)->granted ||
-            is_protected(search, vertex) ||
-            (!source->column && is_protected(search, vertex->table))) {
-            continue;
+        /* A restriction of its rows does not make up for a column that has chosen them. */
+        if (vertex->table && grant_of(search, vertex->table)->granted &&
+            !(vertex->column && is_protected(search, vertex)) &&
+            (source->column || !is_protected(search, vertex->table))) {
+            note_reached(search, &walk, source, vertex);
         }
-        IngotValue *paths = note(search, vertex->table->name, source, vertex->column);
-        if (paths) {
-            g_autofree char *path = path_to(&walk, vertex);
-            ingot_value_set_text(paths, source->name, path);
-        }
+    }
+    if (!source->column) {
+        follow_back(search, source);
     }
     note_metadata(search, source);
 }

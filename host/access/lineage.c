@@ -1,5 +1,6 @@
-/* What comes from what, over the whole lake: tables from tables, and columns from columns. It errs
- * on the side of more, where the lineage in a table's notes has only what its stages declare. */
+/* What comes from what, over the whole lake: tables from tables, columns from columns, and a table
+ * from the columns that choose its rows. It errs on the side of more, where the lineage in a
+ * table's notes has only what its stages declare. */
 #include "internal.h"
 
 #define LOADED "%s as %s loads it"
@@ -35,8 +36,11 @@ static Vertex *vertex_of(Lineage *lineage, const char *name)
     return vertex;
 }
 
-static Vertex *column_of(Lineage *lineage, const Vertex *table, const char *column)
+static Vertex *column_of(Lineage *lineage, Vertex *table, const char *column)
 {
+    if (g_str_equal(column, LINEAGE_OF_ROWS)) {
+        return table;
+    }
     g_autofree char *name = g_strjoin(".", table->name, column, NULL);
     return vertex_of(lineage, name);
 }
@@ -127,6 +131,11 @@ static void ascend(const Ascent *ascent, const IngotNode *node, size_t column)
     }
 }
 
+static void ascend_from_chooser(const IngotNode *node, size_t column, void *ascent)
+{
+    ascend(ascent, node, column);
+}
+
 static void add_views_used(IngotValue *reads, const IngotValue *used)
 {
     const IngotValue *views = ingot_value_get(used, "views");
@@ -152,6 +161,10 @@ IngotValue *lineage_of_build(const Build *build, const char *table)
                       value_child(columns, ingot_schema_name(last->output, i), INGOT_VALUE_LIST)},
             last, i);
     }
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    graph_visit_choosers(
+        build->graph, ascend_from_chooser,
+        &(Ascent){table, seen, value_child(columns, LINEAGE_OF_ROWS, INGOT_VALUE_LIST)});
     return made_from;
 }
 

@@ -263,7 +263,7 @@ IngotError *listing_table(Session *session, const char *name, IngotTable **table
     } TABLES[] = {
         {INGOT_VISIBLE_TABLES, list_table, "table_name, layer, version int, rows int, description"},
         {MEASURES_TABLE, list_measures,
-         "table_name, measure_name, type, description, format, sql, last, per, columns"},
+         "table_name, measure_name, type, description, format, sql, last, columns"},
         {INGOT_VISIBLE_VERSIONS, list_versions,
          "table_name, version int, time timestamp, operation, inserted int, updated int, deleted "
          "int, rows int"},

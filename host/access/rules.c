@@ -3,6 +3,14 @@
 
 #include "batch/secrets.h"
 
+IngotError *bind_own_query(IngotBind *bind, const char *query, IngotNode **node)
+{
+    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_text(options, "query", query);
+    IngotNode *input = *node;
+    return ingot_bind_stage(bind, INGOT_SHIPPED "sql", options, &input, 1, node);
+}
+
 IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *condition,
                       const char *items, IngotNode **node)
 {
@@ -11,10 +19,7 @@ IngotError *rule_bind(IngotBind *bind, const char *table, const IngotValue *cond
     g_autofree char *query =
         g_strdup_printf("SELECT *%s FROM input AS %s WHERE (%s\n)", items, alias,
                         condition ? ingot_value_text(condition) : "true");
-    IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
-    ingot_value_set_text(options, "query", query);
-    IngotNode *input = *node;
-    return ingot_bind_stage(bind, INGOT_SHIPPED "sql", options, &input, 1, node);
+    return bind_own_query(bind, query, node);
 }
 
 bool names_word(const IngotValue *value, const char *word)

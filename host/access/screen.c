@@ -1,6 +1,9 @@
 /* A stage that passes on some columns, and nothing that their rows do not show. */
 #include "internal.h"
 
+/* In a column that is no key. With few, a join is not taken to lose rows, and so is not held. */
+#define SOME_VALUES 100
+
 typedef struct {
     GArray *passing; /* for each output column */
 } Screen;
@@ -89,4 +92,24 @@ void screen_pass(IngotNode *screen, size_t column, const char *name, Passing pas
 {
     ingot_bind_pass(&screen->bind, 0, column, name);
     g_array_append_val(((Screen *)screen->plan)->passing, passing);
+}
+
+static bool screen_spread(const IngotNode *node, size_t column, IngotSpread *spread)
+{
+    const IngotNode *scan = node->declared.screened;
+    const IngotValue *grain = node->declared.grain;
+    const char *name = ingot_schema_name(node->output, column);
+    if (g_array_index(((Screen *)node->plan)->passing, Passing, column) == PASS_AS_IT_IS) {
+        return ingot_node_spread(scan, ingot_schema_find(scan->output, name), spread);
+    }
+    bool is_key = ingot_value_count(grain) == 1 && list_has_name(grain, name);
+    *spread = (IngotSpread){.distinct = is_key ? (double)node->estimate : SOME_VALUES};
+    return true;
+}
+
+void screen_stand_for(IngotNode *screen, const IngotNode *scan, const IngotValue *grain)
+{
+    screen->declared.screened = scan;
+    screen->declared.grain = grain;
+    screen->declared.spread = screen_spread;
 }

@@ -17,24 +17,22 @@ static IngotError *refuse_secret(const char *name)
 
 /* ---- Loading ---- */
 
-static IngotError *load_names(IngotValue *measure, const IngotValue *given, const char *key)
+static IngotError *load_last(IngotValue *measure, const IngotValue *names)
 {
-    const IngotValue *names = ingot_value_get(given, key);
     size_t count = ingot_value_kind(names) == INGOT_VALUE_LIST ? ingot_value_count(names) : 0;
     for (size_t i = 0; names && i < MAX(count, 1); i++) {
         const IngotValue *name = count ? ingot_value_item(names, i) : names;
         if (!ingot_value_text(name)) {
-            return ingot_error_at_key(ingot_error("%s must name a column, or list some", key),
-                                      names);
+            return ingot_error_at_key(ingot_error("last must name a column, or list some"), names);
         }
-        ingot_value_append(value_child(measure, key, INGOT_VALUE_LIST), ingot_value_copy(name));
+        ingot_value_append(value_child(measure, "last", INGOT_VALUE_LIST), ingot_value_copy(name));
     }
     return NULL;
 }
 
 static IngotError *load_details(IngotValue *measure, const IngotValue *given)
 {
-    static const char *const KEYS[] = {"sql", "description", "format", "last", "per", NULL};
+    static const char *const KEYS[] = {"sql", "description", "format", "last", NULL};
     const IngotValue *format = ingot_value_get(given, "format");
     INGOT_TRY(ingot_value_check_keys(given, "measure key", KEYS));
     INGOT_TRY(require_kind(ingot_value_get(given, "description"), INGOT_VALUE_TEXT, "description"));
@@ -46,14 +44,7 @@ static IngotError *load_details(IngotValue *measure, const IngotValue *given)
             format);
     }
     value_copy_keys(measure, given, "description format");
-    INGOT_TRY(load_names(measure, given, "last"));
-    INGOT_TRY(load_names(measure, given, "per"));
-    if (ingot_value_get(measure, "per") && !ingot_value_get(measure, "last")) {
-        return ingot_error_at_key(
-            ingot_error_hint(ingot_error("`per` needs `last`"), "name the column of the day there"),
-            ingot_value_get(given, "per"));
-    }
-    return NULL;
+    return load_last(measure, ingot_value_get(given, "last"));
 }
 
 static IngotError *load_measure(const Pipeline *pipeline, const char *name, const IngotValue *given,
@@ -219,7 +210,7 @@ static const IngotTable *table_of_scan(const IngotNode *scan)
     const GPtrArray *inputs = build_of(&scan->bind)->inputs;
     for (size_t i = 0; i < inputs->len; i++) {
         const Input *input = inputs->pdata[i];
-        if (input->reader == scan) {
+        if (input->reader == (scan->declared.screened ? scan->declared.screened : scan)) {
             return input->table;
         }
     }
@@ -228,6 +219,9 @@ static const IngotTable *table_of_scan(const IngotNode *scan)
 
 const IngotValue *ingot_node_grain(const IngotNode *scan)
 {
+    if (scan->declared.screened) {
+        return scan->declared.grain;
+    }
     const Notes *notes = lake_table_notes(table_of_scan(scan));
     return notes->corrected ? NULL : notes->grain;
 }
@@ -290,7 +284,7 @@ IngotError *ingot_bind_measures(IngotBind *bind, const char *table, const IngotN
         defined = ingot_value_get(producer->definition, "measures");
     }
     IngotValue *renamed = ingot_value_new(INGOT_VALUE_MAP);
-    const IngotTable *read = scan ? table_of_scan(node_first_source(scan)) : NULL;
+    const IngotTable *read = scan ? table_of_scan(scan) : NULL;
     if (stored && read) {
         follow_renames(stored, read, defined, renamed);
     }
@@ -312,8 +306,7 @@ void ingot_bind_use_measure(IngotBind *bind, const char *table, const char *name
         of_table = value_child(used, producer ? producer->name : table, INGOT_VALUE_MAP);
     }
     value_copy_keys(value_child(of_table, name, INGOT_VALUE_MAP), measure,
-                    ingot_value_get(measure, "plain") ? "plain time_zone last per"
-                                                      : "sql last per");
+                    ingot_value_get(measure, "plain") ? "plain time_zone last" : "sql last");
 }
 
 void ingot_bind_record_measure(IngotBind *bind, IngotValue *record)

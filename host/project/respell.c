@@ -218,7 +218,6 @@ static void columns_in_measures(const ColumnNames *columns, const IngotValue *me
             IngotValue *measure = (IngotValue *)ingot_value_item(ingot_value_item(measures, i), j);
             respell_key(columns, "sql", measure, "sql", false);
             respell_key(columns, "", measure, "last", true);
-            respell_key(columns, "", measure, "per", true);
         }
     }
 }

@@ -172,32 +172,22 @@ static const IngotSyntax *on_rows(Planner *planner, Writer *writer, const IngotS
     return carry_part(planner, resolve(planner, &resolver, typed), writer);
 }
 
-static List *columns_under(Planner *planner, const Writer *writer, const char *key)
+static const IngotSyntax *last_rows(Planner *planner, const Writer *writer,
+                                    const IngotSyntax *counts)
 {
-    const IngotValue *names = ingot_value_get(writer->definition->measure, key);
+    const IngotValue *names = ingot_value_get(writer->definition->measure, "last");
     const IngotValue *source = planner->source;
-    List *slots = list_new(planner);
     for (size_t i = 0; i < ingot_value_count(names) && !planner->error; i++) {
         planner->source = ingot_value_item(names, i);
         const Name *name = scope_require(
             planner, writer->route->plan->fact->scope,
             tree_literal(planner, INGOT_SYNTAX_COLUMN, ingot_value_text(planner->source)));
         if (name) {
-            list_add(slots, carry(planner, writer, name->slot));
+            counts = pick(planner, writer->select, "max", carry(planner, writer, name->slot),
+                          list_new(planner), counts);
         }
     }
     planner->source = source;
-    return slots;
-}
-
-static const IngotSyntax *last_rows(Planner *planner, const Writer *writer,
-                                    const IngotSyntax *counts)
-{
-    const List *last = columns_under(planner, writer, "last");
-    const List *per = columns_under(planner, writer, "per");
-    FOR_EACH (Slot, slot, last) {
-        counts = pick(planner, writer->select, "max", slot, per, counts);
-    }
     return counts;
 }
 

@@ -73,6 +73,13 @@ def build(folder, seed, secret, hidden_rows):
                 out.writerow([*row, *(unseen.randrange(10**6) for _ in range(3))])
         assert ingot("run", ".", cwd=folder)[0] == 0
         assert ingot("tag", f"day{day}", cwd=folder)[0] == 0
+    # Some rows that the role sees change in what it does not.
+    with open(f"{folder}/accounts2.csv", "w") as file:
+        out = csv.writer(file)
+        out.writerow("id region code amount shop pay email tax".split())
+        out.writerows([*row, seed, seed, seed] for row in VISIBLE[1][-seed:])
+    assert ingot("clone", "lake", "later", cwd=folder)[0] == 0
+    assert ingot("run", ".", "--lake", "later", cwd=folder)[0] == 0
     views = f"CREATE VIEW gold.v_{secret} AS SELECT {secret} FROM gold.accounts;"
     views += "CREATE VIEW gold.mine AS SELECT id, email FROM gold.accounts"
     assert ingot("sql", views, cwd=folder)[0] == 0
@@ -165,6 +172,9 @@ for flags in (["--format", "csv"], ["--format", "csv", "--at", "day0"]):
     assert not re.search(
         rb"tax_id|south|silver|login", a[1].replace(b"'south'", b"").replace(b": south", b"")
     )
+FEED = "SELECT * FROM table_changes('gold.accounts', 1)"
+a, b = (ingot("sql", FEED, "--lake", "later", *ROLE, cwd=x) for x in "ab")
+assert a == b == ingot("sql", FEED, *ROLE, cwd="a") and a[0] == 0, (a, b)
 for statement in FAILING:
     a, b = (ingot("sql", statement, *ROLE, cwd=x) for x in "ab")
     assert a[0] != 0 and a == b, (statement, a, b)

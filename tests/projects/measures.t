@@ -16,7 +16,7 @@ $ mkdir bad; cat > bad/pipeline.yaml <<'END'
 >       nested: max(sum(amount))
 >       syntax: sum(amount
 >       day: {sql: sum(amount), last: dya}
->       per: {sql: sum(amount), per: name}
+>       days: {sql: sum(amount), last: []}
 >       key: {sql: sum(amount), formt: "0"}
 >       pattern: {sql: sum(amount), format: money}
 >       text: {sql: max(name), format: "0"}
@@ -38,7 +38,7 @@ bad/pipeline.yaml:12:15: sql: a measure can have no window, subquery or grouping
 bad/pipeline.yaml:13:19: sql: the aggregate function sum cannot be used in another aggregate. Hint: filter on it with HAVING, or compute it in a subquery
 bad/pipeline.yaml:14:25: sql: expected ")", but the text ends
 bad/pipeline.yaml:15:37: sql: there is no column "dya". Hint: choose from amount, name
-bad/pipeline.yaml:16:31: `per` needs `last`. Hint: name the column of the day there
+bad/pipeline.yaml:16:32: last must name a column, or list some
 bad/pipeline.yaml:17:31: unknown measure key "formt". Hint: did you mean "format"?
 bad/pipeline.yaml:18:35: this is no format of a number. Hint: write one in quotes, such as "#,##0.00" or "0.0%"
 bad/pipeline.yaml:19:39: only a number has a format, and text is of type string

@@ -31,7 +31,7 @@ $ cat > pipeline.yaml <<'END'
 >     stages: [sql: "SELECT * FROM (VALUES (DATE '2024-01-31'), (DATE '2024-02-29')) t(month_end)", overwrite]
 >   gold.movements:
 >     measures:
->       balance: {sql: sum(balance), last: [day, line], per: account}
+>       balance: {sql: sum(balance), last: [day, line]}
 >       snapshot: {sql: sum(balance), last: day}
 >       turnover: sum(abs(change)) / MEASURE(balance)
 >     stages:
@@ -73,13 +73,15 @@ $ q "SELECT * FROM gold.by_view"; q "SELECT MEASURE(twice) FROM gold.recent, gol
 twice 400
 twice 400
 $ q "SELECT account, MEASURE(balance), MEASURE(snapshot), round(MEASURE(turnover), 1) AS t FROM gold.movements GROUP BY ROLLUP (account) ORDER BY 1"
-account,balance,snapshot,t ,50,20,1.0 a,30,40,1.0 b,20,20,1.0
+account,balance,snapshot,t ,20,20,2.5 a,30,40,1.0 b,20,20,1.0
 
 # The recipes of the manual
 $ awk '/^```$/ && on {print ";"} /^```/ {on = /sql/ && n++; next} on' "$SOURCE/docs/measures.md" | ingot sql --format csv
-month_end,balance
-2024-01-31,35
-2024-02-29,50
+month_end,account,balance
+2024-01-31,a,30
+2024-01-31,b,5
+2024-02-29,a,30
+2024-02-29,b,20
 month_end,revenue_to_date,margin_to_date
 2024-01-31,100,0.400
 2024-02-29,200,0.250
@@ -95,10 +97,10 @@ $ stages revenue "gold.sales JOIN gold.store USING (store)"; stages revenue "gol
 1
 
 $ ingot sql --format csv "SELECT * FROM metadata.measures WHERE measure_name IN ('margin', 'balance', 'twice') ORDER BY 2"
-table_name,measure_name,type,description,format,sql,last,per,columns
-gold.movements,balance,int,,,sum(balance),"day, line",account,"day, line, account, balance"
-gold.sales,margin,"decimal(24,3)",Of revenue,0.0%,"round(sum(profit) / MEASURE(revenue), 3)",,,"profit, amount"
-gold.recent,twice,int,,,2 * sum(amount),,,amount
+table_name,measure_name,type,description,format,sql,last,columns
+gold.movements,balance,int,,,sum(balance),"day, line","day, line, balance"
+gold.sales,margin,"decimal(24,3)",Of revenue,0.0%,"round(sum(profit) / MEASURE(revenue), 3)",,"profit, amount"
+gold.recent,twice,int,,,2 * sum(amount),,amount
 $ ingot report -o page.html >/dev/null; grep -o '"formats": *{[^}]*}' page.html
 "formats":{"margin":"0.0%"}
 $ no() { ingot sql "$1" 2>&1 | sed -n 1p || true; }

@@ -24,11 +24,11 @@ def total(rows):
     return sum(values) if values else None
 
 
-def last(rows, by, per=lambda row: 0):
+def last(rows, by):
     def rank(row):
         return [-1 if row[name] is None else row[name] for name in by]
 
-    return [r for r in rows if rank(r) == max(rank(o) for o in rows if per(o) == per(r))]
+    return [r for r in rows if rank(r) == max(rank(o) for o in rows)]
 
 
 def minus(a, b):
@@ -51,9 +51,9 @@ MEASURES = {
         {"sql": "count(*) FILTER (WHERE x < 5)", "last": "day"},
         lambda rows: sum(r["x"] is not None and r["x"] < 5 for r in last(rows, ["day"])),
     ),
-    "carried": (
-        {"sql": "sum(x)", "last": ["day", "g"], "per": "k"},
-        lambda rows: total(last(rows, ["day", "g"], lambda row: row["k"])),
+    "latest": (
+        {"sql": "sum(x)", "last": ["day", "g"]},
+        lambda rows: total(last(rows, ["day", "g"])),
     ),
     "mixed": (
         "MEASURE(closing) FILTER (WHERE g = 1) - MEASURE(n)",

@@ -313,6 +313,15 @@ static bool is_bare_sum(const Inquiry *inquiry)
            !has_digit(inquiry->suspect->fields[0]);
 }
 
+/* 0 and 9 are keys more often than types. So the rows must share a type, or the figures say more
+ * than small numbers do by chance. */
+static bool is_likely_a_key(const Inquiry *inquiry, int figures)
+{
+    bool has_types = !inquiry->types_vary && (inquiry->rows > 1 || inquiry->passed_a_type);
+    return has_digit(inquiry->suspect->fields[0]) && !has_types &&
+           (figures < MOST_FOR_A_SIGN || inquiry->rows < 2);
+}
+
 static bool gives_itself_away(const Inquiry *inquiry)
 {
     int figures = weigh_figures(inquiry);
@@ -325,7 +334,7 @@ static bool gives_itself_away(const Inquiry *inquiry)
     case LABEL_TOTAL:
         return figures > 0 && points + MOST_FOR_A_SIGN >= ENOUGH;
     case LABEL_TYPE:
-        return points + 1 >= ENOUGH;
+        return points + 1 >= ENOUGH && !is_likely_a_key(inquiry, figures);
     default:
         return (figures > 0 && points >= ENOUGH) || is_bare_sum(inquiry);
     }

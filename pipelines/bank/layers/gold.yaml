@@ -124,19 +124,16 @@ tables:
     measures:
       ledger_balance:
         sql: in_one(currency_code, sum(ledger_balance_amount))
-        description: Of each account on its last day in the period
+        description: On the period's last day
         last: balance_date
-        per: account_id
         format: "#,##0.00"
       available_balance:
         sql: in_one(currency_code, sum(available_balance_amount))
         last: balance_date
-        per: account_id
         format: "#,##0.00"
       overdrawn_accounts:
         sql: count_if(ledger_balance_amount < 0)
         last: balance_date
-        per: account_id
     stages:
       - read: {table: ods.daily_account_balance}
       - lookup: {table: gold.dim_date, key: [balance_date AS date], surrogate: date_key}
