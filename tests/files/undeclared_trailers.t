@@ -76,3 +76,13 @@ row
 $ { echo id,memo,v; for i in $(seq 12); do echo 'Subtotal,,1'; echo id,memo,v; done; echo a,b,1; } >a.csv; show 'read_csv: a.csv'
 id,memo,v,_source_line
 a,b,1,26
+
+# A key of 0 is no record type, and single digits prove nothing.
+$ rm -f a.*; count() { printf "$2" >$1; ingot sql --format csv "SELECT count(*) FROM '$1'" 2>&1 | tail -1; rm $1; }
+$ count a.json '{"k":0,"g":1,"day":1,"x":4}\n{"k":1,"g":1,"day":2,"x":null}\n'
+2
+$ count a.csv 'k,g,day,x\n0,1,2,\n2,,2,1\n1,1,2,7\n'; count a.csv 'k,g,day,x\n1,0,2,\n2,,2,\n3,0,2,4\n'
+3
+3
+$ count a.csv 'k,g,day,x\n1,2,1,7\n3,0,2,7\n,,2,\n'
+...line 4 looks like a total or a balance of 2, but may as well be a posting...

@@ -118,6 +118,7 @@ typedef enum {
     LABEL_NAME,
 } Label;
 
-Label label_of(IngotField field, unsigned ends); /* in a record at those ends of its file */
+Label label_of(IngotField field, unsigned ends);        /* in a record at those ends of its file */
+bool has_only_single_digits(const IngotRecord *record); /* and gaps */
 
 #endif

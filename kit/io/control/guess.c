@@ -91,6 +91,17 @@ static bool is_word_in_capitals(IngotField field)
     return capitals > 2 && capitals + 2 > field.length && !has_lower_case(field);
 }
 
+bool has_only_single_digits(const IngotRecord *record)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        IngotField field = ingot_field_trim(record->fields[i]);
+        if (field.length > 1 || (field.length == 1 && !has_digit(field))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 Label label_of(IngotField field, unsigned ends)
 {
     char word[LONGEST_LABEL + 3] = " ";
@@ -313,19 +324,25 @@ static bool is_bare_sum(const Inquiry *inquiry)
            !has_digit(inquiry->suspect->fields[0]);
 }
 
-/* 0 and 9 are keys more often than types. So the rows must share a type, or the figures say more
- * than small numbers do by chance. */
-static bool is_likely_a_key(const Inquiry *inquiry, int figures)
+/* 0 and 9 are keys more often than types, and single digits agree by chance. So unless the rows
+ * share a type, it takes a word, or longer figures that count or sum several rows. */
+static bool is_likely_chance(const Inquiry *inquiry, int figures)
 {
     bool has_types = !inquiry->types_vary && (inquiry->rows > 1 || inquiry->passed_a_type);
-    return has_digit(inquiry->suspect->fields[0]) && !has_types &&
-           (figures < MOST_FOR_A_SIGN || inquiry->rows < 2);
+    if (!inquiry->label) {
+        return has_only_single_digits(inquiry->suspect);
+    }
+    return inquiry->label == LABEL_TYPE && has_digit(inquiry->suspect->fields[0]) && !has_types &&
+           (figures == 0 || inquiry->rows < 2 || has_only_single_digits(inquiry->suspect));
 }
 
 static bool gives_itself_away(const Inquiry *inquiry)
 {
     int figures = weigh_figures(inquiry);
     int points = figures + weigh_shape(inquiry) - (int)inquiry->texts;
+    if (is_likely_chance(inquiry, figures)) {
+        return false;
+    }
     switch (inquiry->label) {
     case LABEL_NAME:
         /* A memo may say TRAILER, so away from the first field it takes a second sign. */
@@ -334,7 +351,7 @@ static bool gives_itself_away(const Inquiry *inquiry)
     case LABEL_TOTAL:
         return figures > 0 && points + MOST_FOR_A_SIGN >= ENOUGH;
     case LABEL_TYPE:
-        return points + 1 >= ENOUGH && !is_likely_a_key(inquiry, figures);
+        return points + 1 >= ENOUGH;
     default:
         return (figures > 0 && points >= ENOUGH) || is_bare_sum(inquiry);
     }

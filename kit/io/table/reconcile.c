@@ -52,6 +52,7 @@ static bool see_suspect(Pass *pass, const IngotRecord *record, Look look)
                    .amounts = ledger_read(ledger, record),
                    .opens_block = pass->follows_gap || follows_opener};
     describe(pass, record, &added, &own);
+    added.is_slight = has_only_single_digits(record);
     /* `n/a,5.00` is a posting with a poor date, unless a lost row would make it a total. */
     if (look == LOOKS_FULL) {
         const Sums *since = &pass->since[SINCE_TOTAL];

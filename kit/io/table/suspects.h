@@ -12,6 +12,7 @@ typedef struct {
     bool follows_gap; /* or a header, or it is the first record */
     bool precedes_gap;
     Proof proof;
+    bool is_slight;    /* it has no label, and only single digits, which agree by chance */
     bool is_dated;     /* it lacks only the key */
     bool is_entry;     /* its run balances the one row above it, as in a journal */
     bool is_row;       /* by the running balance */

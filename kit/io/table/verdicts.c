@@ -97,6 +97,7 @@ static void drop_weak_proofs(Suspect *suspects, const Suspect *end, uint64_t row
         run = each->starts_run ? run_from(each, end) : run;
         each->may_be_row = each->proof && each->proof < PROOF_PART && each->look < LOOKS_LABELLED &&
                            (!is_borne_out || (each->is_above_rows && run.count == 1));
+        each->may_be_row |= each->proof && each->is_slight;
         each->proof = each->may_be_row ? PROOF_NONE : each->proof;
     }
 }
