@@ -10,7 +10,7 @@
 INGOT_BEGIN_DECLS
 
 typedef struct {
-    /* By name, a map with the `sql`, and maybe a `format` and the lists `last` and `per`. One from
+    /* By name, a map with the `sql`, and maybe a `format` and the list `last`. One from
      * the lake also has what ingot_bind_record_measure got, and the `time_zone` if it minds one. */
     const IngotValue *defined;
     /* What they call a column that the scan has by another name; null if they cannot mean it. */
