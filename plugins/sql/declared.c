@@ -174,6 +174,11 @@ const IngotSyntax *declare_type(Planner *planner, const IngotSyntax *resolved)
         }
         node->depth = MAX(node->depth, node->items[i] ? node->items[i]->depth + 1 : 0);
     }
+    if (node->kind == INGOT_SYNTAX_CAST && node->declared &&
+        resolved->items[0]->kind == INGOT_SYNTAX_PARAMETER) {
+        ingot_value_set_text(ingot_bind_postgres(planner->bind)->catalog->casts,
+                             resolved->items[0]->text, node->declared);
+    }
     if (node->kind == INGOT_SYNTAX_CASE) {
         node->declared = shared_type(node, 2, 2);
     }

@@ -4,7 +4,7 @@
 
 from pathlib import Path
 
-from client import refusal
+from client import SYNC, describe, parse, refusal
 from support import add_user, ingot, serving
 
 SHOP = (Path(__file__).parent / "shop.yaml").read_text()
@@ -83,6 +83,23 @@ def test_narrow_ints_are_never_cut_short():
         assert refusal(admin.rows, f"SELECT {sql} FROM gold.sales").code == "22003", sql
 
 
+def test_what_asyncpg_sends():
+    client = server.connect(client_encoding="'utf-8'")
+    assert client.settings["client_encoding"] == "UTF8"
+    client.rows("SELECT pg_advisory_unlock_all(); CLOSE ALL; UNLISTEN *; RESET ALL")
+    assert client.value("SELECT set_config('jit', 'off', false)") == "off"
+    assert refusal(client.rows, "SELECT set_config('TimeZone', 'CET', false)").code == "0A000"
+    described = client.talk(parse("SELECT $1::int AS a, $2::oid[] AS b"), describe("S"), SYNC)
+    assert described == "1 t(23,1028) T(a:23,b:1028) Z(I)", described
+
+
+def test_json_objects():
+    built = (
+        "SELECT json_build_object('a\"', line, 2, note, 'c', paid) FROM gold.sales WHERE line = 3"
+    )
+    assert admin.value(built) == '{"a\\"" : 3, "2" : null, "c" : null}'
+
+
 run(SHOP)
 ingot("tag", "close")
 add_user("ann", "--attribute", "region=north")
@@ -90,6 +107,8 @@ add_user("bob", role="admin")
 with serving() as server:
     admin = server.connect("bob")
     test_nothing_hidden_shows()
+    test_what_asyncpg_sends()
+    test_json_objects()
     test_commits()
     test_only_reading_is_granted()
     test_narrow_ints_are_never_cut_short()

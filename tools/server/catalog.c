@@ -81,12 +81,14 @@ static IngotError *find_function(IngotCatalog *calls, const char *name,
 
 void catalog_start(Catalog *catalog)
 {
-    catalog->calls = (IngotCatalog){find_table, find_function, function_answer,
-                                    ingot_value_new(INGOT_VALUE_LIST)};
+    catalog->calls =
+        (IngotCatalog){find_table, find_function, function_answer,
+                       ingot_value_new(INGOT_VALUE_LIST), ingot_value_new(INGOT_VALUE_MAP)};
 }
 
 void catalog_clear(Catalog *catalog)
 {
     g_clear_pointer(&catalog->calls.types, ingot_value_free);
+    g_clear_pointer(&catalog->calls.casts, ingot_value_free);
     g_clear_pointer(&catalog->objects, objects_unref);
 }

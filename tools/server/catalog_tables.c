@@ -202,6 +202,8 @@ const SystemTable SYSTEM_TABLES[] = {
     {"information_schema.sequences", 13013, NULL, UNNAMED("sequence") "data_type varchar"},
     {"pg_catalog.pg_attrdef", 2604, NULL, "oid,adrelid oid; adnum int2; adbin text"},
     {"pg_catalog.pg_auth_members", 1261, NULL, "roleid,member,grantor oid; admin_option bool"},
+    {"pg_catalog.pg_available_extensions", 12008, NULL,
+     "name name; default_version,installed_version,comment text"},
     {"pg_catalog.pg_depend", 2608, NULL,
      "classid,objid oid; objsubid int4; refclassid,refobjid oid; refobjsubid int4; deptype char"},
     {"pg_catalog.pg_enum", 3501, NULL, "oid,enumtypid oid; enumsortorder float4; enumlabel name"},

@@ -77,8 +77,10 @@ static IngotError *infer(Session *session, Prepared *prepared)
         }
         bool *untyped = &g_array_index(prepared->untyped, bool, i);
         if (*untyped) {
+            g_autofree char *number = g_strdup_printf("%zu", i + 1);
+            const char *cast = ingot_value_get_text(portal->catalog.calls.casts, number);
             uint32_t oid = g_array_index(prepared->oids, uint32_t, i) =
-                parameter_oid(ingot_schema_type(parameters, i));
+                parameter_oid(ingot_schema_type(parameters, i), cast);
             *untyped = oid == OID_TEXT || oid == OID_JSON;
         }
     }

@@ -63,10 +63,13 @@ static char *own_user(const Change *change)
     return is_none || g_str_equal(change->given, user) ? g_strdup(change->given) : NULL;
 }
 
-/* SQL_ASCII asks for no conversion. */
+/* SQL_ASCII asks for no conversion. Only a name's letters and digits count: asyncpg quotes it. */
 static char *an_encoding(const Change *change)
 {
-    return word_index(change->given, "SQL_ASCII") == 0 ? g_strdup("SQL_ASCII") : a_synonym(change);
+    g_auto(GStrv) pieces = g_regex_split_simple("[^A-Za-z0-9]", change->given, 0, 0);
+    g_autofree char *name = g_strjoinv("", pieces);
+    Change plain = {change->setting, change->settings, name};
+    return word_index(name, "SQLASCII") == 0 ? g_strdup("SQL_ASCII") : a_synonym(&plain);
 }
 
 /* The order changes nothing, as only dates that start with their year are read. */

@@ -72,9 +72,10 @@ static bool is_list(IngotType type)
            !ingot_type_is_nested(ingot_type_child(type, 0));
 }
 
-uint32_t parameter_oid(IngotType type)
+uint32_t parameter_oid(IngotType type, const char *cast)
 {
-    return field_of(type, "_").oid;
+    Field field = field_of(type, cast);
+    return field.type->family == FAMILY_INTEGER ? field.oid : field_of(type, "_").oid;
 }
 
 static Field field_new(const WireType *type, Wrapping wrapping)

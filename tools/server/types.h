@@ -42,8 +42,8 @@ typedef struct {
 
 /* That type, or that array's elements; NULL if it is none of ours. */
 const WireType *wire_type_find(uint32_t oid);
-const WireType *wire_type_at(size_t index); /* NULL after the last */
-uint32_t parameter_oid(IngotType type);
+const WireType *wire_type_at(size_t index);               /* NULL after the last */
+uint32_t parameter_oid(IngotType type, const char *cast); /* as for field_of */
 
 typedef enum {
     WRAPPING_NONE,

@@ -35,6 +35,7 @@ struct IngotCatalog {
                           const char *const *arguments, size_t count, IngotBuilder *result);
     /* Before `begin`, a query adds to this list the type of each column, or null for ours. */
     IngotValue *types;
+    IngotValue *casts; /* and to this map, by its number, the type that a parameter is cast to */
 };
 
 INGOT_END_DECLS

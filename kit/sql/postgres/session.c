@@ -107,6 +107,21 @@ static IngotError *bind_setting(Site *site, const IngotExpr **expr)
                : ingot_sql_error(INGOT_UNKNOWN_OBJECT, "there is no setting \"%s\"", name);
 }
 
+/* Drivers call it to make sure of a value. To change one is the session's business. */
+static IngotError *bind_set_config(Site *site, const IngotExpr **expr)
+{
+    INGOT_TRY(expr_require_constant(site, 0));
+    g_autofree char *name = expr_constant_text(site->arguments[0]);
+    g_autofree char *wanted = expr_constant_text(site->arguments[1]);
+    *expr = site->arguments[1];
+    if (wanted ? g_strcmp0(wanted, find_setting(site->bind, name)) == 0
+               : ingot_bind_describes(site->bind)) {
+        return NULL;
+    }
+    return ingot_error_hint(
+        ingot_sql_error(INGOT_UNSUPPORTED, "set_config cannot change a setting"), "use SET");
+}
+
 const Meaning postgres_session[] = {
     NATIVE("current_user|session_user|current_role|user", "", "", .bind = bind_fact, .variant = 0),
     NATIVE("current_database|current_catalog", "", "", .bind = bind_fact, .variant = 1),
@@ -118,5 +133,7 @@ const Meaning postgres_session[] = {
     SQL("current_schemas", "", "b",
         "if(a, array_union(array('pg_catalog'), _pg(_search_path())), _pg(_search_path()))"),
     NATIVE("current_setting", "", "s?b", .bind = bind_setting),
+    NATIVE("set_config", "", "ssb", .bind = bind_set_config),
+    SQL("pg_advisory_unlock_all", "", "", "''"), /* pools call it; none can be held */
     {0},
 };
