@@ -38,7 +38,7 @@ static void try_statements(const char *text)
 /* What goes out in binary must come in again as the same value. */
 static void check_round_trip(const IngotBatch *arguments, const IngotZone *zone)
 {
-    g_autoptr(GArray) fields = fields_of(ingot_batch_schema(arguments));
+    g_autoptr(GArray) fields = fields_of(ingot_batch_schema(arguments), NULL);
     Field *field = &g_array_index(fields, Field, 0);
     const IngotColumn *column = ingot_batch_column(arguments, 0);
     ingot_column_unref(cells_encode(column, field, &(Style){.zone = zone}));
