@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -41,7 +42,10 @@ def threads():
 # Nothing else is needed, and a result that is dropped or closed leaves no query behind.
 alone = threads()
 with ingot.sql(f"SELECT id FROM {ENDLESS}", threads=3) as result:
-    assert threads() == alone + 3
+    deadline = time.monotonic() + 120
+    while threads() != alone + 3:  # they start with the run, which follows the binding
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 assert "read or closed" in str(raised(ingot.Error, result.__arrow_c_stream__))
 ingot.sql(f"SELECT id FROM {ENDLESS}").__arrow_c_stream__()
 assert not {"pyarrow", "msgpack"} & {*sys.modules}

@@ -14,7 +14,15 @@ SCRAM-SHA-256$4096:
 [1]
 
 $ echo other | ingot user add ann --role admin --users users
-there is a user "ann" already. Hint: for another role or other attributes, remove the user first
+there is a user "ann" already. Hint: `ingot user change` gives another role or other attributes
+[2]
+$ ingot user change ann --role admin --users users; ingot user change null --attribute a=b --users users
+$ ingot user list --users users --format csv | cut -c1-32
+user,role,attributes
+ann,admin,"{""region"":""north""
+null,admin,"{""a"":""b""}"
+$ ingot user change ann --users users
+give a --role, or each --attribute, or both
 [2]
 $ echo | ingot user password ann --users users
 standard input must have a password of 1 to 1024 bytes, as a line of text

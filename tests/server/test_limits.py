@@ -84,6 +84,28 @@ def test_counts():
         assert client.talk(*portals, SYNC) == "2 2 2 E(54000) Z(I)"
 
 
+def test_guesses_under_many_names():
+    with serving("--max-failed-logins=1", "--lockout=1h") as server:
+        for number in range(10):
+            server.connect().close()
+            assert refusal(server.connect, f"user{number}").code == "28P01"
+        assert refusal(server.connect, "another").code == refusal(server.connect).code == "28000"
+
+
+def test_only_the_log_names_a_file():
+    with serving("--lake", str(Path("lake").absolute())) as server:
+        client = server.connect()
+        for path in Path("lake/gold").rglob("*"):
+            if path.is_file():
+                path.write_bytes(b"")
+        damaged = refusal(client.rows, "SELECT * FROM gold.t")
+        Path("lake").rename("moved")
+        for error in (damaged, refusal(client.rows, "SELECT 1"), refusal(server.connect)):
+            assert error.code in ("58030", "XX001") and "/" not in str(error.fields), error
+        logged = server.events("error") + server.events("refused")
+        assert [os.getcwd() in entry["message"] for entry in logged] == [True] * 3
+
+
 def test_memory():
     if SANITIZED:  # they keep much for themselves, and do not let malloc fail
         return

@@ -81,6 +81,11 @@ def test_a_change_to_a_user_ends_the_connection():
         assert bob.talk(execute("p"), SYNC) == cursor.talk(query("FETCH c")) == "E(28000)"
         assert refusal(server.connect, "bob").code == "28P01"
         bob = server.connect("bob", "newer")
+        ingot("user", "change", "bob", "--role", "nobody", "--users", "users")
+        assert bob.talk(query("SELECT * FROM gold.t")) == "E(28000)"
+        ingot("user", "change", "bob", "--role", "admin", "--users", "users")
+        bob = server.connect("bob", "newer")
+        assert server.events("login")[-1]["role"] == "admin"
         ingot("user", "remove", "bob", "--users", "users")
         assert bob.talk(query("SELECT 1")) == "E(28000)"
         assert ann.value("SELECT 1") == "1"

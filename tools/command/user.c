@@ -69,9 +69,6 @@ static IngotError *change(const Call *call, UsersChange how, IngotValue *fields)
 {
     g_autoptr(Users) users = NULL;
     INGOT_TRY(open_users(call, &users));
-    if (fields) {
-        INGOT_TRY(read_password(fields));
-    }
     return users_change(users, how, &(Edit){call->arguments[0], fields});
 }
 
@@ -89,15 +86,22 @@ static IngotError *insert(IngotValue **map, void *context)
     if (ingot_value_get(*map, edit->name)) {
         return ingot_error_usage(
             ingot_error_hint(ingot_error("there is a user \"%s\" already", edit->name),
-                             "for another role or other attributes, remove the user first"));
+                             "`ingot user change` gives another role or other attributes"));
     }
     value_set_copy(*map, edit->name, edit->fields);
     return NULL;
 }
 
-static IngotError *read_attributes(const Call *call, IngotValue *attributes)
+/* Those of the role and the attributes that are given. */
+static IngotError *read_rights(const Call *call, IngotValue *fields)
 {
+    const char *role = call_text(call, "role");
+    if (role) {
+        INGOT_TRY(check_text("a role", role, 1));
+        ingot_value_set_text(fields, "role", role);
+    }
     for (const char *const *given = call_list(call, "attribute"); given && *given; given++) {
+        IngotValue *attributes = value_child(fields, "attributes", INGOT_VALUE_MAP);
         INGOT_TRY(check_text("an attribute", *given, 0));
         g_auto(GStrv) sides = g_strsplit(*given, "=", 2);
         if (g_strv_length(sides) != 2 || !*sides[0] || ingot_value_get(attributes, sides[0])) {
@@ -111,21 +115,20 @@ static IngotError *read_attributes(const Call *call, IngotValue *attributes)
 
 static IngotError *add_user(const Call *call)
 {
-    const char *role = call_text(call, "role");
-    if (!role) {
+    if (!call_text(call, "role")) {
         return ingot_error_usage(
             ingot_error_hint(ingot_error("a user needs a --role"),
                              "a pipeline's `access` says what each role may read"));
     }
     INGOT_TRY(check_text("a user's name", call->arguments[0], 1));
-    INGOT_TRY(check_text("a role", role, 1));
     if (strlen(call->arguments[0]) > LONGEST_USER_NAME) {
         return ingot_error_usage(
             ingot_error("a user's name may have at most %d bytes", LONGEST_USER_NAME));
     }
     g_autoptr(IngotValue) fields = ingot_value_new(INGOT_VALUE_MAP);
-    ingot_value_set_text(fields, "role", role);
-    INGOT_TRY(read_attributes(call, value_child(fields, "attributes", INGOT_VALUE_MAP)));
+    INGOT_TRY(read_rights(call, fields));
+    value_child(fields, "attributes", INGOT_VALUE_MAP);
+    INGOT_TRY(read_password(fields));
     return change(call, insert, fields);
 }
 
@@ -133,14 +136,24 @@ static IngotError *update(IngotValue **map, void *context)
 {
     const Edit *edit = context;
     INGOT_TRY(require_user(*map, edit->name));
-    value_copy_keys(value_child(*map, edit->name, INGOT_VALUE_MAP), edit->fields, "verifiers");
+    value_copy_keys(value_child(*map, edit->name, INGOT_VALUE_MAP), edit->fields, "role attributes verifiers");
     return NULL;
 }
 
 static IngotError *set_password(const Call *call)
 {
     g_autoptr(IngotValue) fields = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(read_password(fields));
     return change(call, update, fields);
+}
+
+static IngotError *change_user(const Call *call)
+{
+    g_autoptr(IngotValue) fields = ingot_value_new(INGOT_VALUE_MAP);
+    INGOT_TRY(read_rights(call, fields));
+    return ingot_value_count(fields)
+               ? change(call, update, fields)
+               : ingot_error_usage(ingot_error("give a --role, or each --attribute, or both"));
 }
 
 static IngotError *leave_out(IngotValue **map, void *context)
@@ -184,7 +197,7 @@ static IngotError *list_users(const Call *call)
     }
 
 static const Flag FLAGS[] = {USERS_FLAG, {0}};
-static const Flag ADD_FLAGS[] = {
+static const Flag RIGHTS_FLAGS[] = {
     USERS_FLAG,
     {"role", FLAG_TEXT, "ROLE", "The role whose policy says what the user sees", 0},
     {"attribute", FLAG_LIST, "NAME=VALUE", "A value for that policy's user_attribute", 0},
@@ -196,7 +209,12 @@ COMMAND(user_add, .name = "user add", .arguments = "NAME", .least = 1, .most = 1
         .help =
             "The password is the first line of standard input. The file gets only a SCRAM-SHA-256\n"
             "verifier of it, and is made if it is not there.",
-        .flags = ADD_FLAGS, .run = add_user)
+        .flags = RIGHTS_FLAGS, .run = add_user)
+COMMAND(user_change, .name = "user change", .arguments = "NAME", .least = 1, .most = 1,
+        .summary = "Give a user another role, or other attributes",
+        .help = "Attributes that are given replace all that the user had. The password stays, and the\n"
+                "user's open connections end at their next statement.",
+        .flags = RIGHTS_FLAGS, .run = change_user)
 COMMAND(user_list, .name = "user list", .summary = "List the server's users", .flags = FLAGS,
         .run = list_users)
 COMMAND(user_password, .name = "user password", .arguments = "NAME", .least = 1, .most = 1,

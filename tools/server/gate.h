@@ -33,7 +33,7 @@ typedef struct {
     char address[INET6_ADDRSTRLEN];
 } Arrival;
 
-/* Failed logins, by address and user. */
+/* Failed logins, by address and user, and by address alone. */
 GHashTable *lockouts_new(void);
 Verdict lockouts_judge(GHashTable *lockouts, const Limits *limits, const char *address,
                        const Plea *plea);

@@ -68,16 +68,28 @@ static void log_error(const Session *session, const char *sqlstate, const char *
     ingot_error_free(log_write(session->server->log, entry));
 }
 
+/* Such an error names the server's files, or its bucket. */
+static bool is_for_operator(const char *sqlstate)
+{
+    return g_str_has_prefix(sqlstate, "58") || g_str_has_prefix(sqlstate, "XX") ||
+           g_str_equal(sqlstate, INGOT_DISK_FULL);
+}
+
 void reply_error(Session *session, IngotError *error)
 {
     g_autoptr(IngotError) consumed = ingot_error_classify(error, INTERNAL_ERROR);
     g_autoptr(IngotValue) parts = ingot_error_describe(error);
     const char *message = ingot_value_get_text(parts, "message");
     log_error(session, ingot_error_sqlstate(error), message);
+    const char *hint = ingot_value_get_text(parts, "hint");
+    if (is_for_operator(ingot_error_sqlstate(error))) {
+        message = "the server has met a fault";
+        hint = "its log has the cause";
+    }
     Wire *wire = &session->wire;
     begin_report(wire, 'E', session->guard.ending ? "FATAL" : "ERROR", ingot_error_sqlstate(error),
                  message);
-    put_field(wire, 'H', ingot_value_get_text(parts, "hint"));
+    put_field(wire, 'H', hint);
     if (session->error_origin != NO_POSITION && value_has_text(parts, "source", STATEMENT_SOURCE)) {
         g_autofree char *position = g_strdup_printf(
             "%jd", (intmax_t)(session->error_origin + ingot_value_get_int(parts, "character")));
