@@ -30,7 +30,10 @@ IngotError *ingot_series_bind(IngotBind *bind, const IngotExpr **ends, const Ing
     if (series->type.id != INGOT_TIMESTAMP) {
         return NULL;
     }
-    return ingot_zone_bind_for(bind, series->drifts, series->type, &series->zone);
+    /* PostgreSQL's 24 hours are no day, so no zone's clock counts them. */
+    bool elapses = interval && interval->postgres && interval->flags & INGOT_SYNTAX_ELAPSED;
+    return ingot_zone_bind_for(bind, series->drifts, elapses ? ingot_type_wall() : series->type,
+                               &series->zone);
 }
 
 static bool add_months(const IngotSeries *series, int64_t months, int64_t times, int32_t *days)

@@ -1,6 +1,6 @@
 /* PostgreSQL has types that we have not, such as int2, regclass and int2vector. Their values are
  * ints, texts and arrays here, and a resolved expression or a name `declares` the type beside them.
- * Only the result, a cast to text and a vector's places depend on that. */
+ * Only the result, a cast to text, a sum and a vector's places depend on that. */
 #include "planner.h"
 
 #include <ingot/catalog.h>
@@ -148,8 +148,46 @@ static IngotSyntax *count_from_zero(Planner *planner, IngotSyntax *call)
     return gives_place ? moved(planner, call, -1) : call;
 }
 
+static bool is_date(Planner *planner, const IngotSyntax *node)
+{
+    const Slot *slot = tree_as_slot(planner, node);
+    return (slot ? slot->type : node->type).id == INGOT_DATE || is_call(node, "current_date");
+}
+
+bool is_narrow(Planner *planner, const IngotSyntax *node)
+{
+    if (!node || node->kind == INGOT_SYNTAX_NULL || g_strcmp0(node->declared, "int2") == 0 ||
+        g_strcmp0(node->declared, "int4") == 0 ||
+        is_call(node, "length|char_length|character_length|octet_length|strpos|position|ascii") ||
+        (node->kind == INGOT_SYNTAX_SUBTRACT && is_date(planner, node->items[0]))) {
+        return true;
+    }
+    if (node->kind == INGOT_SYNTAX_NUMBER) {
+        return g_ascii_string_to_signed(node->text, 10, G_MININT32, G_MAXINT32, NULL, NULL);
+    }
+    const Slot *slot = tree_as_slot(planner, node);
+    if (slot) {
+        return slot->narrow;
+    }
+    bool chooses = node->kind == INGOT_SYNTAX_CASE;
+    bool narrow =
+        chooses || node->kind == INGOT_SYNTAX_NEGATE ||
+        (node->kind >= INGOT_SYNTAX_ADD && node->kind <= INGOT_SYNTAX_MODULO) ||
+        is_call(node,
+                "coalesce|nullif|greatest|least|abs|min|max|array|unnest[]|" INGOT_SYNTAX_SERIES);
+    for (size_t i = 0; narrow && i < node->count; i++) {
+        bool is_result = !chooses || (i > 0 && i % 2 == 0) || i + 1 == node->count;
+        narrow = !is_result || is_narrow(planner, node->items[i]);
+    }
+    return narrow;
+}
+
 const IngotSyntax *declare_type(Planner *planner, const IngotSyntax *resolved)
 {
+    if (resolved->postgres && !planner->error && is_call(resolved, "_total") && resolved->count &&
+        is_call(resolved->items[0], "sum") && is_narrow(planner, resolved->items[0]->items[0])) {
+        return resolved->items[0];
+    }
     bool has_type = resolved->kind >= INGOT_SYNTAX_CASE && resolved->kind <= INGOT_SYNTAX_CALL;
     if (!resolved->postgres || !has_type || planner->error ||
         !ingot_bind_postgres(planner->bind)->catalog) {

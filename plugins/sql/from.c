@@ -162,6 +162,8 @@ static Relation plan_numbers(Planner *planner, Scope *outer, const IngotSyntax *
     }
     planner->offset = call->start;
     Slot *slot = plan_series(planner, &site.plan, name, terms);
+    slot->narrow = planner->postgres && is_narrow(planner, terms->pdata[0]) &&
+                   is_narrow(planner, terms->pdata[1]);
     if (range) {
         const IngotSyntax *before_end =
             tree_of(planner, INGOT_SYNTAX_NOT_EQUAL, 2, tree_slot(planner, slot), terms->pdata[1]);

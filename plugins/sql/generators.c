@@ -107,6 +107,8 @@ Relation plan_generated(Planner *planner, Site site, const IngotSyntax *typed)
             plan_generator(planner, &site.plan, generator_labels(planner, &site, call), call);
         FOR_EACH (Slot, slot, slots) {
             Name *name = name_new(planner, NULL, slot->label, slot);
+            slot->narrow =
+                planner->postgres && slots->len == 1 && is_narrow(planner, call->items[0]);
             name->declared =
                 slots->len == 1 ? declared_element(planner, call->items[0]->declared) : NULL;
             list_add(names, name);

@@ -50,10 +50,12 @@ typedef struct {
     const char *name;
     const char *label; /* the name before it was made unique */
     IngotType type;
-    bool stored;    /* as a table has it */
-    bool untyped;   /* a bare NULL */
-    uint32_t ratio; /* as ingot_expr_ratio gives */
-    size_t offset;  /* of the expression that it holds, if that is known */
+    bool stored;             /* as a table has it */
+    bool narrow;             /* see is_narrow */
+    bool untyped;            /* a bare NULL */
+    uint32_t ratio;          /* as ingot_expr_ratio gives */
+    size_t offset;           /* of the expression that it holds, if that is known */
+    const IngotSyntax *open; /* that, if it is PostgreSQL's literal or parameter with no type */
 } Slot;
 
 typedef struct {
@@ -369,6 +371,8 @@ bool plan_catalog(Planner *planner, const IngotSyntax *table, Relation *rows);
 /* declared.c */
 /* After its parts; and again once its subqueries are joined, whose types are only known then. */
 const IngotSyntax *declare_type(Planner *planner, const IngotSyntax *resolved);
+/* Whether PostgreSQL would give it a type below bigint, which the lake's ints have. */
+bool is_narrow(Planner *planner, const IngotSyntax *node);
 const char *declared_element(Planner *planner, const char *type);
 const char *shared_declaration(const Relation *arms, size_t count, size_t column);
 Relation declare_result(Planner *planner, Relation result);

@@ -23,6 +23,10 @@ static Slot common_type(Planner *planner, const List *values, size_t column)
     bool failed_before = planner->error;
     Slot result = type_of(planner, distinct->len == 1 ? distinct->pdata[0]
                                                       : tree_call(planner, "coalesce", distinct));
+    result.narrow = planner->postgres;
+    FOR_EACH (const IngotSyntax, value, values) {
+        result.narrow = result.narrow && is_narrow(planner, value);
+    }
     if (!failed_before) {
         ingot_error_prefix(planner->error, "column %zu: ", column + 1);
     }
@@ -38,17 +42,19 @@ void align_arms(Planner *planner, Relation *arms, size_t count)
     for (size_t column = 0; column < arms[0].names->len && !planner->error; column++) {
         List *values = list_new(planner);
         for (size_t arm = 0; arm < count; arm++) {
-            list_add(values, tree_value(planner, name_at(arms[arm], column)->slot));
+            const Slot *slot = name_at(arms[arm], column)->slot;
+            list_add(values, slot->open ? slot->open : tree_value(planner, slot));
         }
         Slot common = common_type(planner, values, column);
         for (size_t arm = 0; arm < count && !common.untyped; arm++) {
             Name *name = name_at(arms[arm], column);
             if (name->slot->untyped || !ingot_type_equal(name->slot->type, common.type)) {
-                const IngotSyntax *value = values->pdata[arm];
+                const IngotSyntax *value = tree_value(planner, name->slot);
                 const IngotSyntax *cast =
                     is_interval(*name->slot) ? value : tree_cast(planner, value, common.type);
                 name->slot = slot_new(planner, name->name, common.type);
                 name->slot->ratio = common.ratio;
+                name->slot->narrow = common.narrow;
                 list_add(casts->pdata[arm], item_new(planner, name->slot, cast));
             }
         }
@@ -69,8 +75,11 @@ Relation plan_union(Planner *planner, const Relation *arms, size_t count)
         Slot *slot = slot_new(planner, name->name, name->slot->type);
         slot->untyped = name->slot->untyped;
         slot->ratio = name->slot->ratio;
+        slot->narrow = name->slot->narrow;
         for (size_t arm = 1; arm < count && !planner->error; arm++) {
-            slot->ratio &= ((Name *)arms[arm].names->pdata[all.names->len])->slot->ratio;
+            const Slot *other = ((Name *)arms[arm].names->pdata[all.names->len])->slot;
+            slot->ratio &= other->ratio;
+            slot->narrow &= other->narrow;
         }
         list_add(all.plan->items, item_new(planner, slot, NULL));
         Name *united = name_new(planner, NULL, name->name, slot);
@@ -175,7 +184,7 @@ static Relation plan_computed_values(Planner *planner, Scope *outer, const Ingot
 static Relation plan_constant_values(Planner *planner, const IngotSyntax *values)
 {
     size_t width = values->items[0]->count;
-    g_autofree bool *untyped = g_new0(bool, width);
+    g_autofree Slot *commons = g_new0(Slot, width);
     g_autoptr(IngotSchema) schema = ingot_schema_new();
     for (size_t column = 0; column < width; column++) {
         List *cells = list_new(planner);
@@ -186,7 +195,7 @@ static Relation plan_constant_values(Planner *planner, const IngotSyntax *values
         if (is_interval(common)) {
             return plan_computed_values(planner, NULL, values);
         }
-        untyped[column] = common.untyped;
+        commons[column] = common;
         ingot_schema_add(schema, values_column(planner, column), common.type);
     }
     IngotValue *rows = ingot_value_new(INGOT_VALUE_LIST);
@@ -202,7 +211,8 @@ static Relation plan_constant_values(Planner *planner, const IngotSyntax *values
     }
     Relation relation = plan_rows(planner, schema, rows);
     for (size_t column = 0; column < relation.names->len; column++) {
-        name_at(relation, column)->slot->untyped = untyped[column];
+        name_at(relation, column)->slot->untyped = commons[column].untyped;
+        name_at(relation, column)->slot->narrow = commons[column].narrow;
     }
     return relation;
 }

@@ -217,6 +217,9 @@ Item *typed_item(Planner *planner, const char *name, const IngotSyntax *value)
     slot->offset = value->start;
     slot->untyped = result.untyped;
     slot->ratio = result.ratio;
+    slot->narrow = planner->postgres && is_narrow(planner, value);
+    bool is_given = value->kind == INGOT_SYNTAX_STRING || value->kind == INGOT_SYNTAX_PARAMETER;
+    slot->open = is_given && value->postgres && ingot_type_is_text(result.type) ? value : NULL;
     return item_new(planner, slot, summary ? held : marked(planner, value, result));
 }
 

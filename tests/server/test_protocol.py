@@ -1,5 +1,7 @@
 """The server says what PostgreSQL says, and refuses what it cannot do alike."""
 
+import struct
+
 import conversations
 import values
 from client import SYNC, bind, execute, parse, query, refusal
@@ -44,6 +46,20 @@ with serving() as server:
         assert values.echo(client, oid, sent) == code, (oid, sent)
     nested = [parse("SELECT $1 AS a", types=[values.TEXTS]), bind("{a,NULL}"), execute(), SYNC]
     assert client.fetch(*nested) == [[b'["a",null]']]
+
+    client.rows("SET timezone = 'Europe/Berlin'")
+    moved = parse("SELECT timestamptz '2024-03-30 12:00' + $1", types=[1186])
+    for sent, hour in [
+        ("1 day", b"12"),
+        ("24:00:00", b"13"),
+        (struct.pack("!qii", 3_600_000_000 * 2, 1, 0), b"14"),
+    ]:
+        [[cell]] = client.fetch(moved, bind(sent), execute(), SYNC)
+        assert cell == b"2024-03-31 " + hour + b":00:00+02", cell
+    assert client.value("SET DateStyle = 'ISO, DMY'; SELECT '01/02/2024'::date") == "2024-02-01"
+    began = client.value("RESET ALL; BEGIN; SELECT now()")
+    assert client.value("SELECT now()") == began != client.value("SELECT statement_timestamp()")
+    assert client.value("COMMIT; SELECT now()") != began
 
     # Many batches, of repeated texts and NULLs, taken in uneven steps.
     many = """SELECT n, CASE WHEN n % 3 > 0 THEN repeat('x', 40) END, 7

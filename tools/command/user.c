@@ -136,7 +136,8 @@ static IngotError *update(IngotValue **map, void *context)
 {
     const Edit *edit = context;
     INGOT_TRY(require_user(*map, edit->name));
-    value_copy_keys(value_child(*map, edit->name, INGOT_VALUE_MAP), edit->fields, "role attributes verifiers");
+    value_copy_keys(value_child(*map, edit->name, INGOT_VALUE_MAP), edit->fields,
+                    "role attributes verifiers");
     return NULL;
 }
 
@@ -212,8 +213,9 @@ COMMAND(user_add, .name = "user add", .arguments = "NAME", .least = 1, .most = 1
         .flags = RIGHTS_FLAGS, .run = add_user)
 COMMAND(user_change, .name = "user change", .arguments = "NAME", .least = 1, .most = 1,
         .summary = "Give a user another role, or other attributes",
-        .help = "Attributes that are given replace all that the user had. The password stays, and the\n"
-                "user's open connections end at their next statement.",
+        .help =
+            "Attributes that are given replace all that the user had. The password stays, and the\n"
+            "user's open connections end at their next statement.",
         .flags = RIGHTS_FLAGS, .run = change_user)
 COMMAND(user_list, .name = "user list", .summary = "List the server's users", .flags = FLAGS,
         .run = list_users)

@@ -111,7 +111,9 @@ IngotError *arguments_decode(const Message *bind, const uint32_t *oids, const In
             return ingot_error_prefix(error, "parameter %s", name);
         }
         g_ptr_array_add(columns, column);
-        ingot_schema_add(schema, name, column->type);
+        g_autofree char *marked =
+            g_strconcat(name, oids[i] == OID_INTERVAL ? "::interval" : "", NULL);
+        ingot_schema_add(schema, marked, column->type);
     }
     *arguments = ingot_batch_new(schema, 1);
     for (size_t i = 0; i < bind->count; i++) {

@@ -22,6 +22,7 @@ static void end_query(Portal *portal)
     g_clear_pointer(&portal->state, snapshot_unref);
     g_clear_pointer(&portal->today, snapshot_unref);
     g_clear_pointer(&portal->settings, settings_unref);
+    g_clear_pointer(&portal->facts, ingot_value_free);
 }
 
 static void portal_clear(void *data)
@@ -89,6 +90,10 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
                                 .settings = settings,
                                 .cache = &session->objects};
     catalog_start(&portal->catalog);
+    portal->facts = ingot_value_copy(session->facts);
+    if (session->block != BLOCK_NONE) {
+        ingot_value_set_int(portal->facts, "began", session->began);
+    }
     IngotQueryOptions options = {.size = sizeof options,
                                  .viewer = &portal->viewer,
                                  .postgres = true,
@@ -96,7 +101,7 @@ IngotError *portal_start_query(Session *session, Portal *portal, bool describes)
                                  .arguments = portal->arguments.values,
                                  .untyped = portal->arguments.untyped,
                                  .search_path = (const char *const *)settings->search_path,
-                                 .session = session->facts,
+                                 .session = portal->facts,
                                  .settings = settings->values,
                                  .catalog = &portal->catalog.calls};
     IngotError *error = query_start(

@@ -266,10 +266,25 @@ static IngotError *check_utf8(Datum datum)
                : ingot_sql_error(NOT_UTF8, "invalid byte sequence for encoding \"UTF8\"");
 }
 
+/* As text, which the dialect reads. */
+static IngotError *add_binary_interval(const Scalar *scalar)
+{
+    Scanner scanner = {scalar->datum.bytes, scalar->datum.length, NULL};
+    intmax_t micros = scan_int(&scanner, 8);
+    intmax_t days = scan_int(&scanner, 4);
+    intmax_t months = scan_int(&scanner, 4);
+    g_autofree char *text = g_strdup_printf("%jd mons %jd days %jd us", months, days, micros);
+    ingot_builder_string(scalar->builder, text);
+    return scanner.error || scanner.left ? invalid(scalar) : NULL;
+}
+
 static IngotError *add_text(const Scalar *scalar)
 {
     uint32_t oid = scalar->encoding->type->oid;
     Datum datum = scalar->datum;
+    if (oid == OID_INTERVAL && !scalar->text) {
+        return add_binary_interval(scalar);
+    }
     if (oid == OID_JSONB && !scalar->text) {
         if (!datum.length || *datum.bytes != 1) { /* the format's version */
             return invalid(scalar);

@@ -30,6 +30,7 @@ typedef struct {
     Objects *objects;          /* likewise, for the catalog */
 
     Block block;
+    int64_t began;      /* the block's `now()` */
     Snapshot *pinned;   /* by the block's first query */
     GArray *savepoints; /* the first has no name, and is where the transaction began */
     /* Those at login, those in force, the same without SET LOCAL, and those that the client knows.
@@ -93,6 +94,7 @@ typedef struct {
     Query *query;
     Snapshot *state, *today;
     Settings *settings;
+    IngotValue *facts; /* the session's, and when its transaction `began` */
     IngotViewer viewer;
     Catalog catalog;
 } Portal;

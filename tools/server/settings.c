@@ -72,7 +72,7 @@ static char *an_encoding(const Change *change)
     return word_index(name, "SQLASCII") == 0 ? g_strdup("SQL_ASCII") : a_synonym(&plain);
 }
 
-/* The order changes nothing, as only dates that start with their year are read. */
+/* Dates are always written as ISO has them. The order is for reading 01/02/2024. */
 static char *a_date_style(const Change *change)
 {
     static const char *const ORDERS[] = {"MDY", "DMY", "YMD"};

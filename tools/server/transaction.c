@@ -137,6 +137,8 @@ static IngotError *begin(Session *session, const char *isolation)
     if (session->block == BLOCK_OPEN) {
         reply_notice(session, "WARNING", IN_TRANSACTION,
                      "there is already a transaction in progress");
+    } else {
+        session->began = g_get_real_time();
     }
     session->block = BLOCK_OPEN;
     return isolation ? settings_set(&session->settings, NULL, ISOLATION, isolation) : NULL;

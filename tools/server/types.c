@@ -27,6 +27,7 @@ static const WireType TYPES[] = {
     {"date", "date", 1082, 1182, 0, 4, FAMILY_DATE},
     {"timestamp with time zone", "timestamptz", 1184, 1185, 0, 8, FAMILY_INSTANT},
     {"timestamp without time zone", "timestamp", 1114, 1115, 0, 8, FAMILY_WALL_TIME},
+    {"interval", "interval", OID_INTERVAL, 1187, 0, 16, FAMILY_TEXT}, /* only of a parameter */
     {"uuid", "uuid", 2950, 2951, 0, 16, FAMILY_UUID},
 };
 
@@ -107,7 +108,7 @@ Field field_of(IngotType type, const char *declared)
     bool wraps = declared && (*declared == '_' || field.wrapping) && is_list(type);
     IngotType plain = wraps ? ingot_type_child(type, 0) : type;
     const WireType *own = wire_type_of(plain);
-    if (!field.type || field.type->family != own->family ||
+    if (!field.type || field.type->oid == OID_INTERVAL || field.type->family != own->family ||
         wraps != (field.wrapping != WRAPPING_NONE)) {
         field = field_new(own, wraps ? WRAPPING_ARRAY : WRAPPING_NONE);
     }

@@ -77,6 +77,13 @@ static IngotError *bind_maker(Site *site, const IngotExpr **expr)
     if (!marks) {
         return mixed_interval();
     }
+    if (site->postgres && parts[DAYS]) {
+        marks &= ~(uint32_t)INGOT_SYNTAX_ELAPSED;
+        if (parts[MICROS]) {
+            INGOT_TRY(
+                postgres_bind_call(site, "days_and_microseconds", &parts[DAYS], 2, &parts[MICROS]));
+        }
+    }
     if (parts[DAYS]) {
         INGOT_TRY(expr_call_with(site, "*", INGOT_MICROS_PER_DAY, &parts[DAYS]));
     }

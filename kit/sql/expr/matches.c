@@ -274,15 +274,20 @@ ROW_KERNEL(uint8_t, regex_test)
     return regex_search(call, row, 0);
 }
 
-ROW_KERNEL(int64_t, regex_count)
+int64_t regex_count_matches(Call *call, size_t row, RegexSearch *search)
 {
     Text text = text_at(call, 0, row);
     int64_t count = 0;
-    for (size_t at = 0; at <= text.length && regex_search(call, row, at);
+    for (size_t at = 0; at <= text.length && search(call, row, at);
          at = regex_next_start(call, text)) {
         count++;
     }
     return count;
+}
+
+ROW_KERNEL(int64_t, regex_count)
+{
+    return regex_count_matches(call, row, regex_search);
 }
 
 TEXT_KERNEL(regex_extract)
@@ -293,18 +298,24 @@ TEXT_KERNEL(regex_extract)
     }
 }
 
-TEXT_KERNEL(regex_replace)
+void regex_replace_matches(Call *call, size_t row, RegexSearch *search,
+                           void (*put)(Call *call, size_t row), bool every)
 {
     Text text = text_at(call, 0, row);
     size_t copied = 0;
-    for (size_t at = 0; at <= text.length && !call->error && regex_search(call, row, at);
-         at = regex_next_start(call, text)) {
+    for (size_t at = 0; at <= text.length && !call->error && search(call, row, at);
+         at = every ? regex_next_start(call, text) : SIZE_MAX) {
         const size_t *span = pcre2_get_ovector_pointer(call->scratch);
         put_text(call, (Text){text.bytes + copied, span[0] - copied});
-        put_replacement(call, row);
+        put(call, row);
         copied = span[1];
     }
     put_text(call, text_from(text, copied));
+}
+
+TEXT_KERNEL(regex_replace)
+{
+    regex_replace_matches(call, row, regex_search, put_replacement, true);
 }
 
 /* As in Java, an empty match at the start cuts nothing off. Nor, as in Spark, does the empty

@@ -15,4 +15,10 @@ bool regex_search(Call *call, size_t row, size_t start);
 void regex_put_group(Call *call, size_t row, int64_t group);
 size_t regex_next_start(Call *call, Text text);
 
+/* These find each match with a function like regex_search. */
+typedef bool RegexSearch(Call *call, size_t row, size_t start);
+int64_t regex_count_matches(Call *call, size_t row, RegexSearch *search);
+void regex_replace_matches(Call *call, size_t row, RegexSearch *search,
+                           void (*put)(Call *call, size_t row), bool every);
+
 #endif

@@ -170,14 +170,23 @@ IngotSyntax *settle_intervals(Parser *parser, IngotSyntax *node)
     sum->start = node->start;
     sum->end = node->end;
     sum->postgres = node->items[0]->postgres;
-    sum->flags = node->items[0]->flags & node->items[node->count - 1]->flags;
+    int64_t days = 0;
     for (size_t i = 0; i < node->count; i++) {
         int sign = node->kind != INGOT_SYNTAX_ADD && i + 1 == node->count ? -1 : 1;
         sum->months += sign * node->items[i]->months;
         sum->micros += sign * node->items[i]->micros;
+        if (!(node->items[i]->flags & INGOT_SYNTAX_ELAPSED)) {
+            days += sign * node->items[i]->micros / INGOT_MICROS_PER_DAY;
+        }
     }
     if (ABS(sum->months) > MOST_MONTHS || ABS(sum->micros) > MOST_MICROS) {
         fail_form(parser, sum);
     }
+    if (sum->postgres) {
+        IngotInterval value = {sum->months, days, sum->micros - days * INGOT_MICROS_PER_DAY};
+        sum->months = sum->micros = 0;
+        return postgres_interval_of(parser, sum, value);
+    }
+    sum->flags = node->items[0]->flags & node->items[node->count - 1]->flags;
     return sum;
 }

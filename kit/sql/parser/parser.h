@@ -7,6 +7,7 @@
 
 #include <ingot/autoptr.h>
 #include <ingot/kit/syntax.h>
+#include <ingot/kit/time.h>
 #include <ingot/nested.h>
 
 typedef IngotToken Token;
@@ -191,6 +192,7 @@ IngotSyntax *postgres_literal(Parser *parser, IngotSyntaxKind kind, const char *
 IngotSyntax *postgres_cast(Parser *parser, const IngotSyntax *value); /* to the type that follows */
 IngotSyntax *postgres_typed_literal(Parser *parser);                  /* or NULL */
 IngotSyntax *postgres_interval(Parser *parser, const IngotSyntax *text);
+IngotSyntax *postgres_interval_of(Parser *parser, IngotSyntax *node, IngotInterval value);
 
 /* postgres_call.c */
 void postgres_skip_schema(Parser *parser);                        /* before a function's name */
@@ -202,7 +204,6 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
 typedef struct {
     const char *name; /* of its column */
     bool of_type;     /* that name is only a type's, so a cast replaces it */
-    bool narrow;      /* a cast to an integer below bigint */
 } Note;
 
 Note *postgres_note(Parser *parser, const IngotSyntax *node);

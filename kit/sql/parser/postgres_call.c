@@ -101,31 +101,11 @@ bool postgres_first_arguments(Parser *parser, IngotSyntax *call)
 
 /* ---- Calls that stand for others ---- */
 
-/* Whether PostgreSQL would give it a type below bigint, which the lake's ints have. */
-static bool is_narrow(Parser *parser, const IngotSyntax *node)
-{
-    if (!node || node->kind == INGOT_SYNTAX_NULL || postgres_note(parser, node)->narrow ||
-        is_call(node, "length|char_length|character_length|octet_length|strpos|position|ascii")) {
-        return true;
-    }
-    if (node->kind == INGOT_SYNTAX_NUMBER) {
-        return g_ascii_string_to_signed(node->text, 10, G_MININT32, G_MAXINT32, NULL, NULL);
-    }
-    bool chooses = node->kind == INGOT_SYNTAX_CASE;
-    bool narrow = chooses || node->kind == INGOT_SYNTAX_NEGATE ||
-                  (node->kind >= INGOT_SYNTAX_ADD && node->kind <= INGOT_SYNTAX_MODULO) ||
-                  is_call(node, "coalesce|nullif|greatest|least|abs");
-    for (size_t i = 0; narrow && i < node->count; i++) {
-        bool is_result = !chooses || (i > 0 && i % 2 == 0) || i + 1 == node->count;
-        narrow = !is_result || is_narrow(parser, node->items[i]);
-    }
-    return narrow;
-}
-
-/* A sum of bigints is a numeric, so that dividing it cuts nothing off. */
+/* A sum of bigints is a numeric, so that dividing it cuts nothing off. The planner
+ * undoes this for smaller integers. */
 static IngotSyntax *as_total(Parser *parser, IngotSyntax *call)
 {
-    return is_narrow(parser, call->items[0]) ? call : postgres_call(parser, "_total", call);
+    return postgres_call(parser, "_total", call);
 }
 
 /* DISTINCT sorts, and an array of no rows is NULL. */
@@ -190,7 +170,7 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
         {"array_agg|string_agg", true, as_list},
         {"unnest|generate_series|generate_subscripts|_pg_expandarray|pg_partition_ancestors|regexp_"
          "split_to_table|"
-         "string_to_table|pg_partition_ancestors",
+         "string_to_table|regexp_matches|pg_partition_ancestors",
          true, as_rows},
         {"extract|date_part", true, as_field},
         {"grouping", true, as_grouping},

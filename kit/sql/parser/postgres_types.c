@@ -28,7 +28,7 @@ static const struct Type {
     {"DOUBLE PRECISION|FLOAT8|FLOAT", "float8", PLAIN(DOUBLE), NULL},
     {"TEXT", "text", PLAIN(STRING), NULL},
     {"NAME", "name", PLAIN(STRING), NULL},
-    {"UUID", "uuid", PLAIN(STRING), "lower"},
+    {"UUID", "uuid", PLAIN(STRING), "_uuid"},
     {"CHARACTER VARYING|CHAR VARYING|VARCHAR", "varchar", PLAIN(STRING), "varchar"},
     {"CHARACTER|CHAR|NCHAR|BPCHAR", "bpchar", PLAIN(STRING), "bpchar"},
     {"JSON", "json", PLAIN(STRING), "json"},
@@ -112,6 +112,31 @@ void ingot_syntax_set_interval(IngotSyntax *node, int64_t months, int64_t days, 
     }
 }
 
+/* A literal holds days and time as one number, from which 1 day -1 hour could not be told again.
+ * So such an interval is a call, whose parts stay apart. */
+IngotSyntax *postgres_interval_of(Parser *parser, IngotSyntax *node, IngotInterval value)
+{
+    int64_t size = ABS(value.micros);
+    bool is_opposed = value.days && value.micros && (value.days < 0) != (value.micros < 0);
+    if ((value.months || value.days) && (size >= INGOT_MICROS_PER_DAY || is_opposed)) {
+        g_autofree char *text = g_strdup_printf(
+            "0 %jd 0 %jd 0 0 %s%jd.%06jd", (intmax_t)value.months, (intmax_t)value.days,
+            value.micros < 0 ? "-" : "", (intmax_t)(size / INGOT_MICROS_PER_SECOND),
+            (intmax_t)(size % INGOT_MICROS_PER_SECOND));
+        g_auto(GStrv) amounts = g_strsplit(text, " ", -1);
+        node->kind = INGOT_SYNTAX_CALL;
+        node->text = "make_interval";
+        for (char **amount = amounts; *amount; amount++) {
+            syntax_add(parser, node,
+                       postgres_literal(parser, INGOT_SYNTAX_NUMBER,
+                                        parser_copy(parser, *amount, strlen(*amount))));
+        }
+        return node;
+    }
+    ingot_syntax_set_interval(node, value.months, value.days, value.micros);
+    return node;
+}
+
 static const char *take_field(Parser *parser)
 {
     static const char *const fields[] = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", NULL};
@@ -140,8 +165,29 @@ IngotSyntax *postgres_interval(Parser *parser, const IngotSyntax *text)
     }
     IngotSyntax *interval = syntax_open(parser, INGOT_SYNTAX_INTERVAL);
     interval->offset = interval->start = text->start;
-    ingot_syntax_set_interval(interval, value.months, value.days, value.micros);
-    return syntax_close(parser, interval);
+    return syntax_close(parser, postgres_interval_of(parser, interval, value));
+}
+
+/* (n || ' months')::interval is n times that unit. NULL if it has another form. */
+static IngotSyntax *as_multiple(Parser *parser, const IngotSyntax *value)
+{
+    if (value->kind != INGOT_SYNTAX_CALL || strcmp(value->text, "||") != 0 || value->count != 2 ||
+        value->items[1]->kind != INGOT_SYNTAX_STRING) {
+        return NULL;
+    }
+    const char *unit = value->items[1]->text;
+    g_autofree char *one = g_strconcat("1", unit, NULL);
+    IngotInterval size;
+    if (unit[strspn(unit, " " G_CSET_a_2_z G_CSET_A_2_Z)] ||
+        !strpbrk(unit, G_CSET_a_2_z G_CSET_A_2_Z) ||
+        !ingot_parse_postgres_interval(one, strlen(one), "second", &size)) {
+        return NULL;
+    }
+    IngotSyntax *product = syntax_around(parser, INGOT_SYNTAX_MULTIPLY,
+                                         postgres_call(parser, "_amount", value->items[0]));
+    syntax_add(parser, product,
+               postgres_interval_of(parser, syntax_open(parser, INGOT_SYNTAX_INTERVAL), size));
+    return product;
 }
 
 /* ---- Casts ---- */
@@ -179,6 +225,10 @@ static IngotSyntax *make_cast(Parser *parser, const IngotSyntax *value, Spelling
     if (g_strcmp0(function, "interval") == 0 && value->kind == INGOT_SYNTAX_STRING) {
         return postgres_interval(parser, value);
     }
+    IngotSyntax *multiple = g_strcmp0(function, "interval") ? NULL : as_multiple(parser, value);
+    if (multiple) {
+        return multiple;
+    }
     if (g_strcmp0(function, "bpchar") == 0 && !size && *seen.first->text != 'b') {
         size = "1";
     }
@@ -206,9 +256,7 @@ static IngotSyntax *name_cast(Parser *parser, const IngotSyntax *value, Spelling
     g_autofree char *declared =
         g_strconcat(is_array ? "_" : "", strcmp(name, "jsonb") ? name : "json", NULL);
     cast->declared = parser_copy(parser, declared, strlen(declared));
-    *postgres_note(parser, cast) = (Note){own ? own : name, .of_type = !own,
-                                          .narrow = strcmp(seen.type->name, "int2") == 0 ||
-                                                    strcmp(seen.type->name, "int4") == 0};
+    *postgres_note(parser, cast) = (Note){own ? own : name, .of_type = !own};
     return syntax_close(parser, cast);
 }
 

@@ -50,7 +50,8 @@ ROW_KERNEL(uint8_t, read_boolean)
 static bool read_time(Call *call, size_t row, IngotWrittenTime *time)
 {
     Text text = text_at(call, 0, row);
-    return ingot_parse_postgres_time(text.bytes, text.length, time) ||
+    bool day_first = call->expr->variant;
+    return ingot_parse_postgres_time(text.bytes, text.length, day_first, time) ||
            expr_fail_as(call, row, INGOT_BAD_TIME, "not a valid %s",
                         call->expr->type.id == INGOT_DATE ? "date" : "timestamp");
 }
@@ -82,6 +83,7 @@ static IngotError *read_text(const Site *site, const IngotExpr **expr, IngotExpr
                                                          [INGOT_TIMESTAMP] = read_timestamp};
     IngotShape shape = ingot_type_nesting(model.type)->shape;
     model.kernel = kernels[model.type.id];
+    model.variant = g_strcmp0(postgres_setting(site->bind, "DateStyle"), "ISO, DMY") == 0;
     *done = model.kernel || shape == INGOT_SHAPE_ARRAY || shape == INGOT_SHAPE_BINARY;
     if (shape == INGOT_SHAPE_ARRAY) {
         INGOT_TRY(postgres_read_array(site, expr));
@@ -277,9 +279,17 @@ const Meaning postgres_casts[] = {
     NATIVE("_output", "", "a", .bind = bind_output),
     SQL("text|varchar", "", "a", AS("string")),
     SQL("varchar", "", "ai", "left(" AS("string") ", b)"),
-    /* Its padding counts nowhere but in a result. */
+    /* No text is padded, so none may need it. */
     SQL("bpchar", "", "a", "rtrim(" AS("string") ")"),
-    SQL("bpchar", "", "ai", "rtrim(left(" AS("string") ", b))"),
+    SQL("bpchar", "", "ai", "_pg(_filling(rtrim(left(" AS("string") ", b)), b))"),
+    SQL("_filling", "", "si",
+        "if(b > 1 AND length(a) < b, " FAILS(
+            "char(n) does not pad here: cast to varchar(n), or use rpad") ", a)"),
+    SQL("_uuid", "", "s", "_pg(_grouped(lower(translate(a, '-{}', ''))))"),
+    SQL("_grouped", "", "s",
+        "if(a NOT RLIKE r'^\\p{XDigit}{32}\\z', " FAILS(
+            "not a valid uuid") ", regexp_replace(a, '^(.{8})(.{4})(.{4})(.{4})', "
+                                "'$1-$2-$3-$4-'))"),
     SQL("int2|int4|int8", "", "a", AS("int")),
     SQL("float4|float8", "", "a", AS("double")),
     SQL("bool", "", "a", AS("boolean")),

@@ -107,13 +107,7 @@ ROW_KERNEL(uint8_t, test)
 
 ROW_KERNEL(int64_t, count_matches)
 {
-    Text text = text_at(call, 0, row);
-    int64_t count = 0;
-    for (size_t at = 0; at <= text.length && search(call, row, at);
-         at = regex_next_start(call, text)) {
-        count++;
-    }
-    return count;
+    return regex_count_matches(call, row, search);
 }
 
 TEXT_KERNEL(extract)
@@ -148,16 +142,7 @@ static void put_replacement(Call *call, size_t row)
 
 TEXT_KERNEL(replace)
 {
-    Text text = text_at(call, 0, row);
-    size_t copied = 0;
-    for (size_t at = 0; at <= text.length && !call->error && search(call, row, at);
-         at = call->expr->variant & EVERY ? regex_next_start(call, text) : SIZE_MAX) {
-        const size_t *span = pcre2_get_ovector_pointer(call->scratch);
-        put_text(call, (Text){text.bytes + copied, span[0] - copied});
-        put_replacement(call, row);
-        copied = span[1];
-    }
-    put_text(call, text_from(text, copied));
+    regex_replace_matches(call, row, search, put_replacement, call->expr->variant & EVERY);
 }
 
 /* An empty match cuts nothing off at either end, or right after another match. */
@@ -254,6 +239,7 @@ const Meaning postgres_patterns[] = {
     REGEX("regexp_replace", "sps?s>s", REPLACE, 0),
     REGEX("regexp_split_to_array|regexp_split_to_table[]", "sp?s>T", SPLIT, 0),
     REGEX("regexp_match", "sp?s>T", GROUPS, 0),
+    SQL("regexp_matches[]", "", "ss", "array_compact(array(_pg(regexp_match(a, b))))"),
     SQL("~~", "", "ss", "a LIKE b"),
     SQL("~~*", "", "ss", "a ILIKE b"),
     SQL("~~*", "", "sss", "a ILIKE b ESCAPE c"),

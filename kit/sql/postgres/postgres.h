@@ -68,6 +68,9 @@ IngotError *postgres_bind_catalog(Site *site, const IngotExpr **expr);
 /* As a value is written in a result or an array, which for a boolean is `t` or `f`. */
 IngotError *postgres_output(const Site *site, const IngotExpr **expr);
 
+/* session.c */
+const char *postgres_setting(IngotBind *bind, const char *name); /* or NULL */
+
 /* times.c */
 IngotError *postgres_read_interval(const Site *site, const IngotExpr **expr);
 IngotError *postgres_write_interval(const Site *site, const IngotExpr **expr);

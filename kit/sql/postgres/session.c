@@ -39,6 +39,9 @@ IngotError *postgres_bind_parameter(const Site *site, const char *number, const 
         *expr = expr_constant(
             site, ingot_column_take(ingot_batch_column(query->arguments, place - 1), &first, 1));
     }
+    if (place <= given && g_str_has_suffix(ingot_schema_name(types, place - 1), "::interval")) {
+        return postgres_read_interval(site, expr);
+    }
     *expr = postgres_mark_text(site, *expr, open ? OPEN : FIXED);
     if ((*expr)->flags & OPEN) {
         ((IngotExpr *)*expr)->parameter = place;
@@ -56,7 +59,8 @@ static const struct {
 } facts[] = {{"user", NULL},
              {"database", "ingot"},
              {"version", "PostgreSQL 15.0 (Ingot)"},
-             {"process", NULL}};
+             {"process", NULL},
+             {"began", NULL}};
 
 static IngotError *bind_fact(Site *site, const IngotExpr **expr)
 {
@@ -79,7 +83,7 @@ static IngotError *bind_search_path(Site *site, const IngotExpr **expr)
     return postgres_bind_body(site, "CAST(a AS array<string>)", expr, 1, expr);
 }
 
-static const char *find_setting(IngotBind *bind, const char *name)
+const char *postgres_setting(IngotBind *bind, const char *name)
 {
     const IngotValue *settings = ingot_bind_postgres(bind)->settings;
     for (size_t i = 0; i < ingot_value_count(settings); i++) {
@@ -96,7 +100,7 @@ static IngotError *bind_setting(Site *site, const IngotExpr **expr)
         return expr_require_constant(site, 0);
     }
     g_autofree char *name = expr_constant_text(site->arguments[0]);
-    const char *value = name ? find_setting(site->bind, name) : NULL;
+    const char *value = name ? postgres_setting(site->bind, name) : NULL;
     int64_t may_lack = false;
     if (name && site->count > 1) {
         INGOT_TRY(expr_int_argument(site, 1, &may_lack));
@@ -127,6 +131,7 @@ const Meaning postgres_session[] = {
     NATIVE("current_database|current_catalog", "", "", .bind = bind_fact, .variant = 1),
     NATIVE("version", "", "", .bind = bind_fact, .variant = 2),
     NATIVE("_process", "", "", .bind = bind_fact, .variant = 3),
+    NATIVE("_began", "", "", .bind = bind_fact, .variant = 4),
     SQL("pg_backend_pid", "", "", "CAST(_pg(_process()) AS int)"),
     NATIVE("_search_path", "", "", .bind = bind_search_path),
     SQL("current_schema", "", "", "get(_pg(_search_path()), 0)"),

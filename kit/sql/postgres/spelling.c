@@ -69,7 +69,7 @@ static bool take_minutes(Reader *reader, int64_t *micros)
 /* ---- Times ---- */
 
 /* 2024-03-01, 2024/3/1, 20240301 or 3/1/2024. */
-static bool take_date(Reader *reader, int32_t *day)
+static bool take_date(Reader *reader, bool day_first, int32_t *day)
 {
     int a, b, c, width = take_digits(reader, 8, &a);
     if (width == 8) {
@@ -82,7 +82,8 @@ static bool take_date(Reader *reader, int32_t *day)
     if (width > 2) {
         return take_digits(reader, 2, &c) && ingot_date_from_civil(a, b, c, day);
     }
-    return take_digits(reader, 4, &c) == 4 && ingot_date_from_civil(c, a, b, day);
+    return take_digits(reader, 4, &c) == 4 &&
+           ingot_date_from_civil(c, day_first ? b : a, day_first ? a : b, day);
 }
 
 static bool take_clock(Reader *reader, int64_t *micros)
@@ -122,7 +123,8 @@ static bool take_offset(Reader *reader, IngotWrittenTime *time)
     return valid && hours < 16 && minutes < 60 && seconds < 60;
 }
 
-bool ingot_parse_postgres_time(const char *text, size_t length, IngotWrittenTime *time)
+bool ingot_parse_postgres_time(const char *text, size_t length, bool day_first,
+                               IngotWrittenTime *time)
 {
     Reader reader = {text, text + length};
     *time = (IngotWrittenTime){0};
@@ -131,7 +133,7 @@ bool ingot_parse_postgres_time(const char *text, size_t length, IngotWrittenTime
         time->has_offset = true;
         return is_done(&reader);
     }
-    if (!take_date(&reader, &time->day)) {
+    if (!take_date(&reader, day_first, &time->day)) {
         return false;
     }
     if (skip(&reader, " Tt") && !take_clock(&reader, &time->micros)) {

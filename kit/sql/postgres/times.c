@@ -7,6 +7,29 @@
 
 /* ---- Intervals ---- */
 
+/* One number holds both, so each 24 hours of it must be a day. */
+static bool is_even(int64_t days, int64_t micros)
+{
+    return ABS(micros) < INGOT_MICROS_PER_DAY && (!days || !micros || (days < 0) == (micros < 0));
+}
+
+static bool check_parts(Call *call, size_t row, int64_t days, int64_t micros)
+{
+    if (is_even(days, micros)) {
+        return true;
+    }
+    expr_fail(call, row, "this interval's time must be under 24 hours, with the sign of its days");
+    ingot_error_hint(call->error,
+                     "keep the two apart, as in t + d * interval '1 day' + h * interval '1 hour'");
+    return false;
+}
+
+ROW_KERNEL(int64_t, time_beside_days)
+{
+    int64_t micros = int_at(call, 1, row);
+    return check_parts(call, row, int_at(call, 0, row), micros) ? micros : 0;
+}
+
 ROW_KERNEL(int64_t, read_interval)
 {
     Text text = text_at(call, 0, row);
@@ -17,7 +40,9 @@ ROW_KERNEL(int64_t, read_interval)
     if (value.months) {
         expr_fail(call, row, "only a constant interval may have months");
         ingot_error_hint(call->error, "write n * interval '1 month'");
+        return 0;
     }
+    check_parts(call, row, value.days, value.micros);
     return value.days * INGOT_MICROS_PER_DAY + value.micros;
 }
 
@@ -26,8 +51,8 @@ IngotError *postgres_read_interval(const Site *site, const IngotExpr **expr)
     g_autofree char *text = expr_constant_text(*expr);
     IngotInterval value = {0};
     IngotSyntax literal = {.flags = INGOT_SYNTAX_MICROS};
-    if ((*expr)->constant &&
-        (!text || ingot_parse_postgres_interval(text, strlen(text), "second", &value))) {
+    bool is_read = !text || ingot_parse_postgres_interval(text, strlen(text), "second", &value);
+    if ((*expr)->constant && is_read && (!value.days || is_even(value.days, value.micros))) {
         ingot_syntax_set_interval(&literal, value.months, value.days, value.micros);
         INGOT_TRY(expr_bind_interval(site, &literal, expr));
         *expr = text ? *expr : expr_null(site, (*expr)->type);
@@ -298,6 +323,7 @@ static IngotError *bind_at_zone(Site *site, const IngotExpr **expr)
     return NULL;
 }
 
+#define NOW "coalesce(timestamp_micros(CAST(_pg(_began()) AS int)), now())"
 #define WALL(x) "CAST(" x " AS wall_timestamp)"
 
 const Meaning postgres_times[] = {
@@ -309,6 +335,15 @@ const Meaning postgres_times[] = {
     OURS("-|*|/", ""),
     SQL("interval", "v", "a", "a"),
     NATIVE("interval", "", "s", .bind = bind_interval),
+    NATIVE("days_and_microseconds", "", "ii>i", .kernel = time_beside_days),
+    SQL("_amount", "n", "a", "a"),
+    SQL("_amount", "", "s", "CAST(a AS decimal(24,6))"),
+    SQL("date_bin", "o", "saa", "_pg(date_bin(_pg(`interval`(a)), b, c))"),
+    SQL("date_bin", "v", "att",
+        "timestampadd('microsecond', -pmod(CAST(_pg(_extract('epoch', _pg(b - c))) * 1000000 AS "
+        "int), "
+        "if(a > INTERVAL 0 SECONDS, CAST(_pg(_extract('epoch', a)) * 1000000 AS int), " FAILS(
+            "date_bin needs a stride above 0") ")), b)"),
     NATIVE("_extract|date_part", "", "sa?a", .bind = bind_field),
     REFUSED("age", "",
             "it has both months and days: take a field, as in extract(year FROM age(a, b))"),
@@ -319,12 +354,12 @@ const Meaning postgres_times[] = {
     SQL("_to_places", "", "ti",
         "timestampadd('microsecond', CAST(round(unix_micros(a), b - 6) AS int) - unix_micros(a), "
         "a)"),
-    SQL("now|current_timestamp|transaction_timestamp|statement_timestamp|clock_timestamp", "", "",
-        "now()"),
-    SQL("current_timestamp", "", "i", "_pg(_to_places(now(), a))"),
-    SQL("localtimestamp", "", "", WALL("now()")),
-    SQL("localtimestamp", "", "i", "_pg(_to_places(" WALL("now()") ", a))"),
-    SQL("current_date|curdate", "", "", "CAST(now() AS date)"),
+    SQL("statement_timestamp|clock_timestamp", "", "", "now()"),
+    SQL("now|current_timestamp|transaction_timestamp", "", "", NOW),
+    SQL("current_timestamp", "", "i", "_pg(_to_places(" NOW ", a))"),
+    SQL("localtimestamp", "", "", WALL(NOW)),
+    SQL("localtimestamp", "", "i", "_pg(_to_places(" WALL(NOW) ", a))"),
+    SQL("current_date|curdate", "", "", "CAST(" NOW " AS date)"),
     SQL("to_timestamp", "", "n", "timestamp(round(a, 6))"),
     SQL("make_timestamptz", "", "iiiiin", "make_timestamp(a, b, c, d, e, f)"),
     SQL("make_timestamptz", "", "iiiiins",

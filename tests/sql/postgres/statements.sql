@@ -185,6 +185,63 @@ SELECT unnest(string_to_array(region, 'o')) AS part, count(*) FROM gold.sales GR
 SELECT count(*), unnest(array_agg(id)) FROM gold.sales
 ? SELECT ARRAY[ARRAY[1]]
 
+-- Intervals keep their days and hours apart
+at + (interval '1 day' + interval '24 hours')
+at + interval '1 day 24 hours'
+at + interval '1 mon 25 hours'
+at + 2 * interval '1 day 12 hours'
+at + interval '12 hours' * 2, at + interval '48 hours' / 2, at + interval '2 days' / 2, at + 1.5 * interval '1 day'
+at + (interval '12 hours' + interval '12 hours'), at - (- interval '24 hours')
+at + make_interval(hours => 24), at + make_interval(days => 1, hours => 25)
+at + qty * make_interval(hours => 24)
+at + (qty * 12 || ' hours')::interval
+at + (qty || ' days')::interval
+at + (qty || ' months')::interval
+at + CASE WHEN paid THEN interval '24 hours' ELSE interval '48 hours' END
+at + coalesce(NULL, interval '24 hours'), at + greatest(interval '24 hours', interval '1 hour')
+SELECT at + span FROM (SELECT at, interval '24 hours' AS span FROM gold.sales) s
+extract(day FROM interval '36 hours')
+? extract(hour FROM interval '1 day 36 hours')
+(interval '0 days' + interval '36 hours')::text, (qty * interval '7 hours')::text
+? (interval '1 day' - interval '1 hour')::text
+SELECT generate_series(timestamptz '2024-03-30 12:00', '2024-04-02', interval '24 hours')
+SELECT generate_series(timestamptz '2024-03-30 12:00', '2024-04-02', interval '1 day')
+SELECT generate_series(date '2024-01-31', '2024-06-01', interval '1 month')
+date_bin('15 minutes', at, timestamptz '2000-01-01')
+date_trunc('hour', at), date_trunc('minute', at), date_trunc('second', at), date_trunc('milliseconds', at)
+SELECT sum(qty) OVER (ORDER BY at RANGE BETWEEN interval '1 day' PRECEDING AND CURRENT ROW) FROM gold.sales
+
+-- Types
+SELECT day FROM gold.sales UNION ALL SELECT '2024-3-1'
+SELECT '7' UNION SELECT qty FROM gold.sales
+SELECT at FROM gold.sales UNION SELECT '2024-03-31 00:00'
+SELECT amount FROM gold.sales EXCEPT SELECT '10.5'
+SELECT amount FROM gold.sales UNION SELECT '10.555'
+SELECT day FROM gold.sales UNION SELECT at FROM gold.sales
+SELECT * FROM (VALUES (1), ('02')) v
+SELECT sum(x) / 2 FROM (VALUES (1), (2)) v (x)
+SELECT sum(x) / count(*) FROM (SELECT CASE WHEN paid THEN 1 ELSE 0 END AS x FROM gold.sales) s
+SELECT sum(x) / 4 FROM generate_series(1, 5) x
+SELECT sum(day - date '2024-01-01') / 7, sum(paid::int) / 2 FROM gold.sales
+SELECT sum(qty) / 2, avg(qty), sum(id) / count(*) FROM gold.sales
+? concat(region::char(8), 'x'), octet_length(region::char(8)), region::char(8) LIKE 'north'
+power(amount, 2), amount ^ 3, power(10, qty)
+SELECT power(10::numeric, 20) + 1, 2::numeric ^ 64, round(sqrt(2::numeric), 2), round(power(1.05, 2), 3), round(stddev(amount), 2) FROM gold.sales
+SELECT 'a_b' SIMILAR TO 'a\_b', 'ad' SIMILAR TO 'a\d', 'a1' SIMILAR TO 'a\d'
+SELECT 'A0EEBC999C0B4EF8BB6D6BB9BD380A11'::uuid
+SELECT greatest(1, NULL), least(NULL, 2), 5 % -3, -5 / 2, round(-2.5), round(2.5::float8), 2.5::int, 2.5::float8::int, split_part('a,b', ',', -1), lpad('abc', 2), translate('abc', 'ab', 'x'), md5('a'), repeat('a', -1), ascii(''), position('' in 'a'), replace('a', '', 'b')
+SELECT mode() WITHIN GROUP (ORDER BY region), every(paid), count(*) FILTER (WHERE paid) FROM gold.sales
+SELECT sum(x) / 2 FROM (SELECT 1 AS x UNION ALL SELECT 2) s
+SELECT sum(x) / 7 FROM (SELECT 1 AS x UNION ALL SELECT qty FROM gold.sales) s
+SELECT sum(x) / 2 FROM unnest(ARRAY[1, 2]) x
+SELECT sum(n) / 2, sum(n) OVER () / 2 FROM (SELECT count(*) AS n FROM gold.sales) s GROUP BY n
+SELECT region FROM gold.sales UNION SELECT 'x' UNION SELECT NULL
+at + interval '1 day -1 hour', at - (interval '1 day' - interval '1 second'), at + interval '-1 day 25:00:00.5'
+at + (interval '1 month' + interval '1 day' - interval '1 hour'), at + -interval '24 hours', at + (interval '1 day' - interval '1 day')
+make_interval(days => 1, hours => 2)::text, at + (amount || ' hours')::interval, (id::text || ' days')::interval
+day::char(10)
+? at + (qty * 30 || ':00')::interval
+
 -- In the manner of Tableau, Power BI, Metabase, Superset and SQLAlchemy
 SELECT CAST(TRUNC(EXTRACT(YEAR FROM "s"."day")) AS INTEGER) AS "yr:day:ok", SUM("s"."amount") AS "sum:amount:ok" FROM "gold"."sales" "s" GROUP BY 1 HAVING (COUNT(1) > 0)
 (DATE_TRUNC('DAY', CAST(at AS TIMESTAMP)) + (-EXTRACT(DOW FROM at)) * INTERVAL '1 DAY'), (CAST(day AS TIMESTAMP) + 3 * (EXTRACT(QUARTER FROM day) - 1) * INTERVAL '1 MONTH'), (CASE WHEN qty = 0 THEN NULL ELSE CAST(amount AS DOUBLE PRECISION) / qty END), STRPOS(CAST(LOWER(CAST(region AS TEXT)) AS TEXT), CAST('or' AS TEXT)) > 0

@@ -1,4 +1,4 @@
-"""The PostgreSQL dialect beside PostgreSQL itself: statements.sql, and random expressions."""
+"""The PostgreSQL dialect beside PostgreSQL itself: listed statements and random expressions."""
 
 # suite: services
 # modes: default
@@ -189,7 +189,9 @@ def main():
     rows = (HERE / "rows.sql").read_text()
     ours = rows.replace("timestamptz", "timestamp").replace(" precision", "")
     subprocess.run(["ingot", "sql", ours], check=True, capture_output=True)
-    lines = (HERE / "statements.sql").read_text().splitlines()
+    lines = "".join(
+        (HERE / name).read_text() for name in ("statements.sql", "tools.sql")
+    ).splitlines()
     cases = [re.match(r"([!?] )?(.*)", line).groups("") for line in lines if line[:2] not in "--"]
     cases = [(mark.strip(), over_sales(text)) for mark, text in cases]
     cases += [("", text) for text in random_statements(int(os.environ.get("EXPRESSIONS", 100)))]

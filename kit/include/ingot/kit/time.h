@@ -88,7 +88,8 @@ typedef struct {
 } IngotInterval;
 
 /* As PostgreSQL reads them. In an interval, a last number with no unit has `bare_unit`. */
-bool ingot_parse_postgres_time(const char *text, size_t length, IngotWrittenTime *time);
+bool ingot_parse_postgres_time(const char *text, size_t length, bool day_first,
+                               IngotWrittenTime *time);
 bool ingot_parse_postgres_interval(const char *text, size_t length, const char *bare_unit,
                                    IngotInterval *interval);
 
