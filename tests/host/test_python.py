@@ -10,7 +10,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -42,10 +41,7 @@ def threads():
 # Nothing else is needed, and a result that is dropped or closed leaves no query behind.
 alone = threads()
 with ingot.sql(f"SELECT id FROM {ENDLESS}", threads=3) as result:
-    deadline = time.monotonic() + 120
-    while threads() != alone + 3:  # they start with the run, which follows the binding
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    assert threads() == alone + 1  # a range is one task, so no worker is started for it
 assert "read or closed" in str(raised(ingot.Error, result.__arrow_c_stream__))
 ingot.sql(f"SELECT id FROM {ENDLESS}").__arrow_c_stream__()
 assert not {"pyarrow", "msgpack"} & {*sys.modules}

@@ -121,7 +121,10 @@ static void add_types(Maker *maker)
         bool is_json = wire->oid == OID_JSON || wire->oid == OID_JSONB;
         Type types[3] = {
             {wire->oid, 0, wire->array_oid, wire->short_name, wire->name, wire->size,
-             is_json ? 'U' : CATEGORIES[wire->family], add_readers(maker, wire->short_name)},
+             is_json                     ? 'U'
+             : wire->oid == OID_INTERVAL ? 'T'
+                                         : CATEGORIES[wire->family],
+             add_readers(maker, wire->short_name)},
             {wire->array_oid, wire->oid, 0, keep_joined(maker, "_", wire->short_name),
              keep_joined(maker, wire->name, "[]"), -1, 'A', array_input},
         };
