@@ -118,7 +118,7 @@ static IngotError *bind_set_config(Site *site, const IngotExpr **expr)
     g_autofree char *name = expr_constant_text(site->arguments[0]);
     g_autofree char *wanted = expr_constant_text(site->arguments[1]);
     *expr = site->arguments[1];
-    if (wanted ? g_strcmp0(wanted, find_setting(site->bind, name)) == 0
+    if (wanted ? g_strcmp0(wanted, postgres_setting(site->bind, name)) == 0
                : ingot_bind_describes(site->bind)) {
         return NULL;
     }
