@@ -36,10 +36,15 @@ static const char *renamed(const IngotValue *renames, size_t first, const char *
     return column;
 }
 
+static bool is_restore(const Entry *entry)
+{
+    return entry->new_version && !g_strcmp0(entry->operation, "restore");
+}
+
 /* The name of one of the older entry's columns in the next, or NULL. */
 static const char *next_name(const Entry *older, const Entry *newer, const char *column)
 {
-    if (newer->new_version && !g_strcmp0(newer->operation, "restore")) {
+    if (is_restore(newer)) {
         return was_reused(older, column) || was_reused(newer, column) ? NULL : column;
     }
     if (count_of(newer->formerly, "columns") > count_of(older->formerly, "columns")) {
@@ -56,6 +61,23 @@ static const char *next_name(const Entry *older, const Entry *newer, const char 
                                                      : NULL;
 }
 
+/* A table that a restore brings back goes on from the entry whose rows it got. */
+static IngotError *find_restored(Ancestry *ancestry, const Entry **older)
+{
+    const Entry *newer = ancestry->entry;
+    const Commit *commit = NULL;
+    const Entry *then = NULL;
+    INGOT_TRY(state_commit(ancestry->lake, ancestry->commit, &commit));
+    int64_t restored = ingot_value_get_int(commit->about, "restored_commit");
+    INGOT_TRY(state_entry(ancestry->lake, newer->key, restored, &then));
+    if (then->name && !then->dropped && !g_strcmp0(then->stamp, newer->stamp)) {
+        INGOT_TRY(state_commit(ancestry->lake, restored, &commit));
+        ancestry->commit = commit_listing(commit, newer->key)->commit;
+        *older = then;
+    }
+    return NULL;
+}
+
 /* `*older` stays NULL where the table began. */
 static IngotError *find_older(Ancestry *ancestry, const Entry **older)
 {
@@ -63,6 +85,9 @@ static IngotError *find_older(Ancestry *ancestry, const Entry **older)
     const IngotValue *names = ingot_value_get(newer->formerly, "tables");
     const Entry *before = NULL;
     INGOT_TRY(state_entry(ancestry->lake, newer->key, newer->previous, &before));
+    if (before->dropped && is_restore(newer)) {
+        return find_restored(ancestry, older);
+    }
     const char *former =
         ingot_value_get_text(ingot_value_item(names, ingot_value_count(names) - 1), "name");
     if (former && (!before->name || before->dropped)) {

@@ -42,6 +42,28 @@ static bool is_protected(const Search *search, const Vertex *vertex)
                           : grant->restricts_rows;
 }
 
+static bool are_in_view(const Search *search, const GPtrArray *vertices)
+{
+    bool all = true;
+    for (size_t i = 0; all && i < vertices->len; i++) {
+        const Vertex *vertex = vertices->pdata[i];
+        all = vertex->table && grant_of(search, vertex->table)->granted &&
+              !is_protected(search, vertex->table) && !is_protected(search, vertex);
+    }
+    return all;
+}
+
+/* The role could compute it from what it reads, so whatever it carries is found in its inputs. A
+ * quarantine or a history has rows that its owner does not. */
+static bool shows_nothing_new(const Search *search, const Vertex *table)
+{
+    bool known = !table->is_beside && table->from->len && are_in_view(search, table->from);
+    for (size_t i = 0; known && i < table->columns->len; i++) {
+        known = are_in_view(search, ((const Vertex *)table->columns->pdata[i])->from);
+    }
+    return known;
+}
+
 static void reach(Walk *walk, const Vertex *vertex, const Vertex *before)
 {
     if (!g_hash_table_contains(walk->before, vertex)) {
@@ -191,7 +213,8 @@ static void follow(const Search *search, const Vertex *source)
         /* A restriction of its rows does not make up for a column that has chosen them. */
         if (vertex->table && grant_of(search, vertex->table)->granted &&
             !(vertex->column && is_protected(search, vertex)) &&
-            (source->column || !is_protected(search, vertex->table))) {
+            (source->column || !is_protected(search, vertex->table)) &&
+            !shows_nothing_new(search, vertex->table)) {
             note_reached(search, &walk, source, vertex);
         }
     }

@@ -112,7 +112,11 @@ static IngotError *bind_mask(const Binding *binding, const char *name, const cha
     }
     size_t place = ingot_schema_count((*node)->output);
     g_autofree char *item = g_strdup_printf(", (%s\n) AS `#%zu`", text, place);
-    INGOT_TRY(rule_bind(&binding->read->bind, binding->written, NULL, item, node));
+    IngotError *error = rule_bind(&binding->read->bind, binding->written, NULL, item, node);
+    if (error && !strpbrk(text, "'(")) {
+        ingot_error_hint(error, "a mask is SQL, so a text has quotes inside YAML's: \"'***'\"");
+    }
+    INGOT_TRY(error);
     IngotType type = ingot_schema_type(binding->named->output, column);
     IngotType given = ingot_schema_type((*node)->output, place);
     if (!stands_in_for(given, type)) {

@@ -50,6 +50,26 @@ gold.accounts.tax_id -> gold.accounts
 $ ingot sql "UPDATE gold.accounts SET branch = 9 WHERE id = 1; UPDATE gold.accounts SET tax_id = '0' WHERE id = 2;
 >   DELETE FROM gold.accounts WHERE tax_id = '91'" > /dev/null
 
+# What is built only from a revealed table needs no line. With anything that the role cannot read, it does.
+$ rm -r lake; ROLE="read: [gold], rows: {gold.accounts: region = 'n'}, $HIDE"
+$ T="  gold.t: {stages: [{sql: 'SELECT branch, left(tax_id, 1) AS kind FROM gold.accounts'}, {expect: {low: branch < 2}}, overwrite]}"
+$ REVEAL="reveal: {gold.t: {gold.accounts: [branch, kind], gold.accounts.tax_id: [kind]}}"
+$ stops() {
+>   policy "$T" "  gold.u: {stages: [sql: '$1', overwrite]}" "access: {r: {$ROLE, $2}}"
+>   ingot check . 2>&1 | sed -n 's/.*can read \([^,]*\),.*/\1/p; /Hint: .*protect it/!s/.*yaml:/error/p'
+> }
+$ stops 'SELECT kind, region FROM gold.t JOIN gold.branches USING (branch)'
+gold.t
+$ stops 'SELECT kind, region FROM gold.t JOIN gold.branches USING (branch)' "$REVEAL"
+$ stops 'SELECT kind, id FROM gold.t JOIN silver.accounts USING (branch)' "$REVEAL"
+gold.u
+$ stops 'SELECT kind FROM gold.t JOIN gold.accounts USING (branch)' "$REVEAL"
+gold.u
+$ stops 'SELECT branch FROM gold.t_quarantine' "$REVEAL"
+gold.u
+$ ROLE=${ROLE/\[gold\]/[gold, gold.t_quarantine]}; stops 'SELECT kind FROM gold.t' "$REVEAL"
+gold.t_quarantine
+
 # The table that has the same rows, but not the one that is looked up.
-$ rm -r lake; policy "access: {r: {read: [gold, silver], rows: {gold.accounts: region = 'n'}}}"; ways ingot check .
+$ policy "access: {r: {read: [gold, silver], rows: {gold.accounts: region = 'n'}}}"; ways ingot check .
 gold.accounts <- silver.accounts

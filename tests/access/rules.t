@@ -74,3 +74,22 @@ $ sed -i 's/{exec: {command: .cat.}}, //' exec.yaml
 $ printf 'ids pass:\n  given: {raw.t: "id\\n7"}\n  expect: {mart.t: 1}\n' > ids.yaml; ingot test exec.yaml ids.yaml
 PASS  ids.yaml: ids pass
 1 passed
+
+# A tag stays open to a role after a rename that a restore took back, and a run made again.
+$ export INGOT_LAKE=undone
+$ people() {
+>   echo "{tables: {gold.$1: {$2 stages: [sql: 'SELECT id, id + 7 AS pin FROM range(3)', overwrite]}},
+>          access: {r: {read: gold, hide: {gold.$1: [pin]}, rows: {gold.$1: id > 1}}}}" > people.yaml
+>   ingot run -q people.yaml
+> }
+$ people staff; ingot tag close > /dev/null; people crew 'renamed_from: gold.staff,'
+$ ingot restore --at close > /dev/null; as --at close 'SELECT * FROM gold.staff'
+...there is no table "gold.staff"...
+$ people crew 'renamed_from: gold.staff,'; as --at close 'SELECT * FROM gold.staff'
+id
+2
+
+# A mask's text without SQL's quotes.
+$ sed -i "s/hide: {gold.crew: .pin.}/mask: {gold.crew: {pin: '***'}}/" people.yaml; ingot check people.yaml
+...Hint: a mask is SQL, so a text has quotes inside YAML's: "'***'"
+[2]

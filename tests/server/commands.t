@@ -24,6 +24,15 @@ null,admin,"{""a"":""b""}"
 $ ingot user change ann --users users
 give a --role, or each --attribute, or both
 [2]
+$ echo secret | ingot user add eve --role analyst --role admin --users users
+only one --role can be given
+[2]
+$ ingot user change ann --attribute 'region = north' --users users
+--attribute must be NAME=VALUE, once for each name, not "region = north"
+[2]
+$ ingot user change ann --attribute region=north --attribute Region=south --users users
+--attribute must be NAME=VALUE, once for each name, not "Region=south"
+[2]
 $ echo | ingot user password ann --users users
 standard input must have a password of 1 to 1024 bytes, as a line of text
 [2]

@@ -188,6 +188,7 @@ static IngotError *take_flags(GArray *slots, char ***words, Call *call)
     if (!g_option_context_parse_strv(context, words, &failure)) {
         return ingot_error("%c%s", g_ascii_tolower(failure->message[0]), failure->message + 1);
     }
+    const char *repeated = NULL;
     for (guint i = 0; i < slots->len; i++) {
         Slot *slot = &g_array_index(slots, Slot, i);
         char **values = slot->present ? g_new0(char *, 1) : slot->values;
@@ -197,11 +198,14 @@ static IngotError *take_flags(GArray *slots, char ***words, Call *call)
             values = g_strdupv(last);
             g_strfreev(slot->values);
         }
+        if (values && slot->flag->kind == FLAG_ONCE && g_strv_length(values) > 1) {
+            repeated = slot->flag->name;
+        }
         if (values) {
             g_hash_table_insert(call->flags, (gpointer)slot->flag->name, values);
         }
     }
-    return NULL;
+    return repeated ? ingot_error("only one --%s can be given", repeated) : NULL;
 }
 
 /* A lone dash, a negative number and SQL that opens with a comment are arguments. */

@@ -13,6 +13,7 @@
 typedef enum {
     FLAG_SWITCH, /* takes no value */
     FLAG_TEXT,
+    FLAG_ONCE, /* a text that is refused twice, as a second might be meant to add to the first */
     FLAG_LIST, /* may be repeated */
 } FlagKind;
 
@@ -34,7 +35,7 @@ typedef struct {
 
 /* And of one that calls call_viewer. */
 #define VIEWER_FLAGS                                                                               \
-    {"role", FLAG_TEXT, "ROLE", "See only what the pipelines' `access` lets this role see", 0},    \
+    {"role", FLAG_ONCE, "ROLE", "See only what the pipelines' `access` lets this role see", 0},    \
     {                                                                                              \
         "attribute", FLAG_LIST, "NAME=VALUE", "With --role: an attribute of the user", 0           \
     }
@@ -98,6 +99,7 @@ const char *call_lake_path(const Call *call, const IngotPipeline *pipeline);
 /* Opens a lake that exists, as of --at. */
 IngotError *call_open_lake(const Call *call, const IngotPipeline *pipeline, IngotLake **lake);
 
+IngotError *call_attributes(const Call *call, IngotValue *attributes); /* adds each to that map */
 /* Whom --role and --attribute name. `*viewer` stays NULL without them. */
 IngotError *call_viewer(const Call *call, IngotViewer **viewer);
 void call_viewer_free(IngotViewer *viewer);

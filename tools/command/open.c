@@ -29,24 +29,31 @@ IngotError *call_open_lake(const Call *call, const IngotPipeline *pipeline, Ingo
     return at ? ingot_lake_rewind(*lake, at) : NULL;
 }
 
-IngotError *call_viewer(const Call *call, IngotViewer **viewer)
+IngotError *call_attributes(const Call *call, IngotValue *attributes)
 {
-    const char *const *given = call_list(call, "attribute");
-    if (!call_text(call, "role")) {
-        return given ? ingot_error_usage(ingot_error("--attribute goes with --role")) : NULL;
-    }
-    IngotValue *attributes = ingot_value_new(INGOT_VALUE_MAP);
-    *viewer = g_new(IngotViewer, 1);
-    **viewer = (IngotViewer){.role = call_text(call, "role"), .attributes = attributes};
-    for (; given && *given; given++) {
+    for (const char *const *given = call_list(call, "attribute"); given && *given; given++) {
         g_auto(GStrv) parts = g_strsplit(*given, "=", 2);
-        if (g_strv_length(parts) != 2 || get_by_name(attributes, parts[0])) {
+        if (!g_regex_match_simple("^[^=]*[^= ]=", *given, G_REGEX_RAW, 0) ||
+            get_by_name(attributes, parts[0])) {
             return ingot_error_usage(ingot_error(
                 "--attribute must be NAME=VALUE, once for each name, not \"%s\"", *given));
         }
         ingot_value_set_text(attributes, parts[0], parts[1]);
     }
     return NULL;
+}
+
+IngotError *call_viewer(const Call *call, IngotViewer **viewer)
+{
+    if (!call_text(call, "role")) {
+        return call_list(call, "attribute")
+                   ? ingot_error_usage(ingot_error("--attribute goes with --role"))
+                   : NULL;
+    }
+    IngotValue *attributes = ingot_value_new(INGOT_VALUE_MAP);
+    *viewer = g_new(IngotViewer, 1);
+    **viewer = (IngotViewer){.role = call_text(call, "role"), .attributes = attributes};
+    return call_attributes(call, attributes);
 }
 
 void call_viewer_free(IngotViewer *viewer)

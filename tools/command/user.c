@@ -101,16 +101,11 @@ static IngotError *read_rights(const Call *call, IngotValue *fields)
         ingot_value_set_text(fields, "role", role);
     }
     for (const char *const *given = call_list(call, "attribute"); given && *given; given++) {
-        IngotValue *attributes = value_child(fields, "attributes", INGOT_VALUE_MAP);
         INGOT_TRY(check_text("an attribute", *given, 0));
-        g_auto(GStrv) sides = g_strsplit(*given, "=", 2);
-        if (g_strv_length(sides) != 2 || !*sides[0] || ingot_value_get(attributes, sides[0])) {
-            return ingot_error_usage(
-                ingot_error("--attribute takes NAME=VALUE, and each name once"));
-        }
-        ingot_value_set_text(attributes, sides[0], sides[1]);
     }
-    return NULL;
+    return call_list(call, "attribute")
+               ? call_attributes(call, value_child(fields, "attributes", INGOT_VALUE_MAP))
+               : NULL;
 }
 
 static IngotError *add_user(const Call *call)
@@ -200,7 +195,7 @@ static IngotError *list_users(const Call *call)
 static const Flag FLAGS[] = {USERS_FLAG, {0}};
 static const Flag RIGHTS_FLAGS[] = {
     USERS_FLAG,
-    {"role", FLAG_TEXT, "ROLE", "The role whose policy says what the user sees", 0},
+    {"role", FLAG_ONCE, "ROLE", "The role whose policy says what the user sees", 0},
     {"attribute", FLAG_LIST, "NAME=VALUE", "A value for that policy's user_attribute", 0},
     {0},
 };

@@ -115,6 +115,7 @@ static const struct {
 } foreign_functions[] = {
     {"json_tuple|json_extract", "use get_json_object or from_json"},
     {"unnest", "use explode"},
+    {"current_user|is_member|is_account_group_member", "in `access`, use user_attribute('name')"},
     {"monotonically_increasing_id", "use row_number(), or the `surrogate` of scd"},
 };
 

@@ -177,6 +177,10 @@ IngotSyntax *postgres_finish_call(Parser *parser, IngotSyntax *call, const char 
         {"random|gen_random_uuid", false, as_random},
     };
     const char *name = strcmp(typed, "trim") == 0 ? call->text : typed;
+    if (strcmp(typed, "measure") == 0 && call->count == 1 &&
+        call->items[0]->kind == INGOT_SYNTAX_COLUMN) {
+        name = call->items[0]->text;
+    }
     if (strcmp(typed, INGOT_SYNTAX_EACH) == 0) {
         parser_fail_at(parser, call->start, ingot_error("unknown function \"%s\"", typed));
     }

@@ -162,7 +162,7 @@ static IngotSyntax *parse_row_predicate(Parser *parser, const IngotSyntax *row)
     }
     if (!parser_accept(parser, "IN")) {
         parser_unsupported(parser, "a row of several values, except in a comparison or before IN,",
-                           NULL);
+                           "to count pairs, write count(DISTINCT struct(a, b))");
     }
     return negate_if(parser, negated, parse_row_in(parser, row));
 }

@@ -35,6 +35,10 @@ IngotSyntax *parse_table_or_file(Parser *parser)
 static void parse_explain(Parser *parser, IngotSyntax *node)
 {
     node->flags = parser_accept(parser, "ANALYZE") ? INGOT_SYNTAX_ANALYZE : 0;
+    if (parser_sees(parser, "VERBOSE") ||
+        (parser->postgres && parser_sees(parser, "(") && !parser_sees_query(parser, 0))) {
+        parser_unsupported(parser, "an option of EXPLAIN", "write EXPLAIN and the query");
+    }
     if (parser_sees(parser, "EXPLAIN")) {
         parser_expected(parser, "a query");
     }

@@ -82,5 +82,19 @@ $ cat > pipeline.yaml <<'END'
 $ ingot run pipeline.yaml --lake facts >/dev/null 2>&1
 $ pg --pipeline pipeline.yaml --lake facts "SELECT MEASURE(share)::float8, MEASURE(days) AS days, count(DISTINCT date(at)), half(7 / 2)::float8
 >   FROM gold.facts WHERE at > '2024-01-01 14:30'"
-measure,days,count,half
+share,days,count,half
 0.5,2,1,1.5
+$ pg --lake facts "SELECT days, share::float8 FROM (SELECT MEASURE(f.days), MEASURE(share) FROM gold.facts f) t"
+days,share
+2,0.5
+
+# A refusal says what to write.
+$ pg "EXPLAIN (FORMAT JSON) SELECT 1" 2>&1 | head -1
+...an option of EXPLAIN is not supported. Hint: write EXPLAIN and the query
+[2]
+$ pg "SELECT count(DISTINCT (1, 2))" 2>&1 | head -1
+...Hint: to count pairs, write count(DISTINCT struct(a, b))
+[2]
+$ pg "SELECT count(DISTINCT struct(a, b)) FROM (VALUES (1, NULL), (1, NULL), (NULL, NULL), (1, 2)) t(a, b)"
+count
+3
