@@ -33,6 +33,7 @@ from engines import (
     quoted,
     require_same,
 )
+from spread import compare_partitions, race_on_spark
 from stores import compare_stores
 from tables import compare_sizes
 
@@ -162,6 +163,17 @@ class Bench:
 def first_load(bench: Bench, peers: Sequence[Engine] = ()) -> None:
     engines = [bench.ingot(), *peers]
     bench.race(f"First load of {bench.rows:,} rows", engines, bench.extracts(bench.rows))
+
+
+def cluster(bench: Bench) -> None:
+    landing = bench.extracts(bench.rows)
+    spread = bench.ingot()
+    compare_partitions(spread, landing)
+    engines: list[Engine] = [spread]
+    for peer in bench.parquet_peer("PySpark"):
+        race_on_spark(bench.options.python, bench.options.build, landing, peer.folder)
+        engines += [peer, Ingot("Ingot on Spark", peer.folder / "ingot", spread.build, ())]
+    bench.verify(engines, bench.digests_after([landing]))
 
 
 def day(bench: Bench) -> None:
@@ -397,6 +409,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "commits": commits,
     "tables": tables,
     "stores": stores,
+    "cluster": cluster,
     "python": python,
     "parquet": parquet,
     "serve": server,

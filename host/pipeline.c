@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "changed.h"
+#include "cluster/cluster.h"
 #include "diff.h"
 #include "meter/meter.h"
 #include "project/project.h"
@@ -121,6 +122,11 @@ IngotError *ingot_pipeline_run(IngotPipeline *pipeline, const char *lake,
     g_autoptr(Workspace) scratch = NULL;
     IngotError *unprepared = prepare(pipeline, lake, &own, &tuning, &scratch);
     G_GNUC_UNUSED g_autoptr(GHashTable) changed = tuning.changed;
+    g_autoptr(Cluster) cluster = NULL;
+    if (!unprepared && own.cluster) {
+        unprepared = cluster_open(own.cluster, &cluster);
+        tuning.spreader = (Spreader *)cluster;
+    }
     if (unprepared && !tuning.withheld && !own.rehearsal) {
         pipeline_alert_unstarted(pipeline, unprepared);
     }
@@ -144,4 +150,15 @@ bool ingot_pipeline_alert(IngotHost *host, const char *path, const char *const *
         pipeline_alert_unstarted(pipeline, error);
     }
     return ingot_value_get(pipeline->document, "on_failure") != NULL;
+}
+
+IngotError *ingot_task_run(IngotHost *host, const void *ticket, size_t size,
+                           void (*set)(const char *name, const char *value), void **manifest,
+                           size_t *manifest_size)
+{
+    CONTEXT_ENTER(host->context);
+    g_autoptr(IngotValue) left = NULL;
+    INGOT_TRY(cluster_do_task(host->plugins, &host->tuning, ticket, size, set, &left));
+    *manifest = ingot_value_to_msgpack(left, manifest_size);
+    return NULL;
 }

@@ -60,4 +60,15 @@ static IngotError *conserve_judge(Table *table)
         ingot_error_prefix(money_check(money_of(table), amount), "%s", table->name), conserve);
 }
 
-const Judge CONSERVE = {conserve_observe, conserve_judge, conserve_forget};
+static IngotValue *conserve_leave(const Table *table)
+{
+    return table->findings ? money_leave(table->findings) : NULL;
+}
+
+static void conserve_adopt(Table *table, const IngotValue *findings)
+{
+    money_adopt(money_of(table), findings);
+}
+
+const Judge CONSERVE = {conserve_observe, conserve_judge, conserve_forget, conserve_leave,
+                        conserve_adopt};

@@ -51,6 +51,8 @@ extern const Observer ADDING_UP; /* its context is a Passage */
 /* A map for each group: `group`, then read, written, quarantined, superseded and filtered, as
  * exact decimals. */
 IngotValue *money_describe(const Money *money);
+IngotValue *money_leave(const Money *money);
+void money_adopt(Money *money, const IngotValue *left);
 IngotError *money_check(const Money *money, const char *amount);
 
 #endif

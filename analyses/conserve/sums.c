@@ -71,6 +71,16 @@ static void append_key(GString *group, const char *text)
     g_string_append_printf(group, "\"%s\"", quoted->str);
 }
 
+/* NULL once there are too many groups. */
+static Sums *sums_of(Money *money, const char *group)
+{
+    Sums *sums = g_tree_lookup(money->groups, group);
+    if (!sums && g_tree_nnodes(money->groups) <= MOST_GROUPS) {
+        g_tree_insert(money->groups, g_strdup(group), sums = g_new0(Sums, 1));
+    }
+    return sums;
+}
+
 static void post(Entry *entry, size_t row, IngotWide sum, int scale)
 {
     g_autoptr(GString) group = g_string_new(NULL);
@@ -80,12 +90,9 @@ static void post(Entry *entry, size_t row, IngotWide sum, int scale)
     }
     Money *money = entry->money;
     HOLD(&money->lock);
-    Sums *sums = g_tree_lookup(money->groups, group->str);
-    if (!sums && g_tree_nnodes(money->groups) > MOST_GROUPS) {
-        return;
-    }
+    Sums *sums = sums_of(money, group->str);
     if (!sums) {
-        g_tree_insert(money->groups, g_strdup(group->str), sums = g_new0(Sums, 1));
+        return;
     }
     money->scale = MAX(money->scale, scale);
     entry->overflowed |= __builtin_mul_overflow(sum, ingot_power_of_ten(SCALE - scale), &sum);
@@ -416,4 +423,32 @@ IngotError *money_check(const Money *money, const char *amount)
     }
     return all_read == all_accounted ? NULL
                                      : unbalanced(money, amount, "", all_read, all_accounted);
+}
+
+IngotValue *money_leave(const Money *money)
+{
+    IngotValue *left = ingot_value_new(INGOT_VALUE_MAP);
+    ingot_value_set_int(left, "scale", money->scale);
+    value_set_boolean(left, "overflowed", money->overflowed);
+    IngotValue *groups = value_child(left, "groups", INGOT_VALUE_MAP);
+    for (GTreeNode *at = g_tree_node_first(money->groups); at; at = g_tree_node_next(at)) {
+        ingot_value_set(groups, g_tree_node_key(at),
+                        ingot_value_of_bytes(g_tree_node_value(at), sizeof(Sums)));
+    }
+    return left;
+}
+
+void money_adopt(Money *money, const IngotValue *left)
+{
+    money->scale = MAX(money->scale, (int)ingot_value_get_int(left, "scale"));
+    money->overflowed |= value_get_boolean(left, "overflowed");
+    const IngotValue *groups = ingot_value_get(left, "groups");
+    for (size_t i = 0; i < ingot_value_count(groups); i++) {
+        ingot_autofree Sums *more = ingot_value_to_bytes(ingot_value_item(groups, i), &(size_t){0});
+        Sums *sums = sums_of(money, ingot_value_key(groups, i));
+        for (size_t j = 0; sums && j < MONEY_ACCOUNTS; j++) {
+            money->overflowed |=
+                __builtin_add_overflow(sums->accounts[j], more->accounts[j], &sums->accounts[j]);
+        }
+    }
 }

@@ -58,7 +58,9 @@ IngotError *state_store(IngotBind *bind, IngotNode **node)
     if (build->table) {
         INGOT_TRY(build_replace_state(build, name, (*node)->output, &output));
     }
-    ingot_bind_pass_all(ingot_bind_helper(bind, &STORE, &(Keeper){name, output}, *node, node), 0);
+    IngotBind *helper = ingot_bind_helper(bind, &STORE, &(Keeper){name, output}, *node, node);
+    ingot_bind_pass_all(helper, 0);
+    ingot_bind_shares(helper, &(IngotSharing){.kind = INGOT_SHARES_ROWS, .runs_once = true});
     (*node)->all_rows_needed = true;
     return NULL;
 }

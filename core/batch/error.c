@@ -6,6 +6,7 @@
 #include "batch/secrets.h"
 
 #include <errno.h>
+#include <ingot/cluster.h>
 #include <ingot/sqlstate.h>
 #include <stdlib.h>
 
@@ -286,6 +287,46 @@ const char *ingot_error_text(IngotError *error)
     g_autofree char *masked = mask(error, text->str);
     error->text = g_utf8_make_valid(masked, -1);
     return error->text;
+}
+
+static const size_t TEXTS[] = {offsetof(IngotError, message), offsetof(IngotError, hint),
+                               offsetof(IngotError, stage),   offsetof(IngotError, place),
+                               offsetof(IngotError, source),  offsetof(IngotError, excerpt),
+                               offsetof(IngotError, format),  offsetof(IngotError, hint_format)};
+
+IngotValue *ingot_value_of_error(const IngotError *error)
+{
+    if (!error) {
+        return NULL;
+    }
+    IngotValue *value = ingot_value_new(INGOT_VALUE_MAP);
+    IngotValue *texts = value_child(value, "texts", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
+        value_append_text(texts, G_STRUCT_MEMBER(char *, error, TEXTS[i]));
+    }
+    ingot_value_set_int(value, "character", (int64_t)error->character);
+    ingot_value_set_int(value, "code", error->code);
+    ingot_value_set_text(value, "sqlstate", error->sqlstate);
+    value_set_boolean(value, "usage", error->usage);
+    return value;
+}
+
+IngotError *ingot_value_to_error(const IngotValue *value)
+{
+    const IngotValue *texts = ingot_value_get(value, "texts");
+    if (!texts) {
+        return NULL;
+    }
+    IngotError *error = g_new0(IngotError, 1);
+    error->context = context_ref(current_context);
+    for (size_t i = 0; i < G_N_ELEMENTS(TEXTS); i++) {
+        G_STRUCT_MEMBER(char *, error, TEXTS[i]) =
+            g_strdup(ingot_value_text(ingot_value_item(texts, i)));
+    }
+    error->character = (size_t)ingot_value_get_int(value, "character");
+    error->code = (int)ingot_value_get_int(value, "code");
+    error->usage = value_get_boolean(value, "usage");
+    return ingot_error_classify(error, ingot_value_get_text(value, "sqlstate"));
 }
 
 void ingot_error_free(IngotError *error)

@@ -30,6 +30,9 @@ void value_source_unref(ValueSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ValueSource, value_source_unref)
 /* `offset` and `key_offset` are where the value and, in a map, its key start in the source. */
 void value_set_place(IngotValue *value, ValueSource *source, size_t offset, size_t key_offset);
+/* The places in a tree, for another process to give to its copy. */
+IngotValue *value_places(const IngotValue *value);
+void value_set_places(IngotValue *value, const IngotValue *places);
 /* A macro's body that stands in for part of a text. All of it is borrowed. */
 typedef struct {
     const char *macro;

@@ -2,6 +2,7 @@
 #include "batch/objects.h"
 #include "batch/private.h"
 
+#include <ingot/cluster.h>
 #include <ingot/outside.h>
 #include <msgpack.h>
 #include <yajl/yajl_gen.h>
@@ -193,4 +194,19 @@ char *ingot_value_to_json(const IngotValue *value)
     char *copy = g_strndup((const char *)text, length);
     yajl_gen_free(json);
     return copy;
+}
+
+IngotValue *ingot_value_of_bytes(const void *bytes, size_t size)
+{
+    g_autofree char *text = g_base64_encode(bytes, size);
+    return ingot_value_new_text(text);
+}
+
+void *ingot_value_to_bytes(const IngotValue *value, size_t *size)
+{
+    const char *text = ingot_value_text(value) ? ingot_value_text(value) : "";
+    size_t length = strlen(text);
+    void *bytes = ingot_alloc(length / 4 * 3 + 3);
+    *size = g_base64_decode_step(text, length, bytes, &(int){0}, &(guint){0});
+    return bytes;
 }

@@ -12,12 +12,13 @@ struct ValueSource {
     size_t length;
     bool quoted;
     atomic_uint references;
+    char *folder; /* absolute, if the name is another process's; else NULL */
 };
 
 ValueSource *value_source_new(const char *name, const char *text, bool quoted)
 {
     ValueSource *source = g_new(ValueSource, 1);
-    *source = (ValueSource){g_strdup(name), g_strdup(text), strlen(text), quoted, 1};
+    *source = (ValueSource){g_strdup(name), g_strdup(text), strlen(text), quoted, 1, NULL};
     return source;
 }
 
@@ -33,6 +34,7 @@ void value_source_unref(ValueSource *source)
 {
     if (source && --source->references == 0) {
         g_free(source->name);
+        g_free(source->folder);
         g_free(source->text);
         g_free(source);
     }
@@ -70,15 +72,87 @@ IngotValue *ingot_value_cut(const IngotValue *typed, size_t from, size_t start, 
     return value;
 }
 
+static char *folder_of(const ValueSource *source)
+{
+    if (source && source->folder) {
+        return g_strdup(source->folder);
+    }
+    g_autofree char *folder = g_path_get_dirname(source ? source->name : ".");
+    return g_canonicalize_filename(folder, NULL);
+}
+
 char *ingot_value_path(const IngotValue *value, const char *path)
 {
     if (strstr(path, "://")) {
         return g_strdup(path);
     }
-    g_autofree char *folder =
-        g_path_get_dirname(value && value->source ? value->source->name : ".");
-    g_autofree char *absolute_folder = g_canonicalize_filename(folder, NULL);
-    return g_canonicalize_filename(path, absolute_folder);
+    g_autofree char *folder = folder_of(value ? value->source : NULL);
+    return g_canonicalize_filename(path, folder);
+}
+
+static void list_places(const IngotValue *value, GPtrArray *sources, IngotValue *offsets)
+{
+    guint source = sources->len;
+    if (!g_ptr_array_find(sources, value->source, &source)) {
+        g_ptr_array_add(sources, value->source);
+    }
+    ingot_value_append(offsets, ingot_value_new_int(source));
+    ingot_value_append(offsets, ingot_value_new_int((int64_t)value->offset));
+    ingot_value_append(offsets, ingot_value_new_int((int64_t)value->key_offset));
+    for (size_t i = 0; i < ingot_value_count(value); i++) {
+        list_places(value->items->pdata[i], sources, offsets);
+    }
+}
+
+IngotValue *value_places(const IngotValue *value)
+{
+    IngotValue *places = ingot_value_new(INGOT_VALUE_MAP);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    list_places(value, sources, value_child(places, "offsets", INGOT_VALUE_LIST));
+    for (size_t i = 0; i < sources->len; i++) {
+        const ValueSource *source = sources->pdata[i];
+        IngotValue *item = value_append_map(value_child(places, "sources", INGOT_VALUE_LIST));
+        if (source) {
+            g_autofree char *folder = folder_of(source);
+            ingot_value_set_text(item, "name", source->name);
+            ingot_value_set_text(item, "text", source->text);
+            ingot_value_set_text(item, "folder", folder);
+            value_set_boolean(item, "quoted", source->quoted);
+        }
+    }
+    return places;
+}
+
+static void give_places(IngotValue *value, const GPtrArray *sources, const IngotValue *offsets,
+                        size_t *next)
+{
+    size_t place[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(place); i++) {
+        place[i] = (size_t)ingot_value_int(ingot_value_item(offsets, (*next)++));
+    }
+    value_set_place(value, sources->pdata[place[0]], place[1], place[2]);
+    for (size_t i = 0; i < ingot_value_count(value); i++) {
+        give_places(value->items->pdata[i], sources, offsets, next);
+    }
+}
+
+void value_set_places(IngotValue *value, const IngotValue *places)
+{
+    const IngotValue *listed = ingot_value_get(places, "sources");
+    g_autoptr(GPtrArray) sources =
+        g_ptr_array_new_with_free_func((GDestroyNotify)value_source_unref);
+    for (size_t i = 0; i < ingot_value_count(listed); i++) {
+        const IngotValue *item = ingot_value_item(listed, i);
+        ValueSource *source = NULL;
+        if (ingot_value_count(item)) {
+            source = value_source_new(ingot_value_get_text(item, "name"),
+                                      ingot_value_get_text(item, "text"),
+                                      value_get_boolean(item, "quoted"));
+            source->folder = g_strdup(ingot_value_get_text(item, "folder"));
+        }
+        g_ptr_array_add(sources, source);
+    }
+    give_places(value, sources, ingot_value_get(places, "offsets"), &(size_t){0});
 }
 
 static char *excerpt_around(const char *line, const char *at)

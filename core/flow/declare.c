@@ -1,4 +1,4 @@
-/* What a stage declares through <ingot/trace.h> and <ingot/upkeep.h>, for whoever looks. */
+/* What a stage declares for traces, upkeep and clusters, for whoever looks. */
 #include "flow/follow.h"
 
 static GArray *list_of(IngotBind *bind, GArray **list, size_t width)
@@ -72,6 +72,14 @@ void ingot_bind_needs_partner(IngotBind *bind)
 void ingot_bind_upkeep(IngotBind *bind, const IngotUpkeep *upkeep)
 {
     bind->node->declared.upkeep = *upkeep;
+}
+
+void ingot_bind_shares(IngotBind *bind, const IngotSharing *sharing)
+{
+    IngotSharing *own = &bind->node->declared.sharing;
+    *own = *sharing;
+    own->keys = ingot_bind_keep(
+        bind, g_memdup2(sharing->keys, sharing->key_count * sizeof *sharing->keys), g_free);
 }
 
 bool ingot_bind_is_needed(const IngotBind *bind, size_t output)

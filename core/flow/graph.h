@@ -7,6 +7,7 @@
 #include "flow/pool.h"
 #include "flow/timeline.h"
 
+#include <ingot/cluster.h>
 #include <ingot/interrupt.h>
 #include <ingot/planning.h>
 #include <ingot/trace.h>
@@ -77,7 +78,7 @@ typedef struct {
     size_t second;
 } Equated; /* a column of each input */
 
-/* What a stage declared through <ingot/trace.h> and <ingot/upkeep.h>. A list may be NULL. */
+/* What a stage declared for traces, upkeep and clusters. A list may be NULL. */
 typedef struct {
     IngotTracing how; /* or 0 */
     bool *pairs_once;
@@ -92,12 +93,22 @@ typedef struct {
     GArray *logged_columns;
     GArray *period_ends;
     IngotUpkeep upkeep;
+    IngotSharing sharing;
     const IngotNode *body; /* see ingot_bind_body */
     /* Of a node that stands for a scan, before a viewer: what a planner may know of it. */
     const IngotNode *screened;
     const IngotValue *grain;
     bool (*spread)(const IngotNode *node, size_t column, IngotSpread *spread);
 } Declared;
+
+/* The rows that a node has emitted elsewhere, so that neither it nor its inputs run. */
+typedef struct {
+    const IngotSchema *schema;
+    size_t steps; /* which may be read side by side */
+    IngotError *(*read)(void *context, size_t step, size_t batch_rows, IngotVisit visit,
+                        void *visit_context);
+    void *context;
+} StandIn;
 
 typedef struct Graph Graph;
 
@@ -152,6 +163,12 @@ struct IngotNode {
     bool by_keys;
 
     GArray *observers; /* see flow/observer.h; NULL if it has none */
+    /* On a cluster */
+    const StandIn *stand_in;
+    const IngotShare *share;
+    bool carries_place;    /* the last hidden column of its rows is one more, and must stay */
+    atomic_bool remembers; /* it has opened a state, or put something on record */
+
     struct NodeRun *run;
 };
 
@@ -213,6 +230,11 @@ const IngotValue *node_rules(const IngotNode *node);
 /* How many records of a load were read where some stage could have rejected them. */
 uint64_t graph_records_of_load(const Graph *graph, int64_t load);
 uint64_t node_rows_of_load(const IngotNode *node, int64_t load); /* that a `repeater` emitted */
+/* All those counts of a node that has run, for the same node of another process to add. */
+IngotValue *node_leave_counts(const IngotNode *node);
+void node_adopt_counts(IngotNode *node, const IngotValue *counts);
+IngotError *node_adopt_rejected(const IngotBatch *rows, void *node); /* an IngotVisit */
+
 IngotNode *work_node(const IngotWork *work);
 
 IngotValue *node_options_concealed(const IngotNode *node);

@@ -31,23 +31,27 @@ void ingot_account_added(IngotWork *work, uint64_t rows)
     work->ledger.added += rows;
 }
 
+static void add_ledger(Ledger *sum, const Ledger *part)
+{
+    sum->in += part->in;
+    sum->out += part->out;
+    sum->split += part->split;
+    sum->made += part->made;
+    sum->added += part->added;
+    sum->folded += part->folded;
+    sum->left_out += part->left_out;
+    sum->quarantined += part->quarantined;
+    sum->nanos += part->nanos;
+    for (size_t fate = 0; fate < G_N_ELEMENTS(sum->fates); fate++) {
+        sum->fates[fate] += part->fates[fate];
+    }
+}
+
 Ledger node_ledger(const IngotNode *node)
 {
     Ledger sum = {0};
     for (size_t i = 0; node->run && i < node->run->workers; i++) {
-        const Ledger *part = &node->run->works[i].ledger;
-        sum.in += part->in;
-        sum.out += part->out;
-        sum.split += part->split;
-        sum.made += part->made;
-        sum.added += part->added;
-        sum.folded += part->folded;
-        sum.left_out += part->left_out;
-        sum.quarantined += part->quarantined;
-        sum.nanos += part->nanos;
-        for (size_t fate = 0; fate < G_N_ELEMENTS(sum.fates); fate++) {
-            sum.fates[fate] += part->fates[fate];
-        }
+        add_ledger(&sum, &node->run->works[i].ledger);
     }
     return sum;
 }
@@ -124,6 +128,13 @@ static IngotColumn *count_rules(NodeRun *run, const IngotColumn *rules)
     return ingot_builder_finish(reasons);
 }
 
+static void count_load(NodeRun *run, int64_t load, size_t rows)
+{
+    run->records = run->records ? run->records : g_hash_table_new(NULL, NULL);
+    size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(run->records, GSIZE_TO_POINTER(load)));
+    g_hash_table_insert(run->records, GSIZE_TO_POINTER(load), GSIZE_TO_POINTER(before + rows));
+}
+
 void ledger_count_records(IngotNode *node, const IngotBatch *batch)
 {
     NodeRun *run = node->run;
@@ -136,15 +147,12 @@ void ledger_count_records(IngotNode *node, const IngotBatch *batch)
     }
     size_t step = differing >> INGOT_ORIGIN_BITS ? 1 : rows;
     HOLD(&run->lock);
-    run->records = run->records ? run->records : g_hash_table_new(NULL, NULL);
     for (size_t row = 0, end = 0; row < rows; row = end) {
         int64_t load = values ? values[row] >> INGOT_ORIGIN_BITS : 0;
         for (end = row + step; end < rows && values[end] >> INGOT_ORIGIN_BITS == load;) {
             end++;
         }
-        size_t before = GPOINTER_TO_SIZE(g_hash_table_lookup(run->records, GSIZE_TO_POINTER(load)));
-        g_hash_table_insert(run->records, GSIZE_TO_POINTER(load),
-                            GSIZE_TO_POINTER(before + end - row));
+        count_load(run, load, end - row);
     }
 }
 
@@ -187,6 +195,7 @@ static IngotError *check_rejection(const IngotNode *node, const IngotBatch *take
         fault = "it gave no rule for each of them";
     } else if (node->record != node && batch_carried_count(taken) !=
                                            ingot_schema_count(node->record->output) +
+                                               node->carries_place +
                                                (node->splitter ? node->splitter->parts->len : 0)) {
         fault = "they have lost their record: reject rows of the input batch, and set "
                 "INGOT_KEEPS_ORIGINS only where output is made with derive, extend or take";
@@ -245,6 +254,11 @@ static IngotError *reject(IngotWork *work, const IngotBatch *batch, const uint32
         ingot_batch_set(rejected, width + REJECTED_PART, describe_parts(node->splitter, taken));
     }
     ingot_batch_set_origins(rejected, ingot_column_ref(ingot_batch_origins(taken)));
+    if (node->carries_place) {
+        const IngotColumn *places = batch_carried(taken, batch_carried_count(taken) - 1);
+        g_autoptr(IngotBatch) bare = rejected;
+        rejected = batch_with_carried(bare, &places, 1);
+    }
     return ingot_spool_add(run->rejected, work->sequence, rejected);
 }
 
@@ -278,4 +292,52 @@ IngotSpool *node_rejected(const IngotNode *node)
 const IngotValue *node_rules(const IngotNode *node)
 {
     return node->run ? node->run->rules : NULL;
+}
+
+IngotValue *node_leave_counts(const IngotNode *node)
+{
+    IngotValue *counts = ingot_value_new(INGOT_VALUE_MAP);
+    Ledger ledger = node_ledger(node);
+    if (node->share && node->share->role == INGOT_GIVES_PARTS) {
+        ledger.in -= ledger.out; /* they count where they are taken */
+        ledger.out = 0;
+    }
+    ingot_value_set(counts, "ledger", ingot_value_of_bytes(&ledger, sizeof ledger));
+    value_set_copy(counts, "rules", node->run->rules);
+    value_set_boolean(counts, "satisfied", node->run->satisfied);
+    g_autoptr(GList) loads = node->run->records ? g_hash_table_get_keys(node->run->records) : NULL;
+    for (const GList *at = loads; at; at = at->next) {
+        int64_t load = (int64_t)GPOINTER_TO_SIZE(at->data);
+        IngotValue *item = value_append_map(value_child(counts, "loads", INGOT_VALUE_LIST));
+        ingot_value_set_int(item, "load", load);
+        ingot_value_set_int(item, "rows", (int64_t)node_rows_of_load(node, load));
+    }
+    return counts;
+}
+
+void node_adopt_counts(IngotNode *node, const IngotValue *counts)
+{
+    NodeRun *run = node->run;
+    ingot_autofree Ledger *ledger =
+        ingot_value_to_bytes(ingot_value_get(counts, "ledger"), &(size_t){0});
+    add_ledger(&run->works[0].ledger, ledger);
+    run->satisfied |= value_get_boolean(counts, "satisfied");
+    const IngotValue *rules = ingot_value_get(counts, "rules");
+    for (size_t i = 0; i < ingot_value_count(rules); i++) {
+        const IngotValue *rule = ingot_value_item(rules, i);
+        count_rule(run, ingot_value_key(rules, i), (uint64_t)ingot_value_get_int(rule, "rows"),
+                   ingot_value_get_text(rule, "action"));
+    }
+    const IngotValue *loads = ingot_value_get(counts, "loads");
+    for (size_t i = 0; i < ingot_value_count(loads); i++) {
+        const IngotValue *item = ingot_value_item(loads, i);
+        count_load(run, ingot_value_get_int(item, "load"),
+                   (size_t)ingot_value_get_int(item, "rows"));
+    }
+}
+
+IngotError *node_adopt_rejected(const IngotBatch *rows, void *node)
+{
+    open_rejected(node);
+    return ingot_spool_add(node_rejected(node), 0, rows);
 }

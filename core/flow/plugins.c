@@ -176,6 +176,25 @@ PluginSet *plugin_set_copy(PluginSet *set)
     return copy;
 }
 
+IngotValue *plugin_set_describe(PluginSet *set)
+{
+    IngotValue *described = ingot_value_new(INGOT_VALUE_MAP);
+    for (guint i = 0; i + 1 < set->folders->len; i++) {
+        value_append_text(value_child(described, "folders", INGOT_VALUE_LIST),
+                          set->folders->pdata[i]);
+    }
+    HOLD(&set->lock);
+    IngotValue *files = value_child(described, "files", INGOT_VALUE_LIST);
+    g_autoptr(GList) loaded = g_hash_table_get_values(set->loaded);
+    for (const GList *item = loaded; item; item = item->next) {
+        const Plugin *plugin = item->data;
+        if (!g_str_equal(plugin->path, BUILT_IN)) {
+            value_append_text(files, plugin->path);
+        }
+    }
+    return described;
+}
+
 static IngotError *digest_code(const char *path, char **digest)
 {
     g_autofree char *code = NULL;

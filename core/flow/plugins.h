@@ -29,6 +29,8 @@ IngotError *plugin_set_load(PluginSet *set, const char *name, const Plugin **plu
 void plugin_set_add(PluginSet *set, const IngotPlugin *descriptor, void *context);
 IngotError *plugin_set_names(PluginSet *set,
                              GStrv *names); /* of every .so in the folders, sorted */
+/* Its `folders`, and the `files` that it has loaded from them. */
+IngotValue *plugin_set_describe(PluginSet *set);
 /* The SQL function of any plugin in the folders, or NULL. It fails if two have one of that name. */
 IngotError *plugin_set_function(PluginSet *set, const char *name, const IngotFunction **function,
                                 const Plugin **plugin);

@@ -74,7 +74,8 @@ IngotError *task_call(Task *task, IngotNode *node, Call call, const IngotBatch *
 static IngotError *hand_over(Task *task, const IngotNode *from, Document *document)
 {
     g_autoptr(IngotBatch) batch = NULL;
-    IngotError *malformed = document_unpack(document, from->output, &batch);
+    const IngotSchema *schema = from->stand_in ? from->stand_in->schema : from->output;
+    IngotError *malformed = document_unpack(document, schema, &batch);
     if (malformed) {
         return ingot_error_prefix(malformed, "the plugin \"%s\" emitted",
                                   from->plugin->descriptor.name);

@@ -100,6 +100,12 @@ static void stop(IngotNode *node)
 
 static IngotError *feed(IngotNode *node, IngotNode *target);
 
+/* Tasks have had its rows. */
+static bool only_ends(const IngotNode *node)
+{
+    return node->share && node->share->role == INGOT_ENDS;
+}
+
 static IngotError *run_node(IngotNode *node)
 {
     NodeRun *run = node->run;
@@ -117,7 +123,9 @@ static IngotError *run_node(IngotNode *node)
     for (size_t i = 0; i < node->inputs->len; i++) {
         run->port = i == 0 ? node->first_port : i - (i <= node->first_port);
         if (node_input(node, run->port)) {
-            INGOT_TRY(feed(node_input(node, run->port), node));
+            if (!only_ends(node)) {
+                INGOT_TRY(feed(node_input(node, run->port), node));
+            }
             INGOT_TRY(run_rounds(node, --connected == 0));
         }
     }
@@ -139,10 +147,32 @@ static IngotError *replay(Task *task, void *context)
     return NULL;
 }
 
+typedef struct {
+    Task *task;
+    const IngotNode *node;
+} Sender;
+
+static IngotError *send_on(const IngotBatch *batch, void *context)
+{
+    const Sender *sender = context;
+    return task_deliver(sender->task, sender->node, batch);
+}
+
+static IngotError *stand_in(Task *task, void *context)
+{
+    const IngotNode *node = context;
+    return node->stand_in->read(node->stand_in->context, task->index,
+                                task->graph->settings.batch_rows, send_on, &(Sender){task, node});
+}
+
 /* Sends all of a node's rows to one of its consumers. */
 static IngotError *feed(IngotNode *node, IngotNode *target)
 {
     NodeRun *run = node->run;
+    if (node->stand_in) {
+        run->target = target;
+        return round_run(node->graph, node->stand_in->steps, true, stand_in, node);
+    }
     if (node->consumers == 1) {
         run->target = target;
         return run_node(node);
@@ -170,7 +200,11 @@ IngotError *graph_run(Graph *graph, const GraphRun *settings)
     for (size_t i = 0; i < graph->order->len; i++) {
         node_run_new(graph->order->pdata[i]);
     }
-    IngotError *error = feed(graph->last, NULL);
+    IngotError *error = NULL;
+    for (size_t i = 0; !error && i < graph->order->len; i++) {
+        error = only_ends(graph->order->pdata[i]) ? run_node(graph->order->pdata[i]) : NULL;
+    }
+    error = error ? error : feed(graph->last, NULL);
     for (size_t i = 0; i < graph->order->len; i++) {
         stop(graph->order->pdata[i]);
     }

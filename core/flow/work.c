@@ -115,11 +115,26 @@ void ingot_work_enough(IngotWork *work)
     }
 }
 
+const IngotShare *ingot_work_share(const IngotWork *work)
+{
+    return work->node->share;
+}
+
+static IngotBatch *prune(const IngotNode *node, const IngotBatch *batch, const bool *needed,
+                         bool origins)
+{
+    g_autoptr(IngotBatch) pruned = batch_prune(batch, needed, origins, node->record_needed);
+    if (!node->carries_place || node->record_needed || batch_carried_count(batch) == 0) {
+        return g_steal_pointer(&pruned);
+    }
+    const IngotColumn *places = batch_carried(batch, batch_carried_count(batch) - 1);
+    return batch_with_carried(pruned, &places, 1);
+}
+
 IngotBatch *ingot_work_trim(const IngotWork *work, const IngotBatch *batch)
 {
     const IngotNode *node = work->node;
-    return batch_prune(batch, NULL, node->origins_needed || node->needs_origins,
-                       node->record_needed);
+    return prune(node, batch, NULL, node->origins_needed || node->needs_origins);
 }
 
 static IngotError *check_emitted(const IngotWork *work, const IngotBatch *batch)
@@ -167,7 +182,7 @@ static IngotBatch *dress(IngotWork *work, const IngotBatch *batch)
         named = parts_carry(node, bare);
     }
     if (!node->captures_record) {
-        return batch_prune(named, node->needed, node->origins_needed, node->record_needed);
+        return prune(node, named, node->needed, node->origins_needed);
     }
     size_t count = ingot_schema_count(node->output);
     g_autofree const IngotColumn **record = g_new(const IngotColumn *, count);

@@ -2,6 +2,7 @@
 #ifndef LAKE_LAKE_H
 #define LAKE_LAKE_H
 
+#include "lake/ids.h"
 #include "lake/records.h"
 #include "lake/store.h"
 #include <ingot/host/documents.h>
@@ -27,6 +28,11 @@ IngotError *lake_open(const char *path, LakeAccess access, Lake **lake);
 void lake_rehearse(Lake *lake, const char *scratch);
 void lake_close(Lake *lake); /* removes files that were neither committed nor saved */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lake, lake_close)
+
+/* What another process needs to open the lake as it is staged now. That one may add files, and
+ * must commit nothing. */
+IngotError *lake_share(Lake *lake, IngotValue **shared);
+IngotError *lake_join(IngotValue *shared, Lake **lake); /* takes its trees */
 
 /* A reader gives up its lock, and takes it again. It may go on only if it is still the `latest`. */
 void lake_pause(Lake *lake);
@@ -104,6 +110,12 @@ IngotError *lake_writer_take(const IngotBatch *batch,
 void lake_writer_discard(IngotWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotWriter, lake_writer_discard)
 uint64_t lake_writer_nulls(const IngotWriter *writer, size_t column); /* appended so far */
+
+/* For the writer of another process, on the same version, to adopt: it ends this one's rows, and
+ * gives up their `files`. Adopted rows come first, in the order of the calls. */
+IngotError *lake_writer_leave(IngotWriter *writer, IngotValue **left);
+IngotError *lake_writer_adopt(IngotWriter *writer, const IngotValue *left);
+void lake_writer_removed(const IngotWriter *writer, bool replaced, Ids *row_ids); /* not among it */
 
 /* Stages a copy of the notes. They stay with the table until they are set again, and make no
  * version. */

@@ -114,6 +114,15 @@ static void add_earlier(const Lake *lake, Keyed *tables)
     }
 }
 
+/* Adds their files to the set, and syncs them. */
+static IngotError *sync_entries(Lake *lake, const Keyed *tables, GHashTable *files)
+{
+    for (size_t i = 0; i < tables->count; i++) {
+        INGOT_TRY(add_entry_files(lake->store, tables->items[i], files));
+    }
+    return store_sync(lake->store, files);
+}
+
 IngotError *lake_save(Lake *lake)
 {
     HOLD(&lake->lock);
@@ -126,12 +135,9 @@ IngotError *lake_save(Lake *lake)
                            .next_load = MAX(lake->next_load, lake->saved.next_load)};
     add_staged_entries(lake, &saved.tables);
     g_autoptr(GHashTable) files = text_set_new();
-    for (size_t i = 0; i < saved.tables.count; i++) {
-        INGOT_TRY(add_entry_files(lake->store, saved.tables.items[i], files));
-    }
+    INGOT_TRY(sync_entries(lake, &saved.tables, files));
     add_earlier(lake, &saved.tables);
     g_autoptr(IngotValue) document = record_pack(&SAVED, &saved);
-    INGOT_TRY(store_sync(lake->store, files));
     g_autoptr(Draft) draft = NULL;
     INGOT_TRY(draft_write(lake->store, document, true, &draft));
     store_keep(lake->store, files); /* first, as for a commit */
@@ -225,4 +231,36 @@ IngotError *lake_show_saved(Lake *lake)
                ? NULL
                : ingot_error_hint(ingot_error("nothing is staged in %s", lake_path(lake)),
                                   "only a run that failed leaves its tables staged");
+}
+
+IngotError *lake_share(Lake *lake, IngotValue **shared)
+{
+    HOLD(&lake->lock);
+    g_auto(Saved) staged = {.head = lake->head->number};
+    add_staged_entries(lake, &staged.tables);
+    g_autoptr(GHashTable) files = text_set_new();
+    INGOT_TRY(sync_entries(lake, &staged.tables, files));
+    const char *root = lake_path(lake);
+    g_autofree char *path =
+        store_remote(lake->store) ? g_strdup(root) : g_canonicalize_filename(root, NULL);
+    *shared = record_pack(&SAVED, &staged);
+    ingot_value_set_text(*shared, "path", path);
+    return NULL;
+}
+
+IngotError *lake_join(IngotValue *shared, Lake **lake)
+{
+    g_auto(Saved) staged = {0};
+    g_autoptr(Lake) joined = NULL;
+    record_unpack(&SAVED, shared, &staged);
+    INGOT_TRY(lake_open(ingot_value_get_text(shared, "path"), LAKE_READ, &joined));
+    if (lake_head(joined) != staged.head) {
+        return ingot_error("%s is not the lake that the driver has", lake_path(joined));
+    }
+    joined->writable = true;
+    for (size_t i = 0; i < staged.tables.count; i++) {
+        INGOT_TRY(stage_entry(joined, staged.tables.items[i]));
+    }
+    *lake = g_steal_pointer(&joined);
+    return NULL;
 }

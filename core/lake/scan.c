@@ -22,6 +22,7 @@ struct IngotScan {
     int64_t after_version;
     int64_t through_version;
     int64_t first_id;
+    int64_t last_id;
     Filter only_ids;
     Filter only_origins;
     int64_t first_origin;
@@ -55,6 +56,7 @@ IngotScan *ingot_scan_new(const IngotTable *table)
     scan->origins = true;
     scan->after_version = INT64_MIN;
     scan->through_version = INT64_MAX;
+    scan->last_id = INT64_MAX;
     scan->ranges = g_array_new(false, false, sizeof(Range));
     g_array_set_clear_func(scan->ranges, (GDestroyNotify)range_clear);
     scan->hints = g_ptr_array_new_with_free_func((GDestroyNotify)key_hint_free);
@@ -235,6 +237,59 @@ static bool may_hold_by_layout(const IngotScan *scan, const Part *part)
             ids_between(&scan->only_ids.list, part->first_id, part->last_id).count);
 }
 
+static uint64_t rows_wanted(const IngotScan *scan, const Part *part)
+{
+    if (!part->segment || !may_hold_by_layout(scan, part)) {
+        return 0;
+    }
+    const Part *twin = scan->newer ? newer_twin(scan, part) : NULL;
+    return (twin ? twin->deleted : part->rows) - part->deleted;
+}
+
+static uint64_t rows_in_parts(const IngotScan *scan)
+{
+    uint64_t rows = 0;
+    for (size_t i = scan->first_part; i < scan->end_part; i++) {
+        rows += rows_wanted(scan, table_part(scan->table, i));
+    }
+    return rows;
+}
+
+uint64_t scan_rows_at_most(const IngotScan *scan)
+{
+    const Filter *filter = scan->only_ids.used ? &scan->only_ids : &scan->only_origins;
+    uint64_t rows = rows_in_parts(scan);
+    return filter->used ? MIN(rows, filter->list.count) : rows;
+}
+
+/* The row id that about so many of its rows come before. */
+static int64_t id_after(const IngotScan *scan, uint64_t rows)
+{
+    for (size_t i = scan->first_part; i < scan->end_part; i++) {
+        const Part *part = table_part(scan->table, i);
+        uint64_t wanted = rows_wanted(scan, part);
+        if (rows < wanted) {
+            return part->first_id +
+                   (int64_t)((uint64_t)(part->last_id - part->first_id + 1) * rows / wanted);
+        }
+        rows -= wanted;
+    }
+    return 0;
+}
+
+void scan_share(IngotScan *scan, size_t index, size_t count)
+{
+    uint64_t rows = rows_in_parts(scan);
+    int64_t first = index ? id_after(scan, rows * index / count) : 0;
+    if (index + 1 < count) {
+        scan->last_id = id_after(scan, rows * (index + 1) / count) - 1;
+        scan->end_part = MIN(scan->end_part, table_find_part(scan->table, scan->last_id) + 1);
+    }
+    if (first > scan->first_id) {
+        scan_only_row_ids_from(scan, first);
+    }
+}
+
 static bool may_hold_by_bounds(const IngotScan *scan, const Part *part)
 {
     for (size_t i = 0; i < scan->ranges->len; i++) {
@@ -314,8 +369,8 @@ static IngotError *filter_rows(const IngotScan *scan, Reader *reader)
     if (scan->only_ids.used) {
         INGOT_TRY(reader_filter_ids(reader, &scan->only_ids.list, true));
     }
-    if (scan->first_id > reader->part->first_id) {
-        INGOT_TRY(reader_filter_between(reader, HIDDEN_ROW_ID, scan->first_id - 1, INT64_MAX));
+    if (scan->first_id > reader->part->first_id || scan->last_id < reader->part->last_id) {
+        INGOT_TRY(reader_filter_between(reader, HIDDEN_ROW_ID, scan->first_id - 1, scan->last_id));
     }
     if (scan->newer) {
         INGOT_TRY(filter_removed(scan, reader));

@@ -201,6 +201,24 @@ void store_keep(Store *store, GHashTable *files)
     }
 }
 
+void store_adopt(Store *store, const char *file)
+{
+    HOLD(&store->lock);
+    g_hash_table_add(store->added, g_strdup(file));
+}
+
+IngotError *store_put_passing(const Store *store, const char *path, const void *data, size_t size)
+{
+    if (store->remote) {
+        return store_put(store, path, data, size, NULL);
+    }
+    g_autofree char *parent = g_path_get_dirname(path);
+    INGOT_TRY(folder_create(parent));
+    g_autoptr(GError) failure = NULL;
+    g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0660, &failure);
+    return failure ? ingot_error("%s", failure->message) : NULL;
+}
+
 #define NAME_DIGITS 32
 
 bool is_our_file(const char *name)

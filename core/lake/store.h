@@ -34,6 +34,10 @@ IngotError *store_load(const Store *store, const IngotValue *reference, void **d
 IngotError *store_sync(Store *store, GHashTable *files);
 void store_keep(Store *store, GHashTable *files);
 
+void store_adopt(Store *store, const char *file); /* as if this process had added it */
+/* Writes a file for other processes to read soon, which need not outlast a power cut. */
+IngotError *store_put_passing(const Store *store, const char *path, const void *data, size_t size);
+
 GHashTable *text_set_new(void);     /* it frees its texts */
 bool is_our_file(const char *name); /* by its name: one that a store may have made */
 

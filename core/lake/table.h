@@ -108,6 +108,10 @@ bool scan_hint_values(IngotScan *scan, size_t column, const IngotColumn *values)
 /* Exact filters, as ingot_scan_only_origins. */
 void scan_only_row_ids_from(IngotScan *scan, int64_t first);
 void scan_only_origins_between(IngotScan *scan, int64_t first, int64_t last);
+/* A bound on the stored rows that it gives, by its exact filters. */
+uint64_t scan_rows_at_most(const IngotScan *scan);
+/* Keeps one of `count` stretches of about equal length. Hints do not move them. */
+void scan_share(IngotScan *scan, size_t index, size_t count);
 IngotError *scan_read_all(IngotScan *scan, IngotVisit visit, void *context); /* opens it too */
 
 /* spread.c */

@@ -14,11 +14,13 @@ struct IngotWriter {
     IngotValue *index;
     atomic_uint_least64_t *nulls;
     pthread_mutex_t lock;
-    Sorter *sorter; /* from the first row on */
+    Sorter *sorter;  /* from the first row on */
+    GArray *adopted; /* parts, or NULL */
     Mask deleted;
     Mask replaced;
     bool has_strays; /* ids that the table never gave */
     bool cleared;
+    bool reindexed;
 };
 
 static IngotError *check_readable(const IngotTable *table, const IngotSchema *schema)
@@ -90,6 +92,7 @@ void lake_writer_discard(IngotWriter *writer)
         return;
     }
     sorter_free(writer->sorter);
+    g_clear_pointer(&writer->adopted, g_array_unref);
     ingot_table_unref(writer->previous);
     ingot_table_unref(writer->base);
     ingot_schema_unref(writer->stored);
@@ -121,6 +124,7 @@ void ingot_writer_index(IngotWriter *writer, const size_t *columns, size_t count
 {
     ingot_value_free(writer->index);
     writer->index = count ? ingot_value_new(INGOT_VALUE_LIST) : NULL;
+    writer->reindexed = true;
     for (size_t i = 0; i < count; i++) {
         const char *name = ingot_schema_name(writer->base->schema, columns[i]);
         ingot_value_append(writer->index, ingot_value_new_text(name));
@@ -227,9 +231,19 @@ static IngotError *remove_rows(const IngotWriter *writer, IngotTable *table, Lak
     return writer->has_strays ? table_lacks_rows(table) : NULL;
 }
 
+static void move_parts(GArray *from, GArray *to)
+{
+    gsize count = 0;
+    g_autofree Part *parts = g_array_steal(from, &count);
+    g_array_append_vals(to, parts, (guint)count);
+}
+
 static IngotError *add_rows(IngotWriter *writer, IngotTable *table, LakeCounts *counts)
 {
     size_t first = table->parts->len;
+    if (writer->adopted) {
+        move_parts(writer->adopted, table->parts);
+    }
     if (writer->sorter) {
         INGOT_TRY(sorter_finish(writer->sorter, table->parts));
     }
@@ -292,4 +306,74 @@ IngotError *lake_writer_finish(IngotWriter *writer, const char *operation, bool 
 IngotError *lake_writer_take(const IngotBatch *batch, void *writer)
 {
     return ingot_writer_append(writer, 0, batch);
+}
+
+IngotError *lake_writer_leave(IngotWriter *writer, IngotValue **left)
+{
+    Store *store = writer->lake->store;
+    g_autoptr(IngotTable) added = table_new(writer->base->name, writer->base->schema);
+    if (writer->sorter) {
+        INGOT_TRY(sorter_finish(writer->sorter, added->parts));
+    }
+    Entry entry = {0};
+    table_to_entry(added, &entry);
+    g_autoptr(GHashTable) files = text_set_new();
+    IngotError *error = add_entry_files(store, &entry, files);
+    g_autoptr(IngotValue) value = record_pack(&ENTRY, &entry);
+    record_clear(&ENTRY, &entry);
+    INGOT_TRY(error);
+    INGOT_TRY(store_sync(store, files));
+    store_keep(store, files);
+
+    g_autofree const char **names = (void *)g_hash_table_get_keys_as_array(files, NULL);
+    for (size_t i = 0; names[i]; i++) {
+        value_append_text(value_child(value, "files", INGOT_VALUE_LIST), names[i]);
+    }
+    IngotValue *nulls = value_child(value, "nulls", INGOT_VALUE_LIST);
+    for (size_t i = 0; i < ingot_schema_count(writer->base->schema); i++) {
+        ingot_value_append(nulls, ingot_value_new_int((int64_t)writer->nulls[i]));
+    }
+    value_set_copy(value, "new_index", writer->index);
+    value_set_boolean(value, "reindexed", writer->reindexed);
+    value_set_boolean(value, "cleared", writer->cleared);
+    value_set_boolean(value, "has_strays", writer->has_strays);
+    ingot_value_set_int(value, "base", writer->base->numbers.next_row_id);
+    *left = g_steal_pointer(&value);
+    return NULL;
+}
+
+IngotError *lake_writer_adopt(IngotWriter *writer, const IngotValue *left)
+{
+    Lake *lake = writer->lake;
+    HOLD(&lake->lock);
+    g_autoptr(IngotValue) document = ingot_value_copy(left);
+    g_autoptr(IngotTable) added = NULL;
+    Entry entry = {0};
+    record_unpack(&ENTRY, document, &entry);
+    IngotError *error = table_from_entry(lake->store, lake->segments, &entry, &added);
+    record_clear(&ENTRY, &entry);
+    INGOT_TRY(error);
+    if (ingot_value_get_int(left, "base") != writer->base->numbers.next_row_id ||
+        !ingot_schema_equal(added->schema, writer->base->schema)) {
+        return ingot_error("a task wrote to another version of %s", writer->base->name);
+    }
+    writer->adopted = writer->adopted ? writer->adopted : parts_new();
+    move_parts(added->parts, writer->adopted);
+    const IngotValue *nulls = ingot_value_get(left, "nulls");
+    for (size_t i = 0; i < ingot_value_count(nulls); i++) {
+        writer->nulls[i] += (uint64_t)ingot_value_int(ingot_value_item(nulls, i));
+    }
+    if (value_get_boolean(left, "reindexed")) {
+        const IngotValue *index = ingot_value_get(left, "new_index");
+        set_tree(&writer->index, ingot_value_count(index) ? ingot_value_copy(index) : NULL);
+    }
+    writer->cleared |= value_get_boolean(left, "cleared");
+    writer->has_strays |= value_get_boolean(left, "has_strays");
+    return NULL;
+}
+
+void lake_writer_removed(const IngotWriter *writer, bool replaced, Ids *row_ids)
+{
+    mask_list(replaced ? &writer->replaced : &writer->deleted, 0, writer->base->numbers.next_row_id,
+              row_ids);
 }

@@ -13,6 +13,12 @@ static const Rewriter *rewriter(void)
     return current_context->parts->rewriter;
 }
 
+IngotError *analyses_run(Build *build, const Incremental *incremental)
+{
+    Spreader *spreader = build->session->tuning.spreader;
+    return spreader ? spreader->run(spreader, build, incremental) : build_run(build, NULL, NULL);
+}
+
 IngotError *analyses_observe(Table *table, Graph *graph)
 {
     const Tuning *tuning = &table->session->tuning;

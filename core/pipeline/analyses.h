@@ -27,6 +27,9 @@ typedef struct Judge {
     IngotError *(*observe)(Table *table, Graph *graph);
     IngotError *(*check)(Table *table);
     void (*forget)(Table *table);
+    /* The findings, or NULL, for the same table of another process to add to its own. */
+    IngotValue *(*leave)(const Table *table);
+    void (*adopt)(Table *table, const IngotValue *findings);
 } Judge;
 
 typedef struct Rewriter {
@@ -38,6 +41,12 @@ typedef struct Rewriter {
     IngotError *(*note)(const Build *build, const Incremental *incremental);
 } Rewriter;
 
+/* The start of what runs a table's passes in place of build_run. */
+typedef struct Spreader {
+    IngotError *(*run)(struct Spreader *spreader, Build *build, const Incremental *incremental);
+} Spreader;
+
+IngotError *analyses_run(Build *build, const Incremental *incremental);
 IngotError *analyses_observe(Table *table, Graph *graph);
 IngotError *analyses_judge(Table *table);
 void analyses_forget(Table *table);

@@ -276,6 +276,7 @@ void build_record(Build *build, const char *list, IngotValue *item)
 
 void ingot_work_record(IngotWork *work, const char *list, IngotValue *item)
 {
+    work_node(work)->remembers = true;
     build_record(build_of_work(work), list, item);
 }
 
@@ -321,6 +322,7 @@ void ingot_work_alert(IngotWork *work, const char *event, const char *format, ..
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     Build *build = build_of_work(work);
+    work_node(work)->remembers = true;
     HOLD(&build->lock);
     warning_add(build->records, event, text);
 }

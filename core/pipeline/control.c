@@ -185,7 +185,7 @@ static void list_batches(const IngotValue *record, IngotValue *rows)
         const IngotValue *entry = ingot_value_item(entries, i);
         IngotValue *row = add_entry_row(rows, NULL, entry, run_of(record));
         TAKE(row, entry, "source", "sources", "target", "name", "load_type", "load_type", "how",
-             "how");
+             "how", "partitions", "partitions");
         ingot_value_set_int(row, "records_read", ingot_value_get_int(entry, "read"));
         ingot_value_set_int(row, "records_written", ingot_value_get_int(entry, "written"));
         ingot_value_set_int(row, "records_rejected", ingot_value_get_int(entry, "quarantined"));
@@ -266,7 +266,8 @@ static const struct {
      "parameters, commit int, error, answers"},
     {"metadata.batch_control", NULL, list_batches,
      "run_id, batch_id, source, target, layer, load_type, status, how, started_at timestamp, "
-     "ended_at timestamp, records_read int, records_written int, records_rejected int, error"},
+     "ended_at timestamp, records_read int, records_written int, records_rejected int, error, "
+     "partitions int"},
     {"metadata.quality_metrics", NULL, list_rules,
      "run_id, run_started_at timestamp, batch_id, table_name, stage, rule, action, "
      "records_read int, records_failed int, run_status"},

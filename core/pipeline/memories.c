@@ -213,6 +213,7 @@ IngotError *ingot_work_state(IngotWork *work, const char *name, const IngotSchem
     if (!build->table) {
         return NULL;
     }
+    work_node(work)->remembers = true;
     HOLD(&build->lock);
     State state = state_at_work(build, work_node(work), name);
     IngotError *error = unshare_state(build, &state);
@@ -246,6 +247,7 @@ IngotError *ingot_work_published_state(IngotWork *work, const char *name, IngotT
 void ingot_work_object(IngotWork *work, IngotError *objection)
 {
     Table *table = build_of_work(work)->table;
+    work_node(work)->remembers = true;
     ingot_error_free(table->objection);
     table->objection = node_error(work_node(work), objection);
 }

@@ -37,7 +37,7 @@ void node_keep_only(IngotNode *node, size_t column, const IngotColumn *values)
 static bool narrow(IngotNode *node, size_t output, const IngotColumn *values)
 {
     if (output == INGOT_NO_COLUMN || !node_may_skip_rows(node) || !node->narrows ||
-        node->record_needed) {
+        node->record_needed || node->stand_in) {
         return false;
     }
     if (node->declared.scans) {

@@ -37,6 +37,7 @@ typedef struct {
     const char *withheld; /* why it sends nothing out */
     const char *scratch;  /* the folder for the files of a dry run, which only reads the lake */
     GHashTable *changed;  /* the names of the tables that `--select changed` means */
+    struct Spreader *spreader; /* see analyses.h */
     /* Once every table is built: before the checks, and after them whatever they found. */
     IngotError *(*built)(void *context, struct Session *session, IngotValue *summary);
     IngotError *(*judged)(void *context, struct Session *session, IngotValue *summary);
@@ -58,7 +59,8 @@ IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *ta
  *     notices, files, warnings (event, text), rules (name, stage, action, rows), and stages (stage,
  *     depth, in, out, written, quarantined, superseded, filtered, micros). With `conserve` also
  *     conserved (the amount's name) and money (group, read, written, quarantined, superseded,
- *     filtered)
+ *     filtered). With a cluster also partitions, on_driver (what, and why) and cluster (jobs,
+ *     bytes that were exchanged, micros of the tasks' CPU)
  *   checks: name, status (PASS, FAIL, WARN, SKIPPED, PENDING), values (the compared texts), and
  *     offending (count, columns, rows), which neither the commit nor an alert gets */
 IngotError *pipeline_run(Pipeline *pipeline, const char *lake, const Tuning *tuning,

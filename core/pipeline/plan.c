@@ -242,6 +242,17 @@ IngotError *plan_tables(Session *session)
     return NULL;
 }
 
+IngotError *plan_alone(Session *session, const char *name, Table **table)
+{
+    INGOT_TRY(add_tables(session));
+    *table = plan_producer(session, name);
+    for (size_t i = 0; i < session->tables->len; i++) {
+        Table *other = session->tables->pdata[i];
+        other->left_out = other != *table && !other->is_view;
+    }
+    return NULL;
+}
+
 IngotError *pipeline_schema_after(Pipeline *pipeline, Lake *lake, const char *table,
                                   size_t stage_count, IngotSchema **schema)
 {

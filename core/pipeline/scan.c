@@ -35,6 +35,12 @@ static IngotScan *sole_scan(const IngotNode *node, size_t column)
     return is_stored ? piece->scan : NULL;
 }
 
+IngotScan *scans_sole(const IngotNode *node)
+{
+    const GArray *pieces = node->declared.scans;
+    return pieces && pieces->len == 1 ? g_array_index(pieces, Piece, 0).scan : NULL;
+}
+
 bool scans_narrow(const IngotNode *node, size_t column, const IngotColumn *values)
 {
     return sole_scan(node, column) && scan_hint_values(sole_scan(node, column), column, values);

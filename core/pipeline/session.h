@@ -147,6 +147,7 @@ struct Table {
     bool is_view;
     bool is_binding;
     bool is_renamed;            /* it or a column, by this run, whether it is selected or not */
+    const IngotValue *brief;    /* see ingot_bind_brief */
     IngotValue *source_renames; /* see ingot_bind_source_name; may be NULL */
     Build *plan;                /* NULL if it is left out */
     bool left_out; /* of the plan, as it would contact a source, or cannot be bound without one */
@@ -338,6 +339,8 @@ const IngotValue *files_of_build(const Build *build); /* by name: a digest of ea
 /* plan.c */
 IngotError *plan_tables(Session *session);
 IngotError *plan_table(Table *table);
+/* Gives that table, for plan_table to bind on the others as they are stored. */
+IngotError *plan_alone(Session *session, const char *name, Table **table);
 Table *plan_producer(const Session *session, const char *name); /* NULL: no table of the pipeline */
 const IngotSchema *plan_schema(const Table *producer, const char *name);
 
@@ -485,6 +488,7 @@ bool table_is_one_load(const IngotTable *table);
 extern const Plugin SCAN_STAGE; /* it has no `bind` */
 /* A source of about `rows` rows. `scan`, which is consumed, is one of `table`. */
 IngotNode *bind_scan(IngotBind *bind, const IngotTable *table, IngotScan *scan, uint64_t rows);
+IngotScan *scans_sole(const IngotNode *node); /* NULL unless it has just one */
 bool scans_narrow(const IngotNode *node, size_t column, const IngotColumn *values);
 
 /* narrow.c */

@@ -250,6 +250,12 @@ void ingot_bind_watch(IngotBind *bind, const char *description)
     g_string_append_printf(build->watched, "%s\n", description);
 }
 
+const IngotValue *ingot_bind_brief(IngotBind *bind)
+{
+    const Table *table = build_of(bind)->table;
+    return table ? table->brief : NULL;
+}
+
 const char *ingot_bind_run_id(const IngotBind *bind)
 {
     return build_of(bind)->session->run_id;

@@ -72,7 +72,7 @@ static IngotError *run_stages(Update *update, Pass pass)
     for (;;) {
         INGOT_TRY(bind_pass(update, incremental_pass(&update->incremental, pass)));
         IngotError *error = incremental_prepare(update->last, &update->incremental);
-        error = error ? error : build_run(update->last, NULL, NULL);
+        error = error ? error : analyses_run(update->last, &update->incremental);
         if (!error && failure) {
             table_notice(table, "recomputed, as keeping it up failed: %s",
                          ingot_error_text(failure));

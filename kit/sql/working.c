@@ -1,4 +1,5 @@
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/kit/syntax.h>
 #include <ingot/kit/working.h>
 #include <string.h>
@@ -169,4 +170,17 @@ IngotError *ingot_bind_read(IngotBind *bind, const IngotValue *table, IngotNode 
     IngotValue *options = ingot_value_new(INGOT_VALUE_MAP);
     ingot_value_set(options, "table", ingot_value_copy(table));
     return ingot_bind_stage(bind, "ingot.read", options, NULL, 0, node);
+}
+
+void ingot_bind_shares_order(IngotBind *bind, IngotOrder order, const char *why_not)
+{
+    g_autofree IngotRangeKey *keys = g_new(IngotRangeKey, order.count + 1);
+    size_t width = ingot_schema_count(ingot_bind_input(bind, 0));
+    size_t count = 0;
+    for (; count < order.count && order.keys[count].column < width; count++) {
+        IngotSortKey key = order.keys[count];
+        keys[count] = (IngotRangeKey){key.column, key.descending, key.nulls_last};
+    }
+    ingot_bind_shares(
+        bind, &(IngotSharing){INGOT_SHARES_RANGES, why_not, .keys = keys, .key_count = count});
 }

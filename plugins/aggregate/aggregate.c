@@ -6,6 +6,7 @@
 #include "groups.h"
 #include "plan.h"
 
+#include <ingot/cluster.h>
 #include <ingot/kit/held.h>
 #include <ingot/kit/partitions.h>
 #include <ingot/kit/syntax.h>
@@ -129,6 +130,9 @@ static IngotError *feed_members(IngotWork *work, const IngotBatch *groups)
 static IngotError *take_result(IngotWork *work, const IngotBatch *groups)
 {
     Shared *shared = ingot_work_shared(work);
+    if (shared->layout.gives_parts && shared->folded == -1) {
+        return NULL; /* a total over no rows */
+    }
     if (shared->sorter) {
         return ingot_sorter_add(shared->sorter, 0, groups);
     }
@@ -241,6 +245,22 @@ static IngotError *bind_value(IngotBind *bind, const IngotValue *text, const Ing
     return NULL;
 }
 
+static void declare_sharing(IngotBind *bind, const Plan *plan)
+{
+    g_autofree IngotRangeKey *keys = g_new0(IngotRangeKey, plan->key_count + 1);
+    IngotSharing sharing = {INGOT_SHARES_GROUPS, "a value needs all rows of its group",
+                            .keys = keys, .has_parts = true};
+    for (size_t i = 0; i < plan->key_count && ingot_expr_column(plan->keys[i]) != INGOT_NO_COLUMN;
+         i++) {
+        keys[sharing.key_count++].column = ingot_expr_column(plan->keys[i]);
+    }
+    for (size_t i = 0; i < plan->value_count; i++) {
+        sharing.part_words += ingot_aggregate_words(plan->values[i]);
+        sharing.has_parts &= ingot_aggregate_words(plan->values[i]) > 0;
+    }
+    ingot_bind_shares(bind, &sharing);
+}
+
 static IngotError *aggregate_bind(IngotBind *bind, void *memory)
 {
     Plan *plan = memory;
@@ -267,6 +287,7 @@ static IngotError *aggregate_bind(IngotBind *bind, void *memory)
     }
     ingot_bind_upkeep(bind, &aggregate_upkeep);
     ingot_bind_traces(bind, INGOT_TRACES_GROUPS);
+    declare_sharing(bind, plan);
     ingot_bind_set_estimate(bind, plan->key_count ? ingot_bind_estimate(bind, 0) / 4 + 1 : 1);
     return NULL;
 }
@@ -323,7 +344,7 @@ static void add_set(IngotWork *work, Shared *shared, Measure *measure)
 static void add_measure(IngotWork *work, Shared *shared, const IngotAggregate *value, size_t output)
 {
     Measure *measure = &shared->layout.measures[shared->layout.count++];
-    *measure = (Measure){value, 0, g_new(size_t, value->count), INGOT_NO_COLUMN, output};
+    *measure = (Measure){value, 0, g_new(size_t, value->count), INGOT_NO_COLUMN, output, 0};
     if (value->filter) {
         measure->filter = add_term(shared, value->filter, INGOT_NO_COLUMN);
     }
@@ -335,11 +356,39 @@ static void add_measure(IngotWork *work, Shared *shared, const IngotAggregate *v
     }
 }
 
+static bool has_role(const IngotWork *work, IngotRole role)
+{
+    return ingot_work_share(work) && ingot_work_share(work)->role == role;
+}
+
+/* Finds each measure's state in a part. Where those come in, they are the terms. */
+static void lay_out_parts(IngotWork *work, Shared *shared)
+{
+    const Plan *plan = ingot_work_plan(work);
+    Layout *layout = &shared->layout;
+    size_t column = plan->key_count + plan->value_count;
+    for (size_t i = 0, measure = 0; i < plan->value_count; i++) {
+        if (ingot_work_needed(work, plan->key_count + i)) {
+            layout->measures[measure++].words = column;
+        }
+        column += ingot_aggregate_words(plan->values[i]);
+    }
+    if (layout->takes_parts) {
+        ingot_schema_unref(shared->term_schema);
+        shared->term_schema = ingot_schema_copy(ingot_work_output(work));
+        while (ingot_schema_count(shared->term_schema) < column) {
+            ingot_schema_add(shared->term_schema, "word", ingot_type(INGOT_INT));
+        }
+    }
+}
+
 static IngotError *aggregate_start(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
-    bool ordered = plan->key_count > 0 && !ingot_work_is_unordered(work);
+    bool gives_parts = has_role(work, INGOT_GIVES_PARTS);
+    bool ordered = plan->key_count > 0 && !ingot_work_is_unordered(work) &&
+                   !(gives_parts && ingot_work_is_by_keys(work));
     bool by_keys = ordered && ingot_work_is_by_keys(work);
     shared->keys = g_new0(IngotSortKey, plan->key_count);
     pthread_mutex_init(&shared->lock, NULL);
@@ -356,10 +405,12 @@ static IngotError *aggregate_start(IngotWork *work)
                               .feeds = 1,
                               .placed = ordered && !by_keys,
                               .unwanted = shared->unwanted,
-                              .folded = &shared->folded};
+                              .folded = &shared->folded,
+                              .gives_parts = gives_parts,
+                              .takes_parts = has_role(work, INGOT_TAKES_PARTS)};
     for (size_t i = 0; i < plan->key_count; i++) {
         shared->types[i] = ingot_expr_type(plan->keys[i]);
-        shared->unwanted[i] = !ingot_work_needed(work, i) && !by_keys;
+        shared->unwanted[i] = !ingot_work_needed(work, i) && !by_keys && !gives_parts;
         shared->keys[i].column = i;
         append_term(shared, plan->keys[i], INGOT_NO_COLUMN);
     }
@@ -368,6 +419,7 @@ static IngotError *aggregate_start(IngotWork *work)
             add_measure(work, shared, plan->values[i], plan->key_count + i);
         }
     }
+    lay_out_parts(work, shared);
     ingot_schema_add(shared->term_schema, "_place", ingot_type(INGOT_INT));
     ingot_schema_add(shared->result_schema, "_place", ingot_type(INGOT_INT));
     if (by_keys) {
@@ -382,8 +434,12 @@ static IngotError *aggregate_process(IngotWork *work, const IngotBatch *batch)
 {
     Shared *shared = ingot_work_shared(work);
     size_t rows = ingot_batch_rows(batch);
-    g_autoptr(IngotBatch) terms = ingot_batch_new(shared->term_schema, rows);
-    INGOT_TRY(evaluate_terms(shared, batch, terms));
+    bool takes_parts = shared->layout.takes_parts;
+    g_autoptr(IngotBatch) terms = takes_parts ? ingot_batch_extend(batch, shared->term_schema)
+                                              : ingot_batch_new(shared->term_schema, rows);
+    if (!takes_parts) {
+        INGOT_TRY(evaluate_terms(shared, batch, terms));
+    }
     INGOT_TRY(ingot_trace_groups(work, batch, terms));
     for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {
         INGOT_TRY(add_to_set(work, &shared->sets[i], terms));
@@ -466,7 +522,8 @@ static void aggregate_stop(IngotWork *work)
 {
     Shared *shared = ingot_work_shared(work);
     ingot_account_folded(work, (uint64_t)MAX(shared->folded, 0));
-    ingot_account_added(work, shared->folded == -1); /* the one row of a total over none */
+    /* The one row of a total over none. */
+    ingot_account_added(work, shared->folded == -1 && !shared->layout.gives_parts);
     grouping_free(shared->grouping);
     for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {
         grouping_free(shared->sets[i].grouping);

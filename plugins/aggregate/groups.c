@@ -109,6 +109,10 @@ static IngotError *update(Groups *groups, size_t feed, const IngotBatch *batch, 
         if (measure->feed != feed) {
             continue;
         }
+        if (groups->layout->takes_parts) {
+            INGOT_TRY(ingot_accumulator_take(groups->accumulators[i], batch, measure->words, ids));
+            continue;
+        }
         bool filtered = measure->filter != INGOT_NO_COLUMN;
         if (filtered && measure->filter != selected_by) {
             selected_by = measure->filter;
@@ -237,6 +241,11 @@ IngotError *groups_finish(Groups *groups, size_t first, size_t count, const Ingo
         }
     }
     for (size_t i = 0; i < layout->count; i++) {
+        if (layout->gives_parts) {
+            ingot_accumulator_give(groups->accumulators[i], first, result,
+                                   layout->measures[i].words);
+            continue;
+        }
         size_t output = layout->measures[i].output;
         IngotColumn *column;
         INGOT_TRY(ingot_error_prefix(

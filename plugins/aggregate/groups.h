@@ -15,6 +15,7 @@ typedef struct {
     size_t *arguments; /* columns of the feed */
     size_t filter;     /* likewise, or INGOT_NO_COLUMN */
     size_t output;
+    size_t words; /* the first column of its state in a part */
 } Measure;
 
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
     /* The rows of feed 0 and the groups that any table took in, less the groups that it began. So
      * it never looks at the result, and a group that is lost shows in the ledger. May be NULL. */
     atomic_int_least64_t *folded;
+    bool gives_parts; /* see <ingot/cluster.h> */
+    bool takes_parts; /* as feed 0 */
 } Layout;
 
 /* A row's place is its batch's ticket above its row, until the input ends and `starts` can give

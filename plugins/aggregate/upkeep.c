@@ -4,6 +4,7 @@
 #include "plan.h"
 
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/kit/chain.h>
 #include <ingot/kit/syntax.h>
 
@@ -357,6 +358,7 @@ static IngotError *fold(IngotBind *bind, const void *memory, IngotNode *state, I
     INGOT_TRY(plan->key_count ? ingot_bind_after(bind, "sort", order, &node) : NULL);
     INGOT_TRY(ingot_bind_store(bind, &node));
     IngotBind *last = ingot_bind_helper(bind, &finishing, &parts.finish, node, result);
+    ingot_bind_shares(last, &(IngotSharing){.kind = INGOT_SHARES_ROWS});
     const IngotSchema *output = ingot_bind_output(bind);
     for (size_t i = 0; i < ingot_schema_count(output); i++) {
         ingot_bind_add(last, ingot_schema_name(output, i), ingot_schema_type(output, i));

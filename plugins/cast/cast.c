@@ -2,6 +2,7 @@
 #include "cast.h"
 #include "doubts.h"
 
+#include <ingot/cluster.h>
 #include <ingot/trace.h>
 
 typedef struct {
@@ -201,11 +202,38 @@ static IngotError *cast_process(IngotWork *work, const IngotBatch *batch)
     return error ? error : ingot_emit(work, g_steal_pointer(&output));
 }
 
+static void leave(const Plan *plan, const Shared *shared, IngotValue *leaves)
+{
+    IngotValue *doubts = ingot_value_set(leaves, "doubts", ingot_value_new(INGOT_VALUE_LIST));
+    for (size_t i = 0; i < plan->count; i++) {
+        ingot_value_append(doubts, shared->doubts[i] ? doubts_leave(shared->doubts[i])
+                                                     : ingot_value_new(INGOT_VALUE_NULL));
+    }
+    ingot_value_set(leaves, "sightings", sightings_leave(shared->sightings));
+}
+
+static void gather(const Plan *plan, Shared *shared, size_t task, const IngotValue *left)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        doubts_gather(shared->doubts[i], task,
+                      ingot_value_item(ingot_value_get(left, "doubts"), i));
+    }
+    sightings_gather(shared->sightings, task, ingot_value_get(left, "sightings"));
+}
+
 static IngotError *cast_advance(IngotWork *work, size_t *tasks)
 {
     const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
     *tasks = 0;
+    const IngotShare *share = ingot_work_share(work);
+    if (share && share->role == INGOT_WORKS) {
+        leave(plan, shared, share->leaves);
+        return NULL;
+    }
+    for (size_t task = 0; share && task < share->count; task++) {
+        gather(plan, shared, task, ingot_value_item(share->found, task));
+    }
     for (size_t i = 0; i < plan->count; i++) {
         if (shared->doubts[i]) {
             INGOT_TRY(doubts_settle(shared->doubts[i]));

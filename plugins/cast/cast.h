@@ -75,6 +75,9 @@ void sightings_free(Sightings *sightings);
  */
 void sightings_add(Sightings *sightings, IngotWork *work, const IngotBatch *batch,
                    const Converted *converted, const uint8_t *failed);
+/* As doubts_leave and doubts_gather. */
+IngotValue *sightings_leave(const Sightings *sightings);
+void sightings_gather(Sightings *sightings, size_t task, const IngotValue *left);
 /* After the last add: fails if a column has two currencies, and stores them for later loads. */
 IngotError *sightings_settle(Sightings *sightings, IngotWork *work);
 

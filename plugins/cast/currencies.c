@@ -2,6 +2,7 @@
  * has a value for each load that brought a currency, so that it can go when that load does. */
 #include "cast.h"
 
+#include <ingot/cluster.h>
 #include <ingot/hooks.h>
 #include <pthread.h>
 
@@ -107,6 +108,49 @@ void sightings_add(Sightings *sightings, IngotWork *work, const IngotBatch *batc
                 last = key;
             }
         }
+    }
+}
+
+IngotValue *sightings_leave(const Sightings *sightings)
+{
+    IngotValue *left = ingot_value_new(INGOT_VALUE_LIST);
+    g_autoptr(GList) keys = g_hash_table_get_keys(sightings->firsts);
+    for (const GList *key = keys; key; key = key->next) {
+        const Sighting *sighting = g_hash_table_lookup(sightings->firsts, key->data);
+        IngotValue *item = ingot_value_append(left, ingot_value_new(INGOT_VALUE_MAP));
+        IngotValue *texts = ingot_value_set(item, "texts", ingot_value_new(INGOT_VALUE_LIST));
+        for (size_t i = 0; i < TEXTS; i++) {
+            ingot_value_append(texts, ingot_value_new_text(sighting->texts[i]));
+        }
+        ingot_value_set(item, "key",
+                        ingot_value_of_bytes(g_bytes_get_data(key->data, NULL), sizeof(Key)));
+        ingot_value_set_int(item, "origin", sighting->origin);
+        ingot_value_set_int(item, "sequence", (int64_t)sighting->sequence);
+        ingot_value_set_int(item, "row", (int64_t)sighting->row);
+    }
+    return left;
+}
+
+void sightings_gather(Sightings *sightings, size_t task, const IngotValue *left)
+{
+    for (size_t i = 0; i < ingot_value_count(left); i++) {
+        const IngotValue *item = ingot_value_item(left, i);
+        ingot_autofree Key *key = ingot_value_to_bytes(ingot_value_get(item, "key"), &(size_t){0});
+        g_autoptr(GBytes) bytes = g_bytes_new(key, sizeof *key);
+        if (g_hash_table_contains(sightings->firsts, bytes)) {
+            continue;
+        }
+        Sighting *sighting = g_new(Sighting, 1);
+        *sighting =
+            (Sighting){{0},
+                       ingot_value_get_int(item, "origin"),
+                       ingot_shared_sequence(task, (uint64_t)ingot_value_get_int(item, "sequence")),
+                       (size_t)ingot_value_get_int(item, "row")};
+        for (size_t j = 0; j < TEXTS; j++) {
+            sighting->texts[j] =
+                g_strdup(ingot_value_text(ingot_value_item(ingot_value_get(item, "texts"), j)));
+        }
+        g_hash_table_insert(sightings->firsts, g_steal_pointer(&bytes), sighting);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "doubts.h"
 
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <pthread.h>
 
 typedef struct {
@@ -44,18 +45,23 @@ void doubts_free(Doubts *doubts)
     }
 }
 
+static Evidence *evidence_in(Doubts *doubts, const char *file)
+{
+    Evidence *evidence = g_hash_table_lookup(doubts->files, file);
+    if (!evidence) {
+        evidence = g_new0(Evidence, 1);
+        g_hash_table_insert(doubts->files, g_strdup(file), evidence);
+    }
+    return evidence;
+}
+
 static Evidence *evidence_of(Doubts *doubts, const IngotColumn *files, size_t row)
 {
     char buffer[INGOT_FORMAT_BYTES];
     size_t length = 0;
     const char *text = files ? ingot_column_format(files, row, buffer, &length) : NULL;
     g_autofree char *file = g_strndup(text ? text : "", length);
-    Evidence *evidence = g_hash_table_lookup(doubts->files, file);
-    if (!evidence) {
-        evidence = g_new0(Evidence, 1);
-        g_hash_table_insert(doubts->files, g_steal_pointer(&file), evidence);
-    }
-    return evidence;
+    return evidence_in(doubts, file);
 }
 
 static bool comes_before(uint64_t sequence, size_t row, const Evidence *other)
@@ -93,6 +99,41 @@ void doubts_add(Doubts *doubts, uint64_t sequence, const IngotColumn *texts,
             evidence->row = first;
         }
         pthread_mutex_unlock(&doubts->lock);
+    }
+}
+
+IngotValue *doubts_leave(const Doubts *doubts)
+{
+    IngotValue *left = ingot_value_new(INGOT_VALUE_MAP);
+    g_autoptr(GList) files = g_hash_table_get_keys(doubts->files);
+    for (const GList *file = files; file; file = file->next) {
+        const Evidence *evidence = g_hash_table_lookup(doubts->files, file->data);
+        IngotValue *item = ingot_value_set(left, file->data, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set(item, "shown",
+                        ingot_value_of_bytes(evidence->shown, sizeof evidence->shown));
+        ingot_value_set(item, "first", ingot_value_of_error(evidence->first));
+        ingot_value_set_int(item, "sequence", (int64_t)evidence->sequence);
+        ingot_value_set_int(item, "row", (int64_t)evidence->row);
+    }
+    return left;
+}
+
+void doubts_gather(Doubts *doubts, size_t task, const IngotValue *left)
+{
+    for (size_t i = 0; i < ingot_value_count(left); i++) {
+        const IngotValue *item = ingot_value_item(left, i);
+        Evidence *evidence = evidence_in(doubts, ingot_value_key(left, i));
+        ingot_autofree bool *shown =
+            ingot_value_to_bytes(ingot_value_get(item, "shown"), &(size_t){0});
+        for (size_t kind = 0; kind < INGOT_SHOWN_KINDS; kind++) {
+            evidence->shown[kind] |= shown[kind];
+        }
+        if (!evidence->first) {
+            evidence->first = ingot_value_to_error(ingot_value_get(item, "first"));
+            evidence->sequence =
+                ingot_shared_sequence(task, (uint64_t)ingot_value_get_int(item, "sequence"));
+            evidence->row = (size_t)ingot_value_get_int(item, "row");
+        }
     }
 }
 

@@ -17,6 +17,9 @@ void doubts_free(Doubts *doubts);
 /* `files`, which may be NULL, names each row's file. */
 void doubts_add(Doubts *doubts, uint64_t sequence, const IngotColumn *texts,
                 const IngotColumn *files, DescribeDoubt describe, void *context);
+/* What a task of a cluster has seen, and adding that; the tasks come in order. */
+IngotValue *doubts_leave(const Doubts *doubts);
+void doubts_gather(Doubts *doubts, size_t task, const IngotValue *left);
 /* After the last add: the error for the first value that nothing settles. */
 IngotError *doubts_settle(Doubts *doubts);
 

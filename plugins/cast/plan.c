@@ -1,6 +1,7 @@
 /* Reads the options into a cast for each column. */
 #include "cast.h"
 
+#include <ingot/cluster.h>
 #include <ingot/hooks.h>
 #include <ingot/trace.h>
 
@@ -161,6 +162,7 @@ static IngotError *compute(const void *memory, size_t output, const IngotBatch *
 
 IngotError *cast_bind(IngotBind *bind, void *memory)
 {
+    ingot_bind_shares(bind, &(IngotSharing){.kind = INGOT_SHARES_ROWS, .ends = true});
     Plan *plan = memory;
     const IngotSchema *input = ingot_bind_input(bind, 0);
     const IngotValue *columns = ingot_option(bind, "columns");

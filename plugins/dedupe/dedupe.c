@@ -4,6 +4,7 @@
  * that may repeat. Only those are partitioned and compared. The losers are marked by their place,
  * and the held batches go on without them. */
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/kit/held.h>
 #include <ingot/kit/matching.h>
 #include <ingot/trace.h>
@@ -242,6 +243,7 @@ static IngotError *dedupe_bind(IngotBind *bind, void *memory)
     ingot_bind_pass_all(bind, 0);
     ingot_bind_set_unique(bind, plan->key.columns, plan->key.count);
     ingot_bind_partition(bind, plan->key.columns, plan->key.count);
+    ingot_bind_shares(bind, &(IngotSharing){.kind = INGOT_SHARES_KEYS});
     ingot_bind_order(bind, plan->order.columns, plan->order.count);
     for (size_t i = 0; refuses_nulls && i < plan->key.count; i++) {
         ingot_bind_set_not_null(bind, plan->key.columns[i]);

@@ -3,6 +3,7 @@
 #include "scripts.h"
 
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/hooks.h>
 #include <ingot/kit/program.h>
 
@@ -111,6 +112,8 @@ static IngotError *check_options(IngotBind *bind, const Plan *plan)
 
 static IngotError *exec_bind(IngotBind *bind, void *memory)
 {
+    ingot_bind_shares(
+        bind, &(IngotSharing){INGOT_SHARES_NOTHING, "it runs a program", .runs_once = true});
     Plan *plan = memory;
     const IngotSchema *input = ingot_bind_input(bind, 0);
     const IngotValue *words = ingot_option(bind, "command");

@@ -1,6 +1,7 @@
 /* Reads a join's options: its right side, condition and output, and which side to index. */
 #include "join.h"
 
+#include <ingot/cluster.h>
 #include <ingot/trace.h>
 
 #define MUCH_SMALLER 2
@@ -258,6 +259,9 @@ static void plan_flow(IngotBind *bind, Plan *plan)
         ingot_bind_flags(bind, INGOT_ROW_BY_ROW, 0);
         upkeep_declare(bind, plan);
     }
+    IngotSharing sharing = {plan->build == RIGHT ? INGOT_SHARES_ROWS : INGOT_SHARES_NOTHING,
+                            .why_not = "its left side is the one that is held"};
+    ingot_bind_shares(bind, &sharing);
     ingot_bind_flags(bind, plan->keeps[RIGHT] ? INGOT_OVER_ALL_ROWS : 0, 0);
     ingot_bind_flags(
         bind, plan->type == JOIN_LEFT || plan->type == JOIN_MARK ? INGOT_FILTERS_NOTHING : 0, 0);

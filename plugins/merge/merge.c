@@ -7,6 +7,7 @@
  * Matching reads the key, the order and the origin alone. Rows that tie in those are matched again
  * with every column, so that a row which has not changed is not written again. */
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/kit/expr.h>
 #include <ingot/kit/held.h>
 #include <ingot/kit/matching.h>
@@ -275,6 +276,7 @@ static void declare_key(IngotBind *bind, const Plan *plan)
     }
     ingot_bind_set_unique(bind, stored, plan->key.count);
     ingot_bind_partition(bind, plan->key.columns, plan->key.count);
+    ingot_bind_shares(bind, &(IngotSharing){.kind = INGOT_SHARES_KEYS});
     ingot_bind_key_log(bind, DELETED_KEYS, INGOT_NO_COLUMN);
 }
 

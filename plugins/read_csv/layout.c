@@ -10,8 +10,6 @@
 #define SAMPLE_BYTES ((size_t)32 << 10)
 #define WIDE_SAMPLE_BYTES ((size_t)1 << 20)
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvReader, csv_reader_close)
-
 /* A record that is not blank. */
 typedef struct {
     const char *text;

@@ -5,6 +5,7 @@
  * in order. Splitting, and every later stage, then runs on all cores. */
 #include "reader.h"
 #include "records.h"
+#include "shares.h"
 #include "split.h"
 
 #include <ingot/autoptr.h>
@@ -25,7 +26,8 @@ typedef struct {
 
 typedef struct {
     IngotTurns *turns;
-    CsvReader reader; /* for the task whose turn it is */
+    CsvReader reader;      /* for the task whose turn it is */
+    CsvStretch *stretches; /* of each file, in a cluster's task; else NULL */
 } Shared;
 
 typedef struct {
@@ -131,6 +133,21 @@ static IngotError *read_digests(void *memory, const IngotFile *file, IngotRowVis
     return csv_read_again(file, &layout, digest_record, &digesting);
 }
 
+static IngotValue *brief(const void *plan)
+{
+    return ingot_files_brief(((const Plan *)plan)->files);
+}
+
+static void declare_sharing(IngotBind *bind, const Plan *plan)
+{
+    const char *why_not = ingot_control_is_declared(plan->control)
+                              ? "control figures are of whole files"
+                              : ingot_files_why_not_shared(plan->files);
+    ingot_bind_shares(bind,
+                      &(IngotSharing){why_not ? INGOT_SHARES_NOTHING : INGOT_SHARES_ROWS, why_not,
+                                      .surveys = true, .ends = true, .brief = brief});
+}
+
 static IngotError *read_csv_bind(IngotBind *bind, void *memory)
 {
     Plan *plan = memory;
@@ -154,6 +171,7 @@ static IngotError *read_csv_bind(IngotBind *bind, void *memory)
         }
         INGOT_TRY(ingot_files_excuse(plan->files, error));
     }
+    declare_sharing(bind, plan);
     return ingot_files_output(bind, plan->files);
 }
 
@@ -162,21 +180,45 @@ static IngotError *read_csv_start(IngotWork *work)
     const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
     shared->turns = ingot_turns_new(plan->files, plan->control);
+    const IngotShare *share = ingot_work_share(work);
+    if (share && share->role == INGOT_WORKS) {
+        shared->stretches = csv_find_stretches(plan->files, share);
+    }
     return NULL;
+}
+
+static IngotError *record_files(IngotWork *work, const IngotFileTally *tallies)
+{
+    const Plan *plan = ingot_work_plan(work);
+    INGOT_TRY(ingot_fields_check(work, plan->fields, tallies));
+    return ingot_files_record(work, plan->files, tallies);
 }
 
 static IngotError *read_csv_advance(IngotWork *work, size_t *tasks)
 {
     const Plan *plan = ingot_work_plan(work);
     Shared *shared = ingot_work_shared(work);
+    const IngotShare *share = ingot_work_share(work);
+    *tasks = 0;
+    if (share && share->role == INGOT_SURVEYS) {
+        csv_survey(plan->files, plan->layouts, share);
+        return NULL;
+    }
+    if (share && share->role == INGOT_ENDS) {
+        g_autofree IngotFileTally *gathered = csv_gather_tallies(plan->files, share);
+        return record_files(work, gathered);
+    }
     *tasks = ingot_turns_advance(shared->turns, work);
     if (*tasks > 0 || ingot_work_cancelled(work)) {
         return NULL;
     }
     const IngotFileTally *tallies;
     INGOT_TRY(ingot_turns_finish(shared->turns, &tallies));
-    INGOT_TRY(ingot_fields_check(work, plan->fields, tallies));
-    return ingot_files_record(work, plan->files, tallies);
+    if (share) {
+        csv_leave_tallies(plan->files, shared->stretches, tallies, share);
+        return NULL;
+    }
+    return record_files(work, tallies);
 }
 
 /* Control figures are of the whole file, and a header record may stand above the names. */
@@ -194,7 +236,13 @@ static IngotError *read_piece(IngotWork *work, size_t index, IngotFileTally *tal
 {
     const Plan *plan = ingot_work_plan(work);
     Local *local = ingot_work_local(work);
-    CsvReader *reader = &((Shared *)ingot_work_shared(work))->reader;
+    Shared *shared = ingot_work_shared(work);
+    CsvStretch stretch = shared->stretches ? shared->stretches[index] : CSV_WHOLE_FILE;
+    if (!stretch.is_read) {
+        *ended = true;
+        return NULL;
+    }
+    CsvReader *reader = &shared->reader;
     const IngotFile *file = &plan->files->files[index];
     const CsvLayout *layout = &plan->layouts[index];
     CsvText *text = &local->text;
@@ -206,9 +254,9 @@ static IngotError *read_piece(IngotWork *work, size_t index, IngotFileTally *tal
     *piece = (CsvPiece){.file = file, .layout = layout};
     if (!reader->stream) {
         uint64_t skip = lines_to_skip(plan, file, layout);
-        INGOT_TRY(csv_layout_open(layout, skip, reader));
-        piece->starts_load = file->loaded_lines == 0;
-        piece->ends = skip <= layout->skip ? INGOT_FIRST_RECORD : 0;
+        INGOT_TRY(csv_stretch_open(stretch, layout, skip, reader));
+        piece->starts_load = stretch.is_first && file->loaded_lines == 0;
+        piece->ends = stretch.is_first && skip <= layout->skip ? INGOT_FIRST_RECORD : 0;
     }
     piece->first_line = (int64_t)reader->lines + 1;
     size_t start = text->length;
@@ -223,12 +271,14 @@ static IngotError *read_piece(IngotWork *work, size_t index, IngotFileTally *tal
     piece->length = text->length - start;
     *bytes += piece->length;
     *ended = csv_reader_ended(reader);
-    if (*ended) {
+    if (*ended && stretch.is_last) {
         tally->title_lines = layout->title_lines;
         ingot_stream_tally(reader->stream, tally);
         tally->lines = reader->lines;
         piece->last_line = &tally->last_line;
         piece->ends |= INGOT_LAST_RECORD;
+    }
+    if (*ended) {
         csv_reader_close(reader);
     }
     return NULL;
@@ -279,6 +329,7 @@ static void read_csv_stop(IngotWork *work)
     }
     csv_reader_close(&shared->reader);
     ingot_turns_free(shared->turns);
+    g_free(shared->stretches);
 }
 
 INGOT_PLUGIN(.name = "read_csv", .summary = "Reads the new records of delimited text files",

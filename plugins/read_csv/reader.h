@@ -36,6 +36,7 @@ IngotError *csv_reader_next(CsvReader *reader, size_t bytes, CsvText *text);
 /* Whether the next few kilobytes hold no value, as where only empty rows are left. */
 IngotError *csv_reader_sees_nothing(CsvReader *reader, bool *nothing);
 void csv_reader_close(CsvReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvReader, csv_reader_close)
 
 static inline bool csv_reader_ended(const CsvReader *reader)
 {

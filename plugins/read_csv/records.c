@@ -8,8 +8,6 @@
 #define STEP_RECORDS 64
 #define COPIED_BYTES 32 /* at once, as a text may be read past its end */
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CsvReader, csv_reader_close)
-
 IngotRecord csv_record(const char *text, const CsvIndex *index, const CsvRecord *record,
                        const CsvLayout *layout, int64_t line, GArray *room)
 {

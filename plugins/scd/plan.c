@@ -1,6 +1,7 @@
 /* Reads the options into the schemas of log entries and versions. */
 #include "scd.h"
 
+#include <ingot/cluster.h>
 #include <ingot/hooks.h>
 #include <ingot/trace.h>
 
@@ -290,6 +291,24 @@ static void declare_tracing(IngotBind *bind, const Plan *plan, const Table *tabl
     }
 }
 
+/* Versions are stored in the order of their keys. */
+static void declare_sharing(IngotBind *bind, const Plan *plan)
+{
+    g_autofree IngotRangeKey *keys = g_new0(IngotRangeKey, plan->key.count);
+    const char *why_not = plan->numbered   ? "it numbers its versions in turn"
+                          : plan->snapshot ? "a snapshot is judged as a whole"
+                                           : NULL;
+    for (size_t i = 0; i < plan->key.count; i++) {
+        keys[i].column = plan->key.columns[i];
+        if (!ingot_type_equal(ingot_schema_type(plan->input, keys[i].column),
+                              ingot_schema_type(plan->entry, i))) {
+            why_not = "its key is stored in another type";
+        }
+    }
+    ingot_bind_shares(bind, &(IngotSharing){INGOT_SHARES_RANGES, why_not, .keys = keys,
+                                            .key_count = why_not ? 0 : plan->key.count});
+}
+
 static IngotError *read_max_deleted(IngotBind *bind, Plan *plan)
 {
     plan->max_deleted = ingot_option_text(bind, "max_deleted");
@@ -347,6 +366,7 @@ IngotError *scd_bind(IngotBind *bind, void *memory)
     plan_versions(bind, plan, &table);
     declare_grain(bind, plan);
     declare_tracing(bind, plan, &table);
+    declare_sharing(bind, plan);
     ingot_bind_need_origins(bind);
     return plan->numbered ? choose_registry(bind, plan) : NULL;
 }

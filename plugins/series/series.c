@@ -1,5 +1,6 @@
 /* series: numbers, dates or times from one value to another. */
 #include <ingot/autoptr.h>
+#include <ingot/cluster.h>
 #include <ingot/kit/expr.h>
 #include <ingot/kit/series.h>
 #include <ingot/kit/syntax.h>
@@ -94,6 +95,7 @@ static IngotError *series_bind(IngotBind *bind, void *plan)
     } else {
         ingot_bind_pass_all(bind, 0);
         ingot_bind_flags(bind, INGOT_ROW_BY_ROW | INGOT_SPLITS, 0);
+        ingot_bind_shares(bind, &(IngotSharing){.kind = INGOT_SHARES_ROWS});
     }
     for (size_t term = 0; term < TERMS; term++) {
         INGOT_TRY(bind_term(bind, series, term));

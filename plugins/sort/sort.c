@@ -109,6 +109,8 @@ static IngotError *sort_bind(IngotBind *bind, void *state)
     for (size_t i = 0; !limit && i < ingot_schema_count(ingot_bind_input(bind, 0)); i++) {
         ingot_bind_partition(bind, &i, 1);
     }
+    ingot_bind_shares_order(bind, (IngotOrder){keys, limit ? 0 : count},
+                            limit ? "it has a limit" : "its first key is computed");
     if (limit) {
         plan->limit = ingot_value_int(limit);
         ingot_bind_set_estimate(bind, MIN(plan->limit, ingot_bind_estimate(bind, 0)));

@@ -1,6 +1,7 @@
 /* A step that gives each row a number which rises with its place, without holding any back. */
 #include "planner.h"
 
+#include <ingot/cluster.h>
 #include <ingot/kit/rows.h>
 #include <ingot/upkeep.h>
 
@@ -46,5 +47,8 @@ IngotNode *lower_number(Planner *planner, const Plan *plan, IngotNode *input)
     ingot_bind_pass_all(helper, 0);
     ingot_bind_add(helper, number->name, number->type);
     ingot_node_allow_narrowing(node);
+    ingot_bind_shares(helper, &(IngotSharing){INGOT_SHARES_NOTHING,
+                                              "the query numbers its rows to keep their order",
+                                              .runs_once = true});
     return node;
 }

@@ -278,6 +278,19 @@ static bool partitions_by(const Pass *pass, size_t column)
     return false;
 }
 
+/* The rows leave in the order of the first of the passes. */
+static void declare_sharing(IngotBind *bind, const Plan *plan)
+{
+    IngotOrder order = {plan->passes[0].order.keys, plan->passes[0].partition_keys};
+    for (size_t key = order.count; key-- > 0;) {
+        for (size_t i = 0; i < plan->pass_count; i++) {
+            order.count =
+                partitions_by(&plan->passes[i], order.keys[key].column) ? order.count : key;
+        }
+    }
+    ingot_bind_shares_order(bind, order, "no column is in every PARTITION BY");
+}
+
 static void declare_tracing(IngotBind *bind, const Plan *plan)
 {
     ingot_bind_traces(bind, INGOT_TRACES_RANGES);
@@ -311,5 +324,6 @@ IngotError *window_bind(IngotBind *bind, void *state)
         record_input_order(plan);
     }
     declare_tracing(bind, plan);
+    declare_sharing(bind, plan);
     return bind_top(bind, plan);
 }

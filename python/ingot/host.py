@@ -7,6 +7,7 @@ import signal
 import weakref
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from ctypes import byref, c_void_p
 from datetime import date
 from typing import Any
@@ -157,8 +158,13 @@ def run(
     publish: bool = False,
     threads: int | None = None,
     memory: int | None = None,
+    spark: Any = None,
+    partitions: int | None = None,
 ) -> Run:
-    """Runs a pipeline as `ingot run` does, whose flags these are; `params` is its --set."""
+    """Runs a pipeline as `ingot run` does, whose flags these are; `params` is its --set.
+
+    With a SparkSession in `spark`, large tables are spread over its executors.
+    """
     options = library.RunOptions(
         select=names(select),
         exclude=names(exclude),
@@ -177,6 +183,11 @@ def run(
     given = {name: value for name, value in (params or {}).items() if value is not None}
     settings = names(f"{name}={value}" for name, value in given.items())
     host = Host(threads, memory)
+    scheduling: AbstractContextManager[int | None] = nullcontext()
+    if spark is not None:
+        from .cluster import Spark, serving
+
+        scheduling = serving(Spark.of_session(spark))
 
     def work() -> Run:
         loaded = make("pipeline_load", host, os.fspath(pipeline), settings, env)
@@ -196,14 +207,16 @@ def run(
             call("pipeline_free", loaded)
 
     # On another thread, so that this one can take a signal, cancel the run and wait for its end.
-    with ThreadPoolExecutor(1) as worker:
+    with scheduling as socket, ThreadPoolExecutor(1) as worker:
+        if socket is not None:
+            options.cluster = ctypes.pointer(library.Cluster(socket, partitions or 0))
         try:
             running = worker.submit(work)
             while not running.done():
                 wait([running], 0.05)  # once Polars is imported, no signal ends a wait
-            return running.result()
         finally:
             call("host_cancel", host)
+    return running.result()
 
 
 def open_table(

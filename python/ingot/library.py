@@ -27,6 +27,10 @@ class HostOptions(Options):
     _fields_ = [(name, c_size_t) for name in ("size", "threads", "batch_rows", "memory")]
 
 
+class Cluster(ctypes.Structure):
+    _fields_ = [("socket", ctypes.c_int), ("partitions", c_size_t)]
+
+
 class RunOptions(Options):
     _fields_ = [
         ("size", c_size_t),
@@ -39,6 +43,7 @@ class RunOptions(Options):
         ("meter", c_void_p),
         ("exclude", Texts),
         *((name, c_bool) for name in ("dry_run", "prune", "publish")),
+        ("cluster", ctypes.POINTER(Cluster)),
     ]
 
 

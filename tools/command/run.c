@@ -1,6 +1,7 @@
 /* ingot run: progress on standard error, then the summary on standard output. */
 #include <unistd.h>
 
+#include "command/cluster.h"
 #include "command/differences.h"
 #include "command/grid.h"
 
@@ -117,8 +118,8 @@ static IngotError *print_tables(const Call *call, const IngotValue *tables)
         "table, status, version int, read int, ", if_counted(call, tables, "carried int, "),
         if_counted(call, tables, "added int, "),
         "written int, quarantined int, superseded int, filtered int, ",
-        if_counted(call, tables, "folded int, "), "pass_rate decimal(5,2), seconds decimal(12,2)",
-        NULL);
+        if_counted(call, tables, "folded int, "), if_counted(call, tables, "partitions int, "),
+        "pass_rate decimal(5,2), seconds decimal(12,2)", NULL);
     return print_values(call, columns, rows);
 }
 
@@ -238,6 +239,27 @@ static void describe_out_of_date(const IngotValue *summary, GString *out)
     }
 }
 
+/* A line for each reason, with the tables that have it. */
+static void describe_on_driver(const IngotValue *tables, GString *out)
+{
+    g_autoptr(IngotValue) reasons = ingot_value_new(INGOT_VALUE_MAP);
+    for (size_t i = 0; i < ingot_value_count(tables); i++) {
+        const IngotValue *table = ingot_value_item(tables, i);
+        const char *why = ingot_value_get_text(table, "on_driver");
+        if (why) {
+            g_autofree char *key =
+                g_strconcat(ingot_value_get_int(table, "partitions") > 1 ? "partly " : "",
+                            "on the driver: ", why, NULL);
+            value_append_text(value_child(reasons, key, INGOT_VALUE_LIST),
+                              ingot_value_get_text(table, "name"));
+        }
+    }
+    for (size_t i = 0; i < ingot_value_count(reasons); i++) {
+        g_autofree char *names = ingot_value_to_cell(ingot_value_item(reasons, i));
+        add_line(out, "NOTE", names, ingot_value_key(reasons, i));
+    }
+}
+
 static void describe_withheld(const IngotValue *summary, GString *out)
 {
     if (value_has_text(summary, "withheld", "dry run")) {
@@ -272,6 +294,7 @@ static IngotError *print_summary(const Call *call, const IngotValue *summary)
     for (size_t i = 0; i < ingot_value_count(tables); i++) {
         describe_notices(ingot_value_item(tables, i), lines);
     }
+    describe_on_driver(tables, lines);
     describe_left(summary, lines);
     describe_out_of_date(summary, lines);
     for (size_t i = 0; i < ingot_value_count(checks); i++) {
@@ -310,7 +333,9 @@ static void alert_unstarted(const Call *call, IngotError *error)
 static IngotError *run_pipeline(const Call *call)
 {
     g_autoptr(IngotPipeline) pipeline = NULL;
+    g_autoptr(Scheduler) scheduler = NULL;
     IngotError *unloaded = call_load_pipeline(call, call->arguments[0], &pipeline);
+    unloaded = unloaded ? unloaded : scheduler_start(call, &scheduler);
     if (unloaded) {
         alert_unstarted(call, unloaded);
         return unloaded;
@@ -336,6 +361,7 @@ static IngotError *run_pipeline(const Call *call)
         .prune = call_switch(call, "prune"),
         .publish = call_switch(call, "publish"),
         .death_watch = true,
+        .cluster = scheduler ? &scheduler->cluster : NULL,
         .report = quiet ? NULL : show_table,
         .progress = progress.screen ? show_progress : NULL,
         .context = &progress,
@@ -373,6 +399,8 @@ static const Flag FLAGS[] = {
     {"replace", FLAG_LIST, "FILE", "This rewritten file takes the place of its loaded rows", 0},
     {"add", FLAG_LIST, "FILE", "Load all of this rewritten or copied file as a new delivery", 0},
     {"skip", FLAG_LIST, "FILE", "Do not load this file; of a copy, load only the rest", 0},
+    {"cluster", FLAG_TEXT, "MASTER", "Spread large tables over Spark, or over `processes`", 0},
+    {"partitions", FLAG_TEXT, "N", "With --cluster: the tasks that share a large table", 0},
     {"explain", FLAG_SWITCH, NULL,
      "Print each table's decision and its reason, in place of its counts", 0},
     {"trace", FLAG_TEXT, "FILE", "Write a timeline that Perfetto opens", 0},

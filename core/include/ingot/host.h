@@ -1,5 +1,6 @@
 /* What a program needs to run pipelines and read lakes. <ingot/host/...> has the rest: arrow.h,
- * documents.h, history.h, inspect.h and trace.h. Not frozen: these may still change before 1.0.
+ * cluster.h, documents.h, history.h, inspect.h and trace.h. Not frozen: these may still change
+ * before 1.0.
  *
  * The conventions of <ingot/plugin.h> hold, and:
  * - A host outlives all that was made with it.
@@ -118,6 +119,7 @@ typedef struct {
     bool dry_run;
     bool prune;
     bool publish;
+    const struct IngotCluster *cluster; /* see <ingot/host/cluster.h> */
 } IngotRunOptions;
 
 /* Runs it as one commit to the lake in that folder, after any other writer. `*summary` is what

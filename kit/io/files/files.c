@@ -2,6 +2,7 @@
 #include "content.h"
 #include "unpacking.h"
 
+#include <ingot/cluster.h>
 #include <ingot/hooks.h>
 #include <ingot/kit/time.h>
 #include <inttypes.h>
@@ -251,11 +252,68 @@ IngotError *ingot_files_open(IngotBind *bind, uint32_t flags, IngotFiles **new_f
     return versions_bind(bind, files->public.columns, &files->versions);
 }
 
-IngotError *ingot_files_choose(IngotFiles *public_files, IngotRowReader reader)
+const char *ingot_files_why_not_shared(const IngotFiles *public_files)
 {
-    Files *files = (Files *)public_files;
+    const GArray *read = ((const Files *)public_files)->read;
+    for (guint i = 0; i < read->len; i++) {
+        const IngotFile *file = &g_array_index(read, IngotFile, i);
+        if (file->fetched || file->unpacker) {
+            return "its files are downloaded or unpacked first";
+        }
+    }
+    return NULL;
+}
+
+IngotValue *ingot_files_brief(const IngotFiles *public_files)
+{
+    const Files *files = (const Files *)public_files;
+    IngotValue *brief = ingot_value_new(INGOT_VALUE_MAP);
+    IngotValue *list = ingot_value_set(brief, "files", ingot_value_new(INGOT_VALUE_LIST));
+    ingot_value_set_int(brief, "read", (int64_t)files->read_count);
+    for (guint i = 0; i < files->read->len; i++) {
+        const IngotFile *file = &g_array_index(files->read, IngotFile, i);
+        IngotValue *item = ingot_value_append(list, ingot_value_new(INGOT_VALUE_MAP));
+        ingot_value_set_text(item, "name", file->name);
+        ingot_value_set_text(item, "path", file->path);
+        ingot_value_set_text(item, "stamp", file->stamp);
+        ingot_value_set_int(item, "bytes", (int64_t)file->bytes);
+        ingot_value_set_int(item, "loaded_lines", (int64_t)file->loaded_lines);
+        ingot_value_set_int(item, "base", file->base);
+        ingot_value_set_int(item, "index", (int64_t)file->index);
+        ingot_value_set_int(item, "time", file->time);
+    }
+    return brief;
+}
+
+static IngotError *take_brief(Files *files, const IngotValue *brief)
+{
+    IngotStore *store = NULL;
+    const IngotValue *list = ingot_value_get(brief, "files");
+    files->read_count = (size_t)ingot_value_get_int(brief, "read");
+    for (size_t i = 0; i < ingot_value_count(list); i++) {
+        const IngotValue *item = ingot_value_item(list, i);
+        IngotFile file = {.name = ingot_value_get_text(item, "name"),
+                          .path = ingot_value_get_text(item, "path"),
+                          .stamp = ingot_value_get_text(item, "stamp"),
+                          .bytes = (uint64_t)ingot_value_get_int(item, "bytes"),
+                          .loaded_lines = (uint64_t)ingot_value_get_int(item, "loaded_lines"),
+                          .base = ingot_value_get_int(item, "base"),
+                          .index = (size_t)ingot_value_get_int(item, "index"),
+                          .time = ingot_value_get_int(item, "time")};
+        if (!store && ingot_store_is_url(file.path)) {
+            INGOT_TRY(ingot_store_open(file.path, &store));
+            ingot_bind_keep(files->bind, store, (GDestroyNotify)ingot_store_unref);
+        }
+        file.store = store;
+        g_array_append_val(files->read, file);
+        files->public.bytes += i < files->read_count ? file.bytes : 0;
+    }
+    return NULL;
+}
+
+static IngotError *find_files(Files *files)
+{
     IngotBind *bind = files->bind;
-    files->reader = reader;
     INGOT_TRY(ingot_error_at(bind_listing(bind, files), ingot_option(bind, "path"), 0));
     INGOT_TRY(files->destination == INGOT_TO_MIRROR ? judge_mirror(files) : judge_files(files));
     if (files->time_column) {
@@ -264,6 +322,15 @@ IngotError *ingot_files_choose(IngotFiles *public_files, IngotRowReader reader)
     take_deliveries(files);
     INGOT_TRY(look_at_waiting(files));
     watch(files);
+    return NULL;
+}
+
+IngotError *ingot_files_choose(IngotFiles *public_files, IngotRowReader reader)
+{
+    Files *files = (Files *)public_files;
+    const IngotValue *brief = ingot_bind_brief(files->bind);
+    files->reader = reader;
+    INGOT_TRY(brief ? take_brief(files, brief) : find_files(files));
     files->public.files = (const IngotFile *)files->read->data;
     files->public.count = files->read->len;
     return NULL;

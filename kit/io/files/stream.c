@@ -27,6 +27,8 @@ struct IngotStream {
     IngotPacked *unpacking;
     XXH3_state_t *hash;
     uint64_t content_bytes;
+    uint64_t end; /* of a plain file */
+    bool is_narrowed;
     const char *encoding;
     GIConv converter;
     char *raw; /* waits to be converted */
@@ -133,6 +135,7 @@ IngotError *ingot_stream_open(const IngotFile *file, const char *encoding, Ingot
 {
     g_autoptr(IngotStream) made = g_new0(IngotStream, 1);
     made->file = file;
+    made->end = file->bytes;
     char magic[2] = {0};
     INGOT_TRY(open_bytes(made, magic, sizeof magic));
     if (memcmp(magic, GZIP_MAGIC, sizeof magic) == 0) {
@@ -285,10 +288,10 @@ static IngotError *read_content(IngotStream *stream, char *buffer, size_t room, 
     } else if (stream->unpacking) {
         INGOT_TRY(stream->unpacker->read(stream->unpacking, buffer, room, got));
     } else {
-        room = MIN(room, stream->file->bytes - stream->content_bytes);
+        room = MIN(room, stream->end - stream->content_bytes);
         INGOT_TRY(read_bytes(stream, buffer, room, got));
     }
-    XXH3_128bits_update(stream->hash, buffer, *got);
+    XXH3_128bits_update(stream->hash, buffer, stream->is_narrowed ? 0 : *got);
     stream->content_bytes += *got;
     return *got == 0 ? check_unchanged(stream->file) : NULL;
 }
@@ -344,6 +347,21 @@ IngotError *ingot_stream_read(IngotStream *stream, char *buffer, size_t room, si
 {
     return stream->encoding ? read_converted(stream, buffer, room, got)
                             : read_content(stream, buffer, room, got);
+}
+
+bool ingot_stream_is_plain(const IngotStream *stream)
+{
+    return !stream->packed && !stream->unpacking && !stream->encoding;
+}
+
+IngotError *ingot_stream_narrow(IngotStream *stream, uint64_t first, uint64_t end)
+{
+    stream->is_narrowed = true;
+    stream->content_bytes = first;
+    stream->end = end;
+    stream->offset = stream->released = (off_t)first;
+    bool failed = !stream->ranges && lseek(stream->descriptor, stream->offset, SEEK_SET) < 0;
+    return failed ? unreadable(stream->file) : NULL;
 }
 
 void hash_spell(const XXH3_state_t *state, char text[INGOT_HASH_BYTES])

@@ -189,6 +189,47 @@ IngotError *ingot_accumulator_combine(IngotAccumulator *accumulator, const uint3
     return NULL;
 }
 
+size_t ingot_aggregate_words(const IngotAggregate *aggregate)
+{
+    Method method = method_of(aggregate);
+    bool is_plain = !method.release && !aggregate->distinct &&
+                    !ingot_takes_order(aggregate->kind) && method.size % sizeof(int64_t) == 0;
+    return is_plain ? method.size / sizeof(int64_t) : 0;
+}
+
+void ingot_accumulator_give(const IngotAccumulator *accumulator, size_t first, IngotBatch *batch,
+                            size_t column)
+{
+    for (size_t word = 0; word < accumulator->method.size / sizeof(int64_t); word++) {
+        IngotColumn *words = ingot_column_new(ingot_type(INGOT_INT), ingot_batch_rows(batch), 0);
+        for (size_t row = 0; row < words->rows; row++) {
+            memcpy((int64_t *)words->values + row,
+                   (const int64_t *)state_of(accumulator, first + row) + word, sizeof(int64_t));
+        }
+        ingot_batch_set(batch, column + word, words);
+    }
+}
+
+IngotError *ingot_accumulator_take(IngotAccumulator *accumulator, const IngotBatch *batch,
+                                   size_t column, const uint32_t *groups)
+{
+    size_t rows = ingot_batch_rows(batch);
+    size_t width = accumulator->method.size / sizeof(int64_t);
+    ingot_autofree int64_t *states = ingot_alloc(rows * accumulator->method.size);
+    for (size_t word = 0; word < width; word++) {
+        const int64_t *words = ingot_column_ints(ingot_batch_column(batch, column + word));
+        for (size_t row = 0; row < rows; row++) {
+            memcpy(&states[row * width + word], &words[row], sizeof *words);
+        }
+    }
+    for (size_t row = 0; row < rows; row++) {
+        INGOT_TRY(accumulator->method.combine(accumulator->aggregate,
+                                              state_of(accumulator, groups ? groups[row] : 0),
+                                              &states[row * width]));
+    }
+    return NULL;
+}
+
 IngotError *ingot_accumulator_finish(IngotAccumulator *accumulator, size_t first, size_t count,
                                      IngotColumn **result)
 {

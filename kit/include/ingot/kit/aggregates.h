@@ -112,6 +112,14 @@ IngotError *ingot_accumulator_update(IngotAccumulator *accumulator,
 IngotError *ingot_accumulator_combine(IngotAccumulator *accumulator, const uint32_t *to,
                                       const IngotAccumulator *other, const uint32_t *from,
                                       size_t count);
+/* A state that holds no pointer goes to another process as so many int columns; else this is 0. */
+size_t ingot_aggregate_words(const IngotAggregate *aggregate);
+/* Sets those columns of `batch`, from `column` on, to the states of the groups from `first`. */
+void ingot_accumulator_give(const IngotAccumulator *accumulator, size_t first, IngotBatch *batch,
+                            size_t column);
+/* Adds each row's state to its group; NULL `groups` are all 0. */
+IngotError *ingot_accumulator_take(IngotAccumulator *accumulator, const IngotBatch *batch,
+                                   size_t column, const uint32_t *groups);
 /* The results of `count` groups from `first`. More rows may be added afterwards. */
 IngotError *ingot_accumulator_finish(IngotAccumulator *accumulator, size_t first, size_t count,
                                      IngotColumn **result);

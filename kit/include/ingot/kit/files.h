@@ -139,6 +139,10 @@ typedef struct {
 IngotError *ingot_files_open(IngotBind *bind, uint32_t flags, IngotFiles **files);
 IngotError *ingot_files_choose(IngotFiles *files, IngotRowReader reader);
 
+/* For a cluster: why its tasks cannot read these files, or NULL; and the brief from which
+ * ingot_files_choose then takes them. */
+const char *ingot_files_why_not_shared(const IngotFiles *files);
+IngotValue *ingot_files_brief(const IngotFiles *files);
 /* Returns an error that came of looking at the files for their columns, unless they are
  * `unfinished`: then it is freed. */
 IngotError *ingot_files_excuse(const IngotFiles *files, IngotError *error);
@@ -184,6 +188,10 @@ IngotError *ingot_stream_open(const IngotFile *file, const char *encoding, Ingot
 /* Fills `buffer` but for up to 3 bytes, unless the content ends; `*got` is 0 at the end. `room` is
  * at least 4. */
 IngotError *ingot_stream_read(IngotStream *stream, char *buffer, size_t room, size_t *got);
+/* Whether it gives the file's bytes as they are. Such a one can be set to give just those from
+ * `first` to before `end`, and then has no hash. */
+bool ingot_stream_is_plain(const IngotStream *stream);
+IngotError *ingot_stream_narrow(IngotStream *stream, uint64_t first, uint64_t end);
 /* Sets the hash and size of the content so far. */
 void ingot_stream_tally(const IngotStream *stream, IngotFileTally *tally);
 void ingot_stream_close(IngotStream *stream);

@@ -46,6 +46,10 @@ IngotBatch *ingot_keep_rows(IngotWork *work, const IngotBatch *batch, const uint
 /* Accounts as filtered all but `count` rows from `first`. */
 void ingot_drop_outside(IngotWork *work, const IngotBatch *batch, size_t first, size_t count);
 
+/* The stage needs all rows that agree in these keys, and gives its own in their order. A cluster
+ * parts them by the first few that are columns of the input; with none it gives `why_not`. */
+void ingot_bind_shares_order(IngotBind *bind, IngotOrder order, const char *why_not);
+
 /* Binds `read` of the table that a text value names. `*node` is borrowed. */
 IngotError *ingot_bind_read(IngotBind *bind, const IngotValue *table, IngotNode **node);
 
