@@ -252,13 +252,20 @@ IngotError *ingot_files_open(IngotBind *bind, uint32_t flags, IngotFiles **new_f
     return versions_bind(bind, files->public.columns, &files->versions);
 }
 
+/* Where another machine finds it, or NULL. */
+static const char *shared_path(const Files *files, const IngotFile *file)
+{
+    return file->fetched ? remote_original(files->listing, file) : file->path;
+}
+
 const char *ingot_files_why_not_shared(const IngotFiles *public_files)
 {
-    const GArray *read = ((const Files *)public_files)->read;
+    const Files *files = (const Files *)public_files;
+    const GArray *read = files->read;
     for (guint i = 0; i < read->len; i++) {
         const IngotFile *file = &g_array_index(read, IngotFile, i);
-        if (file->fetched || file->unpacker) {
-            return "its files are downloaded or unpacked first";
+        if (file->unpacker || !shared_path(files, file)) {
+            return "its files must be unpacked first";
         }
     }
     return NULL;
@@ -274,7 +281,7 @@ IngotValue *ingot_files_brief(const IngotFiles *public_files)
         const IngotFile *file = &g_array_index(files->read, IngotFile, i);
         IngotValue *item = ingot_value_append(list, ingot_value_new(INGOT_VALUE_MAP));
         ingot_value_set_text(item, "name", file->name);
-        ingot_value_set_text(item, "path", file->path);
+        ingot_value_set_text(item, "path", shared_path(files, file));
         ingot_value_set_text(item, "stamp", file->stamp);
         ingot_value_set_int(item, "bytes", (int64_t)file->bytes);
         ingot_value_set_int(item, "loaded_lines", (int64_t)file->loaded_lines);

@@ -209,6 +209,18 @@ static void set_url(IngotListing *listing, IngotFile *file)
     file->store = listing->remote->store;
 }
 
+const char *remote_original(IngotListing *listing, const IngotFile *copy)
+{
+    if (!listing->remote || !listing->remote->downloads) {
+        return NULL;
+    }
+    IngotFile original = *copy;
+    const char *path = NULL;
+    set_url(listing, &original);
+    ingot_error_free(copy_path(listing, &original, &path));
+    return g_strcmp0(path, copy->path) == 0 ? original.path : NULL;
+}
+
 static bool is_worth_copy(const IngotListing *listing, const IngotFile *file)
 {
     return file->bytes <= SMALL_BYTES && listing->downloaded_bytes < MOST_COPIED_BYTES;
