@@ -126,6 +126,8 @@ def environment(build: Path) -> dict[str, str]:
     env["LD_LIBRARY_PATH"] = f"{build}/lib/.libs"
     env |= {"SOURCE": str(TESTS.parent), "BUILD": str(build), "PYTHON": sys.executable}
     env |= {"PYTHONPATH": str(TESTS), "PYTHONDONTWRITEBYTECODE": "1", "LC_ALL": "C.UTF-8"}
+    # GCC 12's sanitizer can misjudge a plugin's thread-local storage, and crash in its leak check.
+    env["ASAN_OPTIONS"] = "intercept_tls_get_addr=0:" + env.get("ASAN_OPTIONS", "")
     return env
 
 

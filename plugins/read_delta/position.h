@@ -19,7 +19,8 @@ typedef struct {
 } Step;
 
 /* From `files`, whose keys are those at `version`. There is at least one. */
-GPtrArray *steps_find(GHashTable *files, int64_t version, const DeltaSnapshot *snapshot);
+IngotError *steps_find(GHashTable *files, int64_t version, const DeltaSnapshot *snapshot,
+                       GPtrArray **result);
 /* The one step in which all of them go, and all of the snapshot's come. */
 GPtrArray *steps_anew(GHashTable *files, const DeltaSnapshot *snapshot);
 

@@ -46,7 +46,7 @@ typedef struct {
 
 static const IngotOption OPTIONS[] = {
     {"path", INGOT_OPTION_PATH, INGOT_REQUIRED | INGOT_MAIN | INGOT_LOCATION, NULL,
-     "The table's folder, which holds `_delta_log`", NULL},
+     "The table's folder or URL, which holds `_delta_log`", NULL},
     {0},
 };
 
@@ -99,19 +99,21 @@ static void bind_output(IngotBind *bind, const DeltaField *root)
 }
 
 /* Gives the place among the memory's steps of the next to take. */
-static size_t find_steps(Memory *memory, const Position *position, bool anew)
+static IngotError *find_steps(Memory *memory, const Position *position, bool anew, size_t *first)
 {
     int64_t taken = position->steps - memory->steps_before;
     if (memory->steps && !anew && taken > 0 && taken < memory->steps->len) {
-        return (size_t)taken;
+        *first = (size_t)taken;
+        return NULL;
     }
     g_clear_pointer(&memory->steps, g_ptr_array_unref);
     memory->steps_before = position->steps;
-    memory->steps =
-        anew ? steps_anew(position->files, memory->snapshot)
-             : steps_find(position->files, ingot_value_get_int(position->table, "version"),
-                          memory->snapshot);
-    return 0;
+    if (anew) {
+        memory->steps = steps_anew(position->files, memory->snapshot);
+        return NULL;
+    }
+    return steps_find(position->files, ingot_value_get_int(position->table, "version"),
+                      memory->snapshot, &memory->steps);
 }
 
 static bool only_appends(const Step *step)
@@ -120,9 +122,10 @@ static bool only_appends(const Step *step)
 }
 
 /* Rows must be stored before they can go, so a step that removes files starts a pass. */
-static void take_steps(IngotBind *bind, Plan *plan, Memory *memory, bool anew)
+static IngotError *take_steps(IngotBind *bind, Plan *plan, Memory *memory, bool anew)
 {
-    size_t first = find_steps(memory, plan->position, anew);
+    size_t first = 0;
+    INGOT_TRY(find_steps(memory, plan->position, anew, &first));
     GPtrArray *all =
         ingot_bind_keep(bind, g_ptr_array_ref(memory->steps), (GDestroyNotify)g_ptr_array_unref);
     Step **steps = (Step **)all->pdata + first;
@@ -136,6 +139,7 @@ static void take_steps(IngotBind *bind, Plan *plan, Memory *memory, bool anew)
     for (size_t i = 0; i < count; i++) {
         position_take(plan->position, plan->snapshot, steps[i], i);
     }
+    return NULL;
 }
 
 static bool has_other_files(const Position *position, const DeltaSnapshot *snapshot)
@@ -165,7 +169,7 @@ static IngotError *bind_changes(IngotBind *bind, Plan *plan, Memory *memory)
         (plan->is_mirror && (ingot_bind_is_redefined(bind) || has_other_files(position, snapshot)));
     position->has_moved = plan->has_news;
     if (plan->has_news || !plan->is_mirror) {
-        take_steps(bind, plan, memory, plan->has_news);
+        return take_steps(bind, plan, memory, plan->has_news);
     }
     return NULL;
 }

@@ -68,21 +68,19 @@ static IngotError *follow(const char *kind, const IngotValue *action, void *cont
     return NULL;
 }
 
-static bool is_vacuumed(const Step *step, const DeltaSnapshot *snapshot)
+static IngotError *find_vacuumed(const Step *step, const DeltaSnapshot *snapshot, bool *found)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, step->added);
-    for (void *key, *add; g_hash_table_iter_next(&each, &key, &add);) {
-        g_auto(DeltaFile) file = {0};
-        g_autoptr(IngotError) error =
-            g_hash_table_contains(snapshot->adds, key)
-                ? NULL
-                : delta_file_open(snapshot->folder, snapshot->root, add, &file);
-        if (error) {
-            return true;
+    for (void *key, *add; !*found && g_hash_table_iter_next(&each, &key, &add);) {
+        if (!g_hash_table_contains(snapshot->adds, key)) {
+            g_auto(DeltaFile) file = {0};
+            IngotError *error = delta_file_open(snapshot->folder, snapshot->root, add, &file);
+            *found = delta_is_missing(&error);
+            INGOT_TRY(error);
         }
     }
-    return false;
+    return NULL;
 }
 
 static void reach(Walk *walk, const DeltaSnapshot *snapshot)
@@ -110,21 +108,28 @@ static void add_keys(GHashTable *set, GHashTable *files)
     }
 }
 
-GPtrArray *steps_find(GHashTable *files, int64_t version, const DeltaSnapshot *snapshot)
+IngotError *steps_find(GHashTable *files, int64_t version, const DeltaSnapshot *snapshot,
+                       GPtrArray **result)
 {
-    GPtrArray *steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)step_free);
     g_autoptr(GHashTable) present = by_key(NULL);
     add_keys(present, files);
     Walk walk = {present, step_new(steps), false};
     /* The commit that was followed last is read again: it may have been half written then. */
-    int64_t next = version + !delta_has_commit(snapshot->folder, version);
+    int64_t next = version;
     for (; next <= snapshot->version; next++) {
         walk.changes_data &= !is_empty(walk.step);
-        g_autoptr(IngotError) cleaned = delta_visit_commit(snapshot->folder, next, follow, &walk);
-        if (cleaned) {
+        IngotError *error = delta_visit_commit(snapshot->folder, next, follow, &walk);
+        if (delta_is_missing(&error) && next > version) {
             break;
         }
-        if (next < snapshot->version && !is_empty(walk.step) && !is_vacuumed(walk.step, snapshot)) {
+        INGOT_TRY(error);
+        if (next == snapshot->version || is_empty(walk.step)) {
+            continue;
+        }
+        bool is_vacuumed = false;
+        INGOT_TRY(find_vacuumed(walk.step, snapshot, &is_vacuumed));
+        if (!is_vacuumed) {
             walk.step->version = next;
             walk.step = step_new(steps);
         }
@@ -136,7 +141,8 @@ GPtrArray *steps_find(GHashTable *files, int64_t version, const DeltaSnapshot *s
         g_ptr_array_remove(steps, walk.step);
         ((Step *)steps->pdata[steps->len - 1])->version = snapshot->version;
     }
-    return steps;
+    *result = g_steal_pointer(&steps);
+    return NULL;
 }
 
 GPtrArray *steps_anew(GHashTable *files, const DeltaSnapshot *snapshot)

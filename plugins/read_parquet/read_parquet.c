@@ -1,5 +1,6 @@
 /* read_parquet: the rows of new Parquet files. A first round of tasks reads their row groups, and a
- * second hashes each file, which also shows that it has not changed meanwhile. */
+ * second hashes each local file, which also shows that it has not changed meanwhile. An object is
+ * read on the condition of its entity tag, and is not fetched again for a hash. */
 #include "source.h"
 
 #include <ingot/hooks.h>
@@ -322,7 +323,8 @@ static IngotError *read_parquet_produce(IngotWork *work, size_t task)
         return task < plan->tasks->len ? read_task(work, g_array_index(plan->tasks, Task, task))
                                        : NULL;
     }
-    return ingot_file_hash(&plan->files->files[task], &shared->files[task].content);
+    const IngotFile *file = &plan->files->files[task];
+    return file->store ? NULL : ingot_file_hash(file, &shared->files[task].content);
 }
 
 static IngotError *record(IngotWork *work)

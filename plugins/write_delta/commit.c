@@ -35,17 +35,18 @@ char *last_bookmark(const char *folder, int64_t *version)
     return bookmark;
 }
 
-static bool is_lost(const DeltaSnapshot *table, const IngotValue *add)
+static IngotError *find_lost(const DeltaSnapshot *table, const IngotValue *add, bool *is_lost)
 {
     g_auto(DeltaFile) file = {0};
     g_autofree char *name = delta_unescape(ingot_value_get_text(add, "path"));
     g_autofree char *path = NULL;
     int64_t bytes = 0;
-    g_autoptr(IngotError) error = delta_find(table->folder, name, &path, &bytes);
+    IngotError *error = delta_find(table->folder, name, &path, &bytes);
     if (!error && delta_get(add, "deletionVector")) {
         error = delta_file_open(table->folder, table->root, add, &file);
     }
-    return error || bytes != ingot_value_get_int(add, "size");
+    *is_lost = error || bytes != ingot_value_get_int(add, "size");
+    return ingot_only_failure(error);
 }
 
 bool has_all_files(const char *folder)
@@ -56,26 +57,28 @@ bool has_all_files(const char *folder)
         return false;
     }
     g_autoptr(GPtrArray) adds = delta_actions(table->adds);
-    for (guint i = 0; i < adds->len; i++) {
-        if (is_lost(table, adds->pdata[i])) {
-            return false;
-        }
+    bool is_lost = false;
+    for (guint i = 0; !is_lost && i < adds->len; i++) {
+        error = find_lost(table, adds->pdata[i], &is_lost);
     }
-    return true;
+    return !is_lost;
 }
 
 /* The comparison then finds that the table lacks their rows. */
-static void remove_lost_files(Draft *draft)
+static IngotError *remove_lost_files(Draft *draft)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, draft->table->adds);
     for (void *add; g_hash_table_iter_next(&each, NULL, &add);) {
-        if (is_lost(draft->table, add)) {
+        bool is_lost;
+        INGOT_TRY(find_lost(draft->table, add, &is_lost));
+        if (is_lost) {
             draft_remove_file(draft, add);
             g_hash_table_iter_remove(&each);
             draft->lost_files++;
         }
     }
+    return NULL;
 }
 
 static IngotError *take_lock(Draft *draft, const char *path)
@@ -163,7 +166,7 @@ IngotError *draft_open(const Plan *plan, Draft **result)
         return ingot_error_hint(ingot_error("it has changed during the run"), "run again");
     }
     if (plan->appends_to < 0) {
-        remove_lost_files(draft);
+        INGOT_TRY(remove_lost_files(draft));
     }
     draft->subfolder = g_strdup_printf(SUBFOLDER, draft->table->version + 1);
     draft_sweep(draft);

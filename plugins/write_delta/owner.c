@@ -43,11 +43,12 @@ static IngotError *find_change(const char *kind, const IngotValue *action, void 
 static IngotError *check_later_commits(const DeltaSnapshot *table, int64_t own_version)
 {
     for (int64_t version = own_version + 1; version <= table->version; version++) {
-        Change change = {"is no longer in the log", ""};
-        if (delta_has_commit(table->folder, version)) {
-            change.effect = NULL;
-            INGOT_TRY(delta_visit_commit(table->folder, version, find_change, &change));
+        Change change = {0};
+        IngotError *error = delta_visit_commit(table->folder, version, find_change, &change);
+        if (delta_is_missing(&error)) {
+            change.effect = "is no longer in the log";
         }
+        INGOT_TRY(error);
         if (change.effect) {
             return ingot_error_hint(ingot_error("someone else has written its version %" PRId64
                                                 "%s, which %s",

@@ -18,6 +18,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import openpyxl
 from lake.object_stores import BUCKET, Proxy, Request, key_of, services
 
 # Nothing of the user's own may send a request anywhere else.
@@ -118,8 +119,12 @@ def make_files():
     with zipfile.ZipFile("in/both.zip", "w") as archive:
         archive.writestr("1.csv", "id\n1\n")
         archive.writestr("2.csv", "id\n2\n")
+    book = openpyxl.Workbook()
+    book.active.append(["id"])
+    book.active.append([5])
+    book.save("in/book.xlsx")
     peer("""
-import openpyxl, pyarrow as pa, pyarrow.csv, pyarrow.parquet as pq
+import pyarrow as pa, pyarrow.csv, pyarrow.parquet as pq
 from deltalake import DeltaTable, write_deltalake
 pq.write_table(pa.csv.read_csv("in/big.csv"), "in/big.parquet", compression="none",
                row_group_size=25000, data_page_size=50000)
@@ -128,10 +133,12 @@ pq.write_to_dataset(table, "in/hive", ["day"])
 write_deltalake("in/delta", table, partition_by=["day"])
 DeltaTable("in/delta").create_checkpoint()
 DeltaTable("in/delta").delete("id = 2")
-book = openpyxl.Workbook()
-book.active.append(["id"])
-book.active.append([5])
-book.save("in/book.xlsx")
+pq.write_table(pq.read_table("in/big.parquet"), "in/same.pq")
+pq.write_table(pq.read_table("in/big.parquet")[1:], "in/other.pq")
+write_deltalake("in/steps", table)
+write_deltalake("in/steps", pa.table({"id": [4, 5], "day": ["d", "d"]}), mode="append")
+DeltaTable("in/steps").delete("id = 4")
+DeltaTable("in/steps").create_checkpoint()
 """)
 
 
@@ -297,15 +304,16 @@ def test_exports(site):
     assert site.get("t.h5").startswith(b"\x89HDF") and "_SUCCESS" in site.keys("hive")
     (site.folder / "far.xlsx").write_bytes(site.get("t.xlsx"))
     found = peer(f"""
-import openpyxl, pyarrow as pa, pyarrow.parquet as pq
+import pyarrow as pa, pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder
 print(sorted(tuple(row.values()) for row in pq.read_table({site.download("hive")!r}).to_pylist()))
 for folder in {site.download("delta")!r}, {site.download("marked")!r}:
     rows = pa.table(QueryBuilder().register("t", DeltaTable(folder)).execute("SELECT * FROM t"))
     print(sorted(tuple(row.values()) for row in rows.to_pylist()))
-print(list(openpyxl.load_workbook("{site.folder}/far.xlsx").active.values)[1:])
 """)
-    assert found.decode().splitlines() == ["[(1, 'a'), (3, 'c'), (4, 'd')]"] * 4, found
+    assert found.decode().splitlines() == ["[(1, 'a'), (3, 'c'), (4, 'd')]"] * 3, found
+    cells = list(openpyxl.load_workbook(site.folder / "far.xlsx").active.values)
+    assert cells[1:] == [(1, "a"), (3, "c"), (4, "d")]
     assert site.sql(f"SELECT id FROM '{site.url}/marked' ORDER BY id") == "id\n1\n3\n4\n"
     site.ingot("export", "gold.t", f"{site.url}/again.csv")
     assert site.get("again.csv") == site.get("t.csv")
@@ -376,6 +384,117 @@ def test_a_delta_commit_is_made_once(site):
     site.proxy.rule = unconditional
     site.run(fails="ignores the condition")
     assert len(commits()) == 12
+
+
+def refusing(method, pattern, after=0):
+    """A rule that refuses one such request."""
+    seen = itertools.count()
+
+    def rule(request):
+        is_meant = request.method == method and re.search(pattern, key_of(request))
+        return (400, [], b"") if is_meant and next(seen) == after else None
+
+    return rule
+
+
+def test_a_failure_hides_no_copy(site):
+    big = Path("in/big.csv").read_bytes()
+    site.put("1.csv", big)
+    site.pipeline(raw_t=[site.source("read_csv", "*.csv"), "append"])
+    site.run()
+    site.put("2.csv", big)
+    for after in range(3):
+        site.proxy.rule = refusing("GET", "2.csv", after)
+        site.run(fails="2.csv")
+    site.proxy.rule = None
+    site.run("--skip", "2.csv")
+    assert site.sql("SELECT count(*) AS n FROM raw.t") == f"n\n{BIG_ROWS}\n"
+
+
+def test_a_failure_is_no_missing_delta_file(site):
+    site.upload("steps/*.parquet", f"steps/_delta_log/{0:020}.json")
+    site.pipeline(raw_t=[{"read_delta": f"{site.url}/steps"}, "append"])
+    site.run()
+    site.upload("steps/_delta_log/*")
+    added = re.search(r"part-[^\"]*", site.get(f"steps/_delta_log/{1:020}.json").decode())[0]
+    for method, name in itertools.product(("HEAD", "GET"), ("01.json", added)):
+        site.proxy.rule = refusing(method, name)
+        site.run(fails=name)
+    site.proxy.rule = None
+    site.run()
+    assert site.sql("SELECT id FROM raw.t ORDER BY id") == "id\n1\n2\n3\n5\n"
+
+    site.pipeline(out_t=[{"sql": "SELECT 1 AS n"}, {"write_delta": f"{site.url}/d"}])
+    site.run()
+    before = site.keys("d")
+    site.proxy.rule = refusing("HEAD", "part-")
+    site.run(fails="part-")
+    assert site.keys("d") == before
+
+
+def test_parquet_is_fetched_once(site):
+    big = Path("in/big.parquet").read_bytes()
+    site.put("t.parquet", big)
+    source = site.source("read_parquet", "t.parquet")
+    site.pipeline(raw_ids=[source, {"select": ["id"]}, "overwrite"], raw_t=[source, "append"])
+    site.run("--select", "raw.ids")
+    assert site.fetched() < len(big) / 4, site.fetched()
+    site.run("--select", "raw.t")
+    assert site.fetched() < len(big) * 1.25, site.fetched()
+    for again in big, Path("in/same.pq").read_bytes():
+        site.put("t.parquet", again)
+        site.run()
+    site.put("t.parquet", Path("in/other.pq").read_bytes())
+    site.run(fails="--replace")
+    assert site.sql("SELECT count(*) AS n FROM raw.t") == f"n\n{BIG_ROWS}\n"
+
+
+def test_a_half_written_folder_is_not_read(site):
+    def export(n):
+        rows = {"sql": f"SELECT {n} AS n, day FROM generate_series(1, {n}) t(day)"}
+        site.pipeline(out_t=[rows, {"write_parquet": {"path": "${to}", "partition_by": "day"}}])
+        text = json.loads((site.folder / "p.yaml").read_text()) | {
+            "params": {"to": {"type": "path"}}
+        }
+        (site.folder / "p.yaml").write_text(json.dumps(text))
+        return "--set", f"to={site.url}/hive/"
+
+    def query(glob):
+        return f"SELECT sum(n) AS s FROM '{site.url}/hive/{glob}.parquet'"
+
+    site.run(*export(2))
+    site.proxy.rule = refusing("PUT", "rows.parquet", after=2)
+    site.run(*export(3), fails="hive")
+    site.proxy.rule = None
+    for glob in "**/*", "day=*/*", "day=1/*":
+        site.ingot("sql", query(glob), fails="a job is still writing")
+    site.run(*export(3))
+    assert site.sql(query("day=?/*")) == "s\n9\n"
+
+    def end_job_after_listing(request):
+        if request.target.count("spark-staging"):
+            site.put("hive/day=4/rows.parquet", site.get("hive/day=1/rows.parquet"))
+
+    site.proxy.rule = end_job_after_listing
+    site.ingot("sql", query("day=*/*"), fails="a job is still writing")
+
+    def another_run(request):
+        if key_of(request).endswith("day=1/rows.parquet"):
+            site.put("hive/_temporary/ingot-other", b"")
+
+    site.proxy.rule = another_run
+    site.run(*export(2), fails="another run has written")
+    assert "_SUCCESS" not in site.keys("hive")
+
+
+def test_a_path_may_hold_a_question_mark(site):
+    site.put("t/year=2025/day=1/a.parquet", next(Path("in/hive/day=c").iterdir()).read_bytes())
+    paths = [f"{site.url}/t/year=202?/day=1/*.parquet"]
+    if site.service.scheme == "az":
+        container = f"http://127.0.0.1:{site.proxy.server_port}{site.service.top}"
+        paths += [f"{container}?{site.service.token()}/{site.prefix}/t/year=2025/day=1/*.parquet"]
+    for path in paths:
+        assert site.sql(f"SELECT sum(id) AS s, max(year) AS y FROM '{path}'") == "s,y\n5,2025\n"
 
 
 def attempt(case):

@@ -256,14 +256,16 @@ static bool has_borrowed(const Delivery *delivery)
     return delivery->verdict == FILE_REPLACES && *delivery->earlier->lenders;
 }
 
-static void judge_own(Files *files, Delivery *delivery)
+static IngotError *judge_own(Files *files, Delivery *delivery)
 {
     if (delivery->answer == INGOT_ANSWER_SKIP) {
-        delivery_pass(delivery);
-    } else if (has_borrowed(delivery) && delivery->listed->first && !delivery->is_reloaded &&
-               !delivery_answer(files, delivery->listed, INGOT_ANSWER_ADD)) {
+        return delivery_pass(delivery);
+    }
+    if (has_borrowed(delivery) && delivery->listed->first && !delivery->is_reloaded &&
+        !delivery_answer(files, delivery->listed, INGOT_ANSWER_ADD)) {
         delivery->question = ASKS_DIVERGED;
     }
+    return NULL;
 }
 
 static IngotError *judge_copy(Originals *originals, Delivery *delivery)
@@ -273,18 +275,15 @@ static IngotError *judge_copy(Originals *originals, Delivery *delivery)
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     Search search = {.originals = originals, .delivery = delivery, .found = found};
     if (files->copies != COPIES_LOAD || has_borrowed(delivery)) {
-        g_autoptr(IngotError) unread = search_file(&search);
-        if (unread && !is_skipped) {
-            return g_steal_pointer(&unread);
-        }
+        IngotError *unread = search_file(&search);
+        INGOT_TRY(is_skipped ? ingot_only_failure(unread) : unread);
     }
     if (search.has_pending) {
         files->later = delivery;
         return NULL;
     }
     if (found->len == 0) {
-        judge_own(files, delivery);
-        return NULL;
+        return judge_own(files, delivery);
     }
     IngotAnswer answer =
         delivery_answer(files, delivery->listed, INGOT_ANSWER_ADD | INGOT_ANSWER_SKIP);
@@ -313,8 +312,8 @@ static bool take_first(uint64_t digest, G_GNUC_UNUSED int64_t place, void *first
     return false;
 }
 
-/* A file that cannot be read has none. Its load will say why, unless it is skipped. */
-static void find_firsts(const Files *files)
+/* A damaged file has none. Its load will say why, unless it is skipped. */
+static IngotError *find_firsts(const Files *files)
 {
     const IngotRowReader *reader = &files->reader;
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
@@ -325,23 +324,25 @@ static void find_firsts(const Files *files)
         if (listed->has_first || !delivery_is_read(files, delivery)) {
             continue;
         }
-        listed->has_first = true;
         if (reader->read_firsts && delivery->answer != INGOT_ANSWER_SKIP) {
             g_ptr_array_add(wanted, listed);
             g_array_append_val(together, delivery->file);
         } else {
-            ingot_error_free(
-                reader->read(reader->plan, &delivery->file, take_first, &listed->first));
+            INGOT_TRY(ingot_only_failure(
+                reader->read(reader->plan, &delivery->file, take_first, &listed->first)));
+            listed->has_first = true;
         }
     }
     if (wanted->len > 0) {
         g_autofree uint64_t *firsts = g_new0(uint64_t, wanted->len);
-        ingot_error_free(
-            reader->read_firsts(reader->plan, (IngotFile *)together->data, wanted->len, firsts));
+        INGOT_TRY(ingot_only_failure(
+            reader->read_firsts(reader->plan, (IngotFile *)together->data, wanted->len, firsts)));
         for (guint i = 0; i < wanted->len; i++) {
             ((Listed *)wanted->pdata[i])->first = firsts[i];
+            ((Listed *)wanted->pdata[i])->has_first = true;
         }
     }
+    return NULL;
 }
 
 /* The rows that a skipped copy left out would go with their original, though it still has them. */
@@ -397,7 +398,7 @@ IngotError *find_copies(Files *files)
         }
     }
     if (files->versions->count > 0 || files->deliveries->len > 1) {
-        find_firsts(files);
+        INGOT_TRY(find_firsts(files));
     }
     for (guint i = 0; i < files->deliveries->len; i++) {
         Delivery *delivery = files->deliveries->pdata[i];

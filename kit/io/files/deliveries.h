@@ -117,7 +117,7 @@ IngotError *hold_back(Files *files, GPtrArray *changed);
 IngotAnswer answer_for(Files *files, const char *name, uint32_t fitting);
 IngotAnswer delivery_answer(Files *files, const Listed *listed, uint32_t fitting);
 /* Sets the verdict FILE_PASSED. */
-void delivery_pass(Delivery *delivery);
+IngotError *delivery_pass(Delivery *delivery);
 /* Sets the verdict FILE_REPLACES, of `earlier`. */
 IngotError *delivery_replace(Files *files, Delivery *delivery);
 /* These set the verdicts FILE_NEW and FILE_UNCHANGED. */

@@ -173,7 +173,7 @@ static IngotError *look_at_waiting(Files *files)
                                        ? archive_peek(files->listing, files->waiting, &file)
                                        : listing_locate(files->listing, files->waiting, &file);
     if (unread) {
-        return file.path ? NULL : g_steal_pointer(&unread);
+        return file.path ? ingot_only_failure(g_steal_pointer(&unread)) : g_steal_pointer(&unread);
     }
     g_array_append_val(files->read, file);
     files->public.unfinished = true;
@@ -227,6 +227,13 @@ static IngotError *bind_listing(IngotBind *bind, Files *files)
     }
     g_autofree char *plain = ingot_url_plain(files->listing->description);
     INGOT_TRY(ingot_bind_loads(bind, plain, ingot_glob_matches));
+    if (files->listing->job_sign && files->destination == INGOT_TO_NO_TABLE) {
+        return ingot_bind_away(
+            bind,
+            ingot_error_hint(ingot_error("a job is still writing %s, as %s shows",
+                                         files->listing->description, files->listing->job_sign),
+                             "run again once it has ended; if it has failed, run that job again"));
+    }
     if (!files->versions->exists && files->listing->files->len == 0 && !is_spared) {
         return ingot_error_hint(
             ingot_error("no file matches %s", files->listing->description), "%s",

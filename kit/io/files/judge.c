@@ -39,15 +39,32 @@ bool delivery_is_read(const Files *files, const Delivery *delivery)
            (delivery->file.bytes > 0 || files->is_text || files->destination == INGOT_TO_NO_TABLE);
 }
 
-void delivery_pass(Delivery *delivery)
+IngotError *delivery_pass(Delivery *delivery)
 {
     /* A damaged file has no hash, and is remembered by its time alone. */
-    ingot_error_free(ingot_file_hash(&delivery->file, &delivery->listed->content));
+    INGOT_TRY(ingot_only_failure(ingot_file_hash(&delivery->file, &delivery->listed->content)));
     delivery->verdict = FILE_PASSED;
     delivery->version.tally = delivery->listed->content;
     delivery->version.passed = true;
     delivery->question = ASKS_NOTHING;
     delivery->withdraws_own = 0;
+    return NULL;
+}
+
+/* An object that was read in parts has no hash. It is known by its entity tag, or by its rows. */
+static IngotError *match_unhashed(const Files *files, const IngotFile *file, Listed *listed,
+                                  const Version *loaded)
+{
+    const IngotRowSum *had = &loaded->tally.sum;
+    bool is_same = files->listing->remote && loaded->bytes == listed->file.bytes &&
+                   strncmp(loaded->stamp, file->stamp, strcspn(file->stamp, " ") + 1) == 0;
+    if (!is_same && had->count > 0) {
+        IngotRowSum has;
+        INGOT_TRY(row_sum_read(&files->reader, file, &has));
+        is_same = has.count == had->count && has.value == had->value;
+    }
+    listed->own = is_same ? MATCH_WHOLE : MATCH_NONE;
+    return NULL;
 }
 
 /* Finds the version that has the file's very content: the one that was loaded or passed over. */
@@ -56,7 +73,7 @@ static IngotError *find_same(const Files *files, const IngotFile *file, Listed *
 {
     const Version *seen = versions_seen(files->versions, file->name);
     if (seen && seen->passed && seen->bytes == listed->file.bytes) {
-        ingot_error_free(ingot_file_hash(file, &listed->content));
+        INGOT_TRY(ingot_only_failure(ingot_file_hash(file, &listed->content)));
         if (strcmp(listed->content.hash, seen->tally.hash) == 0) {
             *same = seen;
             return NULL;
@@ -64,7 +81,9 @@ static IngotError *find_same(const Files *files, const IngotFile *file, Listed *
     }
     const Version *loaded = versions_loaded(files->versions, file->name);
     if (loaded && !listed->is_matched) {
-        INGOT_TRY(content_match(file, files->is_text, &loaded->tally, &listed->own));
+        bool is_unhashed = !*loaded->tally.hash && loaded->bytes > 0;
+        INGOT_TRY(is_unhashed ? match_unhashed(files, file, listed, loaded)
+                              : content_match(file, files->is_text, &loaded->tally, &listed->own));
         listed->is_matched = true;
     }
     *same = listed->own == MATCH_WHOLE ? loaded : NULL;
@@ -130,7 +149,8 @@ static IngotError *needs_marker(Files *files, Listed *listed, bool *needs)
             return g_steal_pointer(&unread);
         }
         /* What cannot be read is not yet whole. */
-        ingot_error_free(unread ? NULL : find_same(files, &file, listed, &same));
+        INGOT_TRY(ingot_only_failure(unread ? g_steal_pointer(&unread)
+                                            : find_same(files, &file, listed, &same)));
         *needs = !same || was_sent_again(files, listed, same);
     }
     if (*needs && files->destination != INGOT_TO_MIRROR) {
@@ -147,7 +167,7 @@ IngotError *hold_back(Files *files, GPtrArray *changed)
     INGOT_TRY(find_writers(files->listing, changed, files->quiet));
     for (guint i = 0; i < changed->len; i++) {
         Listed *listed = changed->pdata[i];
-        bool waits = listed->writing == WRITING_GOES_ON;
+        bool waits = listed->writing == WRITING_GOES_ON || listed->job_sign;
         if (!waits) {
             INGOT_TRY(needs_marker(files, listed, &waits));
         }
@@ -218,7 +238,7 @@ static IngotError *judge_loaded_name(Files *files, Delivery *delivery)
         return NULL;
     }
     if (delivery->answer == INGOT_ANSWER_SKIP) {
-        delivery_pass(delivery);
+        INGOT_TRY(delivery_pass(delivery));
     } else if (delivery->listed->own != MATCH_NONE) {
         INGOT_TRY(load_rest(files, delivery));
     } else if (files->rewritten == REWRITTEN_REPLACE) {
@@ -246,10 +266,9 @@ static IngotError *judge(Files *files, Listed *listed)
     Delivery *delivery;
     IngotError *error = delivery_add(files, listed, &delivery);
     if (error && delivery->file.path && delivery_answer(files, listed, INGOT_ANSWER_SKIP)) {
-        ingot_error_free(error);
+        INGOT_TRY(ingot_only_failure(error));
         delivery->answer = INGOT_ANSWER_SKIP;
-        delivery_pass(delivery);
-        return NULL;
+        return delivery_pass(delivery);
     }
     if (error || (delivery->verdict == FILE_UNCHANGED && !second_thought(files, listed))) {
         return error;

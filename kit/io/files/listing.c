@@ -74,6 +74,11 @@ static IngotError *look_at(const char *path, bool follows_link, struct stat *sta
     return means_absent(errno) ? NULL : ingot_error("cannot read %s: %s", path, g_strerror(errno));
 }
 
+static int64_t modified_at(const struct stat *status)
+{
+    return status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
+}
+
 static IngotError *add_local(IngotListing *listing, const char *name)
 {
     g_autofree char *path = g_strconcat(listing->folder, name, NULL);
@@ -95,11 +100,10 @@ static IngotError *add_local(IngotListing *listing, const char *name)
         return ingot_error_hint(ingot_error("the name of %s is not UTF-8", shown), "rename it");
     }
     g_autofree char *stamp = file_stamp(&status);
-    listing_add(
-        listing,
-        (Listed){.file = {.name = name, .stamp = stamp, .bytes = (uint64_t)status.st_size},
-                 .modified = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000,
-                 .changed = status.st_ctim.tv_sec * NANOS + status.st_ctim.tv_nsec});
+    listing_add(listing,
+                (Listed){.file = {.name = name, .stamp = stamp, .bytes = (uint64_t)status.st_size},
+                         .modified = modified_at(&status),
+                         .changed = status.st_ctim.tv_sec * NANOS + status.st_ctim.tv_nsec});
     return NULL;
 }
 
@@ -122,12 +126,26 @@ static IngotError *read_folder(const char *folder, GPtrArray *names)
     return errno ? ingot_error("cannot list %s: %s", folder, g_strerror(errno)) : NULL;
 }
 
+IngotError *listing_read_folder(IngotListing *listing, const char *folder, GPtrArray *names)
+{
+    INGOT_TRY(read_folder(folder, names));
+    for (guint i = 0; i < names->len; i++) {
+        if (is_job_sign(names->pdata[i])) {
+            g_autofree char *path = g_strconcat(folder, names->pdata[i], NULL);
+            struct stat status;
+            INGOT_TRY(look_at(path, false, &status));
+            jobs_note(listing, folder, names->pdata[i], modified_at(&status));
+        }
+    }
+    return NULL;
+}
+
 /* Adds what `parts` match in `below`, which is empty or ends with a slash. */
 static IngotError *walk(IngotListing *listing, const char *below, char **parts)
 {
     g_autofree char *folder = g_strconcat(listing->folder, below, NULL);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-    INGOT_TRY(read_folder(folder, entries));
+    INGOT_TRY(listing_read_folder(listing, folder, entries));
     bool deep = strcmp(*parts, "**") == 0;
     if (deep && entries->len > 0) {
         INGOT_TRY(walk(listing, below, parts + 1));
@@ -253,15 +271,16 @@ static void *listing_new(void)
     listing->files = g_array_new(false, false, sizeof(Listed));
     listing->markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     listing->controls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    listing->jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     listing->archives = g_ptr_array_new_with_free_func(archive_free);
     listing->copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     listing->texts = g_string_chunk_new(4096);
     return listing;
 }
 
-static void listing_free(void *object)
+void listing_free(IngotListing *listing)
 {
-    IngotListing *listing = object;
+    g_hash_table_unref(listing->jobs);
     g_array_unref(listing->files);
     g_hash_table_unref(listing->markers);
     g_hash_table_unref(listing->controls);
@@ -271,12 +290,11 @@ static void listing_free(void *object)
     g_free(listing);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotListing, listing_free)
-
 IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, bool is_spared,
                          bool has_parts, IngotListing **result)
 {
-    IngotListing *listing = *result = ingot_bind_run_memory(bind, listing_new, listing_free);
+    IngotListing *listing = *result =
+        ingot_bind_run_memory(bind, listing_new, (GDestroyNotify)listing_free);
     listing->bind = bind;
     listing->holds_copies = false;
     listing->has_parts = has_parts;
@@ -291,25 +309,45 @@ IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, 
         }
         INGOT_TRY(remote_bind(bind, path, &listing->remote));
     }
-    return listing->description ? NULL : list(listing, path);
+    if (listing->description) {
+        return NULL;
+    }
+    INGOT_TRY(list(listing, path));
+    IngotError *error = strpbrk(listing->description, GLOB_WILDCARDS) ? find_jobs(listing) : NULL;
+    if (error) {
+        listing->description = NULL; /* so that no later binding goes on from it */
+    }
+    return error;
+}
+
+IngotError *listing_again(const IngotListing *listing, IngotListing **result)
+{
+    IngotListing *later = *result = listing_new();
+    later->marker = listing->marker;
+    later->control_ending = listing->control_ending;
+    later->has_parts = listing->has_parts;
+    later->remote = listing->remote;
+    return list(later, listing->description);
+}
+
+bool listing_has_same(const IngotListing *listing, const Listed *listed)
+{
+    guint place;
+    if (!g_array_binary_search(listing->files, listed, compare_names, &place)) {
+        return false;
+    }
+    const Listed *own = &g_array_index(listing->files, Listed, place);
+    return own->file.bytes == listed->file.bytes && own->changed == listed->changed &&
+           g_str_equal(own->file.stamp, listed->file.stamp);
 }
 
 IngotError *listing_look_again(IngotListing *listing, const GPtrArray *files)
 {
-    g_autoptr(IngotListing) later = listing_new();
-    later->marker = listing->marker;
-    later->remote = listing->remote;
-    INGOT_TRY(list(later, listing->description));
+    g_autoptr(IngotListing) later = NULL;
+    INGOT_TRY(listing_again(listing, &later));
     for (guint i = 0; i < files->len; i++) {
         Listed *listed = files->pdata[i];
-        guint place;
-        const Listed *now = g_array_binary_search(later->files, listed, compare_names, &place)
-                                ? &g_array_index(later->files, Listed, place)
-                                : NULL;
-        if (!now || now->file.bytes != listed->file.bytes || now->changed != listed->changed ||
-            strcmp(now->file.stamp, listed->file.stamp) != 0) {
-            listed->writing = WRITING_GOES_ON;
-        }
+        listed->writing = listing_has_same(later, listed) ? listed->writing : WRITING_GOES_ON;
     }
     return NULL;
 }

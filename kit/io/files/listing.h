@@ -3,6 +3,7 @@
 #define KIT_FILES_LISTING_H
 
 #include <ingot/autoptr.h>
+#include <ingot/kit/faults.h>
 #include <ingot/kit/objects.h>
 #include <sys/stat.h>
 #include <xxhash.h>
@@ -32,6 +33,7 @@ typedef struct {
     int64_t changed;        /* a local file's ctime in nanoseconds, which no program can set back */
     const Archive *archive; /* that it is a member of, or NULL */
     const char *fault;      /* why it cannot be read, if it is an archive itself */
+    const char *job_sign;   /* shows that a job is still writing its folder; or NULL */
 
     /* Found when first needed: */
     Writing writing;
@@ -67,6 +69,8 @@ struct IngotListing {
     Remote *remote;     /* of the latest binding; NULL for local files */
     const char *folder;
     const char *description; /* NULL until the files are listed */
+    GHashTable *jobs;        /* see jobs.c */
+    const char *job_sign;    /* of any folder that the glob reaches */
     bool lacks_folder;
     bool has_parts;   /* INGOT_FILES_PARTS */
     bool needs_local; /* INGOT_FILES_LOCAL */
@@ -94,6 +98,13 @@ struct IngotListing {
  * server, and so has no remote file. */
 IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, bool is_spared,
                          bool has_parts, IngotListing **result);
+/* What its `path` matches now. */
+IngotError *listing_again(const IngotListing *listing, IngotListing **later);
+void listing_free(IngotListing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotListing, listing_free)
+bool listing_has_same(const IngotListing *listing, const Listed *listed);
+/* Adds the names in a local folder, and notes the signs of a job there. */
+IngotError *listing_read_folder(IngotListing *listing, const char *folder, GPtrArray *names);
 /* Marks the files that are no longer as they were listed with WRITING_GOES_ON. */
 IngotError *listing_look_again(IngotListing *listing, const GPtrArray *files);
 /* Whether a name below the fixed folder matches the rest of a glob, or is an archive that the glob
@@ -118,6 +129,13 @@ void remote_fetch_ahead(IngotListing *listing, const GPtrArray *files);
 IngotError *remote_download(IngotListing *listing, IngotFile *file);
 const char *remote_original(IngotListing *listing, const IngotFile *copy);
     /* its URL, or NULL */ /* unless it is local */
+
+/* jobs.c */
+bool is_job_sign(const char *name);
+/* For any name in a folder. Only a store's may have further folders. */
+void jobs_note(IngotListing *listing, const char *folder, const char *name, int64_t modified);
+/* Sets each `job_sign`. */
+IngotError *find_jobs(IngotListing *listing);
 
 /* control_files.c */
 bool is_control_file(const IngotListing *listing, const char *name);

@@ -67,20 +67,21 @@ static IngotError *read_again(Files *files, const GPtrArray *taken, guint first)
 }
 
 /* A file that was skipped is as if it were not there, for as long as it has that content. */
-static void leave_out_skipped(Files *files, GPtrArray *kept)
+static IngotError *leave_out_skipped(Files *files, GPtrArray *kept)
 {
     for (guint i = 0; i < files->listing->files->len; i++) {
         Listed *listed = &g_array_index(files->listing->files, Listed, i);
         const Version *seen = versions_seen(files->versions, listed->file.name);
         if (delivery_answer(files, listed, INGOT_ANSWER_SKIP)) {
             Delivery *delivery;
-            ingot_error_free(delivery_add(files, listed, &delivery));
+            INGOT_TRY(ingot_only_failure(delivery_add(files, listed, &delivery)));
             delivery->answer = INGOT_ANSWER_SKIP;
-            delivery_pass(delivery);
+            INGOT_TRY(delivery_pass(delivery));
         } else if (!is_as_seen(files, listed) || !seen->passed) {
             g_ptr_array_add(kept, listed);
         }
     }
+    return NULL;
 }
 
 /* Without even a header, it is more likely a failed transfer than an empty part or table. */
@@ -115,7 +116,7 @@ IngotError *judge_mirror(Files *files)
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     files->rewritten = REWRITTEN_REPLACE;
-    leave_out_skipped(files, taken);
+    INGOT_TRY(leave_out_skipped(files, taken));
     guint skipped = files->deliveries->len;
     files->asks_take = taken->len > 1 && files->take == TAKE_ASK;
     if (files->take == TAKE_LATEST && taken->len > 1) {
@@ -124,8 +125,13 @@ IngotError *judge_mirror(Files *files)
     bool is_asked_for = ingot_bind_is_redefined(files->bind);
     for (guint i = 0; i < taken->len; i++) {
         is_asked_for |= delivery_answer(files, taken->pdata[i], INGOT_ANSWER_REPLACE) != 0;
-        if (!is_as_seen(files, taken->pdata[i])) {
-            g_ptr_array_add(changed, taken->pdata[i]);
+        /* A job may so far only have removed files, so that none of its own is there to wait. */
+        Listed *listed = taken->pdata[i];
+        if (files->take != TAKE_LATEST) {
+            listed->job_sign = files->listing->job_sign;
+        }
+        if (listed->job_sign || !is_as_seen(files, listed)) {
+            g_ptr_array_add(changed, listed);
         }
     }
     INGOT_TRY(hold_back(files, changed));

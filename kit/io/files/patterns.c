@@ -101,6 +101,18 @@ static bool parts_match(char **parts, char **names)
     return glob_part_matches(*parts, *names) && parts_match(parts + 1, names + 1);
 }
 
+bool glob_reaches(const char *glob, const char *folder)
+{
+    g_auto(GStrv) parts = glob_split(glob);
+    g_auto(GStrv) names = g_strsplit(folder, "/", -1);
+    for (size_t i = 0; names[i + 1] && !g_str_equal(parts[i], "**"); i++) {
+        if (!parts[i + 1] || !glob_part_matches(parts[i], names[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool ingot_glob_matches(const char *glob, const char *name)
 {
     g_auto(GStrv) parts = glob_split(glob);

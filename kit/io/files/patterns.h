@@ -16,5 +16,7 @@ size_t glob_archives(const char *glob);
 /* The glob's parts between slashes, with the extension made to match in any case. */
 char **glob_split(const char *glob);
 bool glob_part_matches(const char *part, const char *name);
+/* Whether it may match files in that folder, which ends with a slash, or further down. */
+bool glob_reaches(const char *glob, const char *folder);
 
 #endif

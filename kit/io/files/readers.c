@@ -2,14 +2,6 @@
 #include "listing.h"
 #include "patterns.h"
 
-#include <string.h>
-
-char *ingot_file_without_query(const char *path)
-{
-    const char *query = strstr(path, "://") ? strrchr(path, '?') : NULL;
-    return query && strchr(query, '=') ? g_strndup(path, (size_t)(query - path)) : g_strdup(path);
-}
-
 const char *ingot_file_reader(const char *path)
 {
     static const struct {

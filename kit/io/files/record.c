@@ -70,7 +70,7 @@ static const Version *latest_with_rows(const GPtrArray *versions)
 
 static bool has_same_rows(const Version *a, const Version *b)
 {
-    return strcmp(a->tally.hash, b->tally.hash) == 0 ||
+    return (*a->tally.hash && strcmp(a->tally.hash, b->tally.hash) == 0) ||
            (a->tally.sum.count > 0 && a->tally.sum.value == b->tally.sum.value);
 }
 
@@ -120,7 +120,9 @@ static void tell_waiting(IngotWork *work, const Files *files)
 {
     const Listed *listed = files->waiting;
     g_autoptr(GString) text = g_string_new("waits for the next run, as ");
-    if (listed->writing == WRITING_GOES_ON) {
+    if (listed->job_sign) {
+        g_string_append_printf(text, "%s shows a job that has not ended", listed->job_sign);
+    } else if (listed->writing == WRITING_GOES_ON) {
         g_string_append(text, "it is being written");
     } else if (listed->file.bytes == 0 && !listing_lacks_marker(files->listing, listed)) {
         g_string_append(text, "it has zero bytes");

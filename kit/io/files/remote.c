@@ -38,6 +38,12 @@ static char **split(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch_all(match) : NULL;
 }
 
+char *ingot_file_without_query(const char *path)
+{
+    g_auto(GStrv) parts = ingot_store_is_url(path) ? split(TOKEN_PARTS, path) : NULL;
+    return parts ? g_strconcat(parts[1], parts[3], NULL) : g_strdup(path);
+}
+
 static void set_glob(IngotBind *bind, Remote *remote, const char *bucket, const char *glob)
 {
     size_t fixed = ingot_glob_fixed(glob);
@@ -51,7 +57,7 @@ static IngotError *open_container(IngotBind *bind, const char *path, Remote *rem
     const char *token = NULL;
     g_auto(GStrv) signed_parts = split(TOKEN_PARTS, path);
     if (signed_parts) {
-        path = keep(bind, g_strconcat(signed_parts[1], signed_parts[3], NULL));
+        path = keep(bind, ingot_file_without_query(path));
         token = signed_parts[2];
     } else if (g_regex_match_simple(AZURE_HOST, path, 0, 0)) {
         token = g_getenv("AZURE_STORAGE_SAS_TOKEN");
@@ -103,6 +109,7 @@ IngotError *remote_bind(IngotBind *bind, const char *path, Remote **result)
 static IngotError *add_object(const char *name, const IngotObject *object, void *context)
 {
     IngotListing *listing = context;
+    jobs_note(listing, listing->remote->folder, name, object->modified);
     if (!object->is_folder && listing_wants(listing, listing->remote->glob, name)) {
         g_autofree char *stamp =
             listing->remote->is_container
@@ -137,8 +144,9 @@ IngotError *remote_list(IngotListing *listing)
 
 static IngotError *unwritten(const char *path)
 {
-    return ingot_error_hint(ingot_error("cannot write %s: %s", path, g_strerror(errno)),
-                            "set TMPDIR to a folder with room for downloads");
+    return ingot_failure(
+        ingot_error_hint(ingot_error("cannot write %s: %s", path, g_strerror(errno)),
+                         "set TMPDIR to a folder with room for downloads"));
 }
 
 static IngotError *copy_object(const IngotFile *file, FILE *copy, const char *path)

@@ -114,7 +114,9 @@ size_t ingot_lines_span(const char *text, size_t length, uint64_t *lines)
 
 static IngotError *unreadable(const IngotFile *file)
 {
-    return ingot_error("cannot read %s: %s", file->path, g_strerror(errno));
+    bool lasts = errno == EACCES; /* so the file can be skipped */
+    IngotError *error = ingot_error("cannot read %s: %s", file->path, g_strerror(errno));
+    return lasts ? error : ingot_failure(error);
 }
 
 static IngotError *open_bytes(IngotStream *stream, char *start, size_t size)

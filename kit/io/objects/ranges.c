@@ -1,6 +1,7 @@
 /* An object's bytes, a piece at a time. Reading ahead starts slowly, so that a look at a header
  * costs one small request. */
 #include <ingot/interrupt.h>
+#include <ingot/kit/faults.h>
 #include <ingot/kit/objects.h>
 #include <string.h>
 
@@ -111,7 +112,7 @@ IngotError *ingot_ranges_read(IngotRanges *ranges, IngotRange range, void *data)
         }
         if (piece->error) {
             piece->is_fetched = false;
-            return g_steal_pointer(&piece->error);
+            return ingot_failure(g_steal_pointer(&piece->error));
         }
         uint64_t skipped = range.at - piece->range.at;
         uint64_t taken = MIN(range.size, piece->range.size - skipped);

@@ -20,7 +20,8 @@ void draft_remove(const char *draft);
 bool folder_swap(const char *draft, const char *destination);
 
 /* export_url.c */
-/* The parts that the folder has now. It fails as folder_check_own does. */
+/* The parts that the folder has now, and the signs of runs at work. It fails as folder_check_own
+ * does. */
 IngotError *url_list_parts(const char *url, const char *part, GPtrArray **names);
 IngotError *url_upload_file(const char *path, const char *url);
 IngotError *url_upload_folder(const char *folder, const char *url, const char *part);

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A store cannot swap folders. As for Spark, this is there only while the folder is whole. */
+/* A store cannot swap folders. So as in Spark's, the first is there only while the folder is whole,
+ * and a run keeps a sign in the second while it is not. Readers go by both: see files/jobs.c. */
 #define WHOLE "_SUCCESS"
+#define AT_WORK "_temporary/ingot-"
 
 static bool is_part(const char *name, const char *part)
 {
@@ -23,7 +25,7 @@ IngotError *url_list_parts(const char *url, const char *part, GPtrArray **names)
         const char *name = (*names)->pdata[i];
         if (g_str_equal(name, WHOLE)) {
             g_ptr_array_remove_index_fast(*names, i);
-        } else if (!is_part(name, part)) {
+        } else if (!is_part(name, part) && !g_str_has_prefix(name, AT_WORK)) {
             return folder_foreign(name);
         }
     }
@@ -59,19 +61,63 @@ static IngotError *upload_tree(const char *path, const char *url)
     return NULL;
 }
 
-IngotError *url_upload_folder(const char *folder, const char *url, const char *part)
+static IngotError *remove_in(const char *url, const char *name)
 {
-    g_autoptr(GPtrArray) old = NULL;
-    g_autofree char *marker = g_build_filename(url, WHOLE, NULL);
-    INGOT_TRY(url_list_parts(url, part, &old));
-    INGOT_TRY(ingot_url_remove(marker));
-    INGOT_TRY(upload_tree(folder, url));
-    for (guint i = 0; i < old->len; i++) {
-        g_autofree char *own = g_build_filename(folder, old->pdata[i], NULL);
-        g_autofree char *stale = g_build_filename(url, old->pdata[i], NULL);
-        if (!g_file_test(own, G_FILE_TEST_EXISTS)) {
-            INGOT_TRY(ingot_url_remove(stale));
+    g_autofree char *path = g_build_filename(url, name, NULL);
+    return ingot_url_remove(path);
+}
+
+static IngotError *mark(const char *url, const char *name)
+{
+    g_autofree char *path = g_build_filename(url, name, NULL);
+    return ingot_url_put(path, "", 0, NULL);
+}
+
+/* Other signs are those of runs that were killed, or that will find theirs gone. */
+static IngotError *begin_folder(const char *url, const char *part, const char *sign)
+{
+    g_autoptr(GPtrArray) names = NULL;
+    INGOT_TRY(url_list_parts(url, part, &names));
+    INGOT_TRY(mark(url, sign));
+    INGOT_TRY(remove_in(url, WHOLE));
+    for (guint i = 0; i < names->len; i++) {
+        if (g_str_has_prefix(names->pdata[i], AT_WORK)) {
+            INGOT_TRY(remove_in(url, names->pdata[i]));
         }
     }
-    return ingot_url_put(marker, "", 0, NULL);
+    return NULL;
+}
+
+static bool is_alone(const GPtrArray *names, const char *sign)
+{
+    size_t signs = 0;
+    for (guint i = 0; i < names->len; i++) {
+        signs += g_str_has_prefix(names->pdata[i], AT_WORK);
+    }
+    return signs == 1 &&
+           g_ptr_array_find_with_equal_func((GPtrArray *)names, sign, g_str_equal, NULL);
+}
+
+IngotError *url_upload_folder(const char *folder, const char *url, const char *part)
+{
+    g_autofree char *id = g_uuid_string_random();
+    g_autofree char *sign = g_strconcat(AT_WORK, id, NULL);
+    g_autoptr(GPtrArray) names = NULL;
+    INGOT_TRY(begin_folder(url, part, sign));
+    INGOT_TRY(upload_tree(folder, url));
+    INGOT_TRY(url_list_parts(url, part, &names));
+    if (!is_alone(names, sign)) {
+        INGOT_TRY(mark(url, sign));
+        INGOT_TRY(remove_in(url, WHOLE));
+        return ingot_error_hint(ingot_error("another run has written to it meanwhile"),
+                                "run again, as it may hold files of both");
+    }
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *own = g_build_filename(folder, names->pdata[i], NULL);
+        if (is_part(names->pdata[i], part) && !g_file_test(own, G_FILE_TEST_EXISTS)) {
+            INGOT_TRY(remove_in(url, names->pdata[i]));
+        }
+    }
+    INGOT_TRY(mark(url, WHOLE));
+    return remove_in(url, sign);
 }

@@ -20,6 +20,8 @@ IngotError *delta_bind_folder(IngotBind *bind, const char **folder);
 char *delta_unescape(const char *uri);
 /* The path of a regular file, which must be inside the table even when links are followed. */
 IngotError *delta_find(const char *folder, const char *name, char **path, int64_t *bytes);
+/* Whether the error, which may be NULL, says that a file is not there. Then it is cleared. */
+bool delta_is_missing(IngotError **error);
 IngotError *delta_open_parquet(const char *path, int64_t bytes, ParquetFile **file);
 /* What is in a folder, which may be missing. */
 IngotError *delta_names(const char *folder, GPtrArray **names);
@@ -46,7 +48,6 @@ void delta_listing_clear(DeltaListing *listing);
 typedef IngotError *(*DeltaVisit)(const char *kind, const IngotValue *action, void *context);
 
 char *delta_commit_path(const char *folder, int64_t version);
-bool delta_has_commit(const char *folder, int64_t version);
 IngotError *delta_visit_commit(const char *folder, int64_t version, DeltaVisit visit,
                                void *context);
 IngotError *delta_visit_checkpoint(const char *folder, const DeltaListing *listing,

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#define MISSING_FILE "58P01"
+
 IngotError *delta_bind_folder(IngotBind *bind, const char **folder)
 {
     const char *path = ingot_option_text(bind, "path");
@@ -62,8 +64,18 @@ static IngotError *outside(const char *folder, const char *name)
 
 static IngotError *missing(const char *path)
 {
-    return ingot_error_hint(ingot_error("cannot read %s: %s", path, g_strerror(ENOENT)),
-                            "if the table is being copied, run again; else put that file back");
+    return ingot_error_hint(
+        ingot_sql_error(MISSING_FILE, "cannot read %s: %s", path, g_strerror(ENOENT)),
+        "if the table is being copied, run again; else put that file back");
+}
+
+bool delta_is_missing(IngotError **error)
+{
+    if (!*error || !g_str_equal(ingot_error_sqlstate(*error), MISSING_FILE)) {
+        return false;
+    }
+    g_clear_pointer(error, ingot_error_free);
+    return true;
 }
 
 static IngotError *find_object(const char *folder, const char *name, char **path, int64_t *bytes)
@@ -74,7 +86,7 @@ static IngotError *find_object(const char *folder, const char *name, char **path
     }
     g_autofree char *url = g_strconcat(folder, "/", inside, NULL);
     IngotObject object;
-    INGOT_TRY(ingot_url_stat(url, &object));
+    INGOT_TRY(ingot_failure(ingot_url_stat(url, &object)));
     if (!object.exists) {
         return missing(url);
     }
@@ -96,8 +108,9 @@ IngotError *delta_find(const char *folder, const char *name, char **path, int64_
     g_autofree char *real = root ? realpath(spelt, NULL) : NULL;
     struct stat status;
     if (!real || stat(real, &status) != 0) {
-        return errno == ENOENT ? missing(spelt)
-                               : ingot_error("cannot read %s: %s", spelt, g_strerror(errno));
+        return errno == ENOENT
+                   ? missing(spelt)
+                   : ingot_failure(ingot_error("cannot read %s: %s", spelt, g_strerror(errno)));
     }
     if (!is_inside(root, real)) {
         return outside(folder, name);

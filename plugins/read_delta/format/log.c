@@ -217,17 +217,6 @@ char *delta_commit_path(const char *folder, int64_t version)
     return g_strdup_printf("%s/" DELTA_LOG "/" DELTA_VERSION ".json", folder, version);
 }
 
-bool delta_has_commit(const char *folder, int64_t version)
-{
-    g_autofree char *path = delta_commit_path(folder, version);
-    if (!ingot_store_is_url(path)) {
-        return g_file_test(path, G_FILE_TEST_EXISTS);
-    }
-    IngotObject object;
-    g_autoptr(IngotError) unknown = ingot_url_stat(path, &object);
-    return unknown || object.exists; /* reading it then meets the failure */
-}
-
 IngotError *delta_visit_commit(const char *folder, int64_t version, DeltaVisit visit, void *context)
 {
     g_autofree char *path = delta_commit_path(folder, version);

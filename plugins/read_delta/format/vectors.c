@@ -159,7 +159,7 @@ static IngotError *read_range(const char *path, IngotRange range, void *data)
     g_autoptr(IngotStoreRef) store = NULL;
     INGOT_TRY(ingot_store_is_url(path) ? ingot_url_store(path, &store)
                                        : ingot_store_open(path, &store));
-    return store->kind->read(store, path, NULL, range, data);
+    return ingot_failure(store->kind->read(store, path, NULL, range, data));
 }
 
 /* Its size comes before the bitmap, and its checksum after. */

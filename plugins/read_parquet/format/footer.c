@@ -31,7 +31,7 @@ IngotError *read_at(const ParquetFile *file, IngotRanges *ranges, uint64_t start
     for (size_t got = 0; got < bytes;) {
         ssize_t more = pread(file->descriptor, to + got, bytes - got, (off_t)(start + got));
         if (more < 0 && errno != EINTR) {
-            return ingot_error("%s", g_strerror(errno));
+            return ingot_failure(ingot_error("%s", g_strerror(errno)));
         }
         if (more == 0) {
             return damaged("it was cut while it was read");
@@ -165,6 +165,9 @@ IngotError *parquet_open(const IngotFile *source, ParquetFile **result)
                                .bytes = source->bytes,
                                .store = ingot_store_ref(source->store)};
     file->descriptor = source->store ? -1 : open(source->path, O_RDONLY | O_CLOEXEC);
+    if (file->descriptor >= 0) {
+        INGOT_TRY(ingot_file_check_listed(source, file->descriptor));
+    }
     g_auto(Buffer) bytes = {0};
     INGOT_TRY(read_footer(file, &bytes));
     Span span = buffer_span(&bytes);

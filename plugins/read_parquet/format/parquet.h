@@ -10,6 +10,7 @@
 #define PARQUET_H
 
 #include <ingot/autoptr.h>
+#include <ingot/kit/faults.h>
 #include <ingot/kit/objects.h>
 #include <ingot/nested.h>
 
