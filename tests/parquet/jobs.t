@@ -2,8 +2,10 @@
 # modes: default
 $ . $HERE/helpers.sh; count() { csv 'SELECT (SELECT sum(v) FROM t.mirror) AS mirror, (SELECT sum(v) FROM t.all) AS appended' | tail -1; }
 $ part() { mkdir -p hive/day=$1; put hive/day=$1/part-0.parquet "SELECT $1 AS v"; }
-$ load() { run <<<"t.mirror: {stages: [read_parquet: {path: 'hive/*/*.parquet', take: all}, overwrite]}
-> t.all: {stages: [read_parquet: 'hive/**/*.parquet', append]}" 2>&1 | grep -c 'a job that has not ended' || true; count; }
+$ cat >pipeline.yaml <<<"tables:
+>   t.mirror: {stages: [read_parquet: {path: 'hive/*/*.parquet', take: all}, overwrite]}
+>   t.all: {stages: [read_parquet: 'hive/**/*.parquet', append]}"
+$ load() { ingot run pipeline.yaml 2>&1 | grep -c 'a job that has not ended' || true; count; }
 $ part 1; part 2; touch -d '1 hour ago' hive/_SUCCESS; load
 0
 3,3

@@ -99,7 +99,7 @@ struct IngotListing {
 IngotError *listing_bind(IngotBind *bind, const char *path, const char *marker, bool is_spared,
                          bool has_parts, IngotListing **result);
 /* What its `path` matches now. */
-IngotError *listing_again(const IngotListing *listing, IngotListing **later);
+IngotError *listing_again(const IngotListing *listing, IngotListing **result);
 void listing_free(IngotListing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(IngotListing, listing_free)
 bool listing_has_same(const IngotListing *listing, const Listed *listed);
