@@ -30,7 +30,12 @@ typedef struct Block {
 } Block;
 
 typedef struct {
-    Block *blocks[SIZES];
+    Block *first;
+    size_t taken; /* and not given back here: a thread that only drops others' blocks keeps none */
+} List;
+
+typedef struct {
+    List lists[SIZES];
     size_t bytes;
     bool registered;
 } Cache;
@@ -48,10 +53,10 @@ static int step_bits(size_t size)
     return 63 - __builtin_clzll(size) - STEP_BITS;
 }
 
-static Block **list_of(Cache *cache, size_t size)
+static List *list_of(Cache *cache, size_t size)
 {
     size_t doublings = (size_t)(step_bits(size) + STEP_BITS - LEAST_BITS);
-    return &cache->blocks[(doublings << STEP_BITS) + (size >> step_bits(size)) % (1 << STEP_BITS)];
+    return &cache->lists[(doublings << STEP_BITS) + (size >> step_bits(size)) % (1 << STEP_BITS)];
 }
 
 size_t block_size(size_t bytes)
@@ -63,8 +68,8 @@ static void empty(void *data)
 {
     Cache *cache = data;
     for (size_t i = 0; i < SIZES; i++) {
-        for (Block *block; (block = cache->blocks[i]); free(block)) {
-            cache->blocks[i] = block->next;
+        for (Block *block; (block = cache->lists[i].first); free(block)) {
+            cache->lists[i].first = block->next;
         }
     }
     cache->bytes = 0;
@@ -77,24 +82,30 @@ __attribute__((constructor)) static void make_key(void)
 
 void *block_take(size_t size)
 {
+    if (!is_cached(size)) {
+        return malloc(size);
+    }
     Cache *cache = &own_cache;
-    Block **list = is_cached(size) ? list_of(cache, size) : NULL;
-    Block *block = list ? *list : NULL;
+    List *list = list_of(cache, size);
+    Block *block = list->first;
+    list->taken++;
     if (!block) {
         return malloc(size);
     }
-    *list = block->next;
+    list->first = block->next;
     cache->bytes -= size;
     return block;
 }
 
 void block_give(void *block, size_t size, size_t budget)
 {
-    if (!is_cached(size)) {
+    Cache *cache = &own_cache;
+    List *list = is_cached(size) ? list_of(cache, size) : NULL;
+    if (!list || !list->taken) {
         free(block);
         return;
     }
-    Cache *cache = &own_cache;
+    list->taken--;
     if (!cache->registered) {
         cache->registered = pthread_setspecific(at_thread_exit, cache) == 0;
     }
@@ -102,8 +113,7 @@ void block_give(void *block, size_t size, size_t budget)
     if (cache->bytes + size > CLAMP(budget / 64, 1 << MOST_BITS, MOST_CACHED)) {
         empty(cache); /* or sizes that nobody asks for any more would fill it */
     }
-    Block **list = list_of(cache, size);
-    ((Block *)block)->next = *list;
-    *list = block;
+    ((Block *)block)->next = list->first;
+    list->first = block;
     cache->bytes += size;
 }
