@@ -21,8 +21,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = $(LISTED_FILES)
 
-# The runtime links on its own, as the unit tests show. libingot adds the analyses, and host/,
-# which puts them together.
+# libingot is the runtime, the analyses, and host/, which puts them together.
 lib_libruntime_la_CPPFLAGS = $(CORE_CPPFLAGS)
 lib_libruntime_la_LIBADD = $(GLIB_LIBS) $(MSGPACK_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS) \
 	$(XXHASH_LIBS) $(CRYPTO_LIBS) $(FYAML_LIBS) $(YAJL_LIBS) -lm

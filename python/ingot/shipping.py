@@ -32,7 +32,8 @@ def libraries_of(files: Iterable[str], folder: Path) -> dict[str, str]:
 
 
 def find_program(libraries: Path) -> str:
-    beside = (folder / name for folder in libraries.parents[:2] for name in ("bin/ingot", "ingot"))
+    names = "bin/ingot", ".libs/ingot"  # installed, or in a build folder behind libtool's script
+    beside = (folder / name for folder in libraries.parents[:2] for name in names)
     found = next((str(path) for path in beside if path.is_file()), None) or shutil.which("ingot")
     if not found:
         raise Error("a cluster needs the command `ingot`, which is not on the PATH")

@@ -1,4 +1,4 @@
-/* This program holds the core and no analysis. */
+/* The core, given no analysis. */
 #include "unit.h"
 
 #include "batch/context.h"

@@ -128,7 +128,7 @@ IngotError *remote_fetch(IngotListing *listing, IngotFile *file);
 void remote_fetch_ahead(IngotListing *listing, const GPtrArray *files);
 IngotError *remote_download(IngotListing *listing, IngotFile *file);
 const char *remote_original(IngotListing *listing, const IngotFile *copy);
-    /* its URL, or NULL */ /* unless it is local */
+/* its URL, or NULL */ /* unless it is local */
 
 /* jobs.c */
 bool is_job_sign(const char *name);
