@@ -13,7 +13,8 @@ typedef struct {
     GPtrArray *paths;
     GArray *pieces;
     GArray *steps; /* the first piece of each, and then their number */
-    IngotSchema *parts;
+    IngotSchema *schema;
+    bool shows_places;
 } Inlet;
 
 IngotValue *exchange_lane(const IngotValue *exchange, size_t lane)
@@ -112,21 +113,21 @@ static IngotError *fetch(const Inlet *inlet, const Piece *pieces, size_t count,
     return NULL;
 }
 
-/* The rows of one chunk, back in their order and without their places. Those that share a place
- * came from one task, and stay as they are. `batches` are replaced. */
-static IngotBatch *put_back(IngotBatch **batches, size_t count)
+/* The rows of one chunk up to the place `last`, back in their order and without their places; the
+ * others are `*rest`. Those that share a place came from one task, and stay as they are. */
+static IngotBatch *put_back(const GPtrArray *placed, uint64_t last, IngotBatch **rest)
 {
     const uint64_t mask = ((uint64_t)1 << ROW_BITS) - 1;
+    g_autoptr(GPtrArray) bare = batches_new();
     g_autoptr(GPtrArray) places =
         g_ptr_array_new_with_free_func((GDestroyNotify)ingot_column_unref);
     size_t total = 0;
     size_t span = 0;
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(IngotBatch) placed = batches[i];
-        size_t kept = batch_carried_count(placed) - 1;
+    for (size_t i = 0; i < placed->len; i++) {
+        size_t kept = batch_carried_count(placed->pdata[i]) - 1;
         g_autofree const IngotColumn **carried = g_new(const IngotColumn *, kept + 1);
         for (size_t j = 0; j <= kept; j++) {
-            carried[j] = batch_carried(placed, j);
+            carried[j] = batch_carried(placed->pdata[i], j);
         }
         IngotColumn *flat = ingot_column_flatten(carried[kept]);
         g_ptr_array_add(places, flat);
@@ -134,26 +135,39 @@ static IngotBatch *put_back(IngotBatch **batches, size_t count)
             span = MAX(span, (((const uint64_t *)flat->values)[row] & mask) + 1);
         }
         total += flat->rows;
-        batches[i] = batch_with_carried(placed, carried, kept);
+        g_ptr_array_add(bare, batch_with_carried(placed->pdata[i], carried, kept));
     }
     ingot_autofree uint32_t *starts = ingot_alloc_zeroed((span + 1) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < places->len; i++) {
         const IngotColumn *flat = places->pdata[i];
         for (size_t row = 0; row < flat->rows; row++) {
             starts[(((const uint64_t *)flat->values)[row] & mask) + 1]++;
         }
     }
-    for (size_t place = 1; place < span; place++) {
+    for (size_t place = 1; place <= span; place++) {
         starts[place] += starts[place - 1];
     }
+    size_t ready = starts[MIN((last & mask) + 1, span)];
     ingot_autofree IngotRowRef *rows = ingot_alloc(total * sizeof *rows);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < places->len; i++) {
         const IngotColumn *flat = places->pdata[i];
         for (uint32_t row = 0; row < flat->rows; row++) {
             rows[starts[((const uint64_t *)flat->values)[row] & mask]++] = (IngotRowRef){i, row};
         }
     }
-    return ingot_batch_gather((const IngotBatch *const *)batches, rows, total);
+    if (ready < total) {
+        *rest = ingot_batch_gather((const IngotBatch *const *)placed->pdata, rows + ready,
+                                   total - ready);
+    }
+    return ingot_batch_gather((const IngotBatch *const *)bare->pdata, rows, ready);
+}
+
+static IngotBatch *with_places_shown(const Inlet *inlet, const IngotBatch *batch)
+{
+    IngotBatch *shown = ingot_batch_extend(batch, inlet->schema);
+    ingot_batch_set(shown, ingot_schema_count(inlet->schema) - 1,
+                    ingot_column_ref(batch_carried(batch, batch_carried_count(batch) - 1)));
+    return shown;
 }
 
 static IngotError *visit_in_batches(const IngotBatch *chunk, size_t batch_rows, IngotVisit visit,
@@ -171,6 +185,24 @@ static IngotError *visit_in_batches(const IngotBatch *chunk, size_t batch_rows, 
     return NULL;
 }
 
+static bool is_enough(size_t rows, size_t bytes)
+{
+    return rows >= STEP_ROWS || bytes >= STEP_BYTES;
+}
+
+/* Sets the first few `batches`, and `*fetched` to their number. */
+static IngotError *fetch_some(const Inlet *inlet, const Piece *pieces, size_t count,
+                              IngotBatch **batches, size_t *fetched)
+{
+    *fetched = 0;
+    for (size_t rows = 0, bytes = 0; *fetched < count && !is_enough(rows, bytes); ++*fetched) {
+        rows += pieces[*fetched].rows;
+        bytes += pieces[*fetched].size;
+    }
+    return fetch(inlet, pieces, *fetched, batches);
+}
+
+/* A join may have made a chunk of any size, so one is put back as its pieces come. */
 static IngotError *read_step(void *context, size_t step, size_t batch_rows, IngotVisit visit,
                              void *visit_context)
 {
@@ -179,17 +211,29 @@ static IngotError *read_step(void *context, size_t step, size_t batch_rows, Ingo
     const Piece *pieces = &g_array_index(inlet->pieces, Piece, bounds[0]);
     size_t count = bounds[1] - bounds[0];
     g_autoptr(GPtrArray) held = batches_new();
+    g_autoptr(GPtrArray) placed = batches_new();
     g_ptr_array_set_size(held, (int)count);
     IngotBatch **batches = (IngotBatch **)held->pdata;
-    INGOT_TRY(fetch(inlet, pieces, count, batches));
-    for (size_t first = 0, end = 1; first < count; first = end++) {
-        bool is_placed = pieces[first].kind == PIECE_PLACED;
-        while (is_placed && end < count && pieces[end].chunk == pieces[first].chunk) {
-            end++;
+    for (size_t i = 0, fetched = 0; i < count; i++, fetched--) {
+        if (fetched == 0) {
+            INGOT_TRY(fetch_some(inlet, pieces + i, count - i, batches + i, &fetched));
         }
-        g_autoptr(IngotBatch) chunk =
-            is_placed ? put_back(batches + first, end - first) : g_steal_pointer(&batches[first]);
-        INGOT_TRY(visit_in_batches(chunk, batch_rows, visit, visit_context));
+        g_autoptr(IngotBatch) rows = g_steal_pointer(&batches[i]);
+        if (pieces[i].kind == PIECE_PLACED) {
+            g_ptr_array_add(placed, g_steal_pointer(&rows));
+            bool goes_on = i + 1 < count && pieces[i + 1].chunk == pieces[i].chunk;
+            if (goes_on && fetched > 1) {
+                continue;
+            }
+            IngotBatch *rest = NULL;
+            rows = put_back(placed, goes_on ? pieces[i + 1].least_place : UINT64_MAX, &rest);
+            g_ptr_array_set_size(placed, 0);
+            if (rest) {
+                g_ptr_array_add(placed, rest);
+            }
+        }
+        g_autoptr(IngotBatch) shown = inlet->shows_places ? with_places_shown(inlet, rows) : NULL;
+        INGOT_TRY(visit_in_batches(shown ? shown : rows, batch_rows, visit, visit_context));
     }
     return NULL;
 }
@@ -201,7 +245,10 @@ static int by_place(const void *a, const void *b)
     if (left->lane != right->lane) {
         return left->lane < right->lane ? -1 : 1;
     }
-    return (left->chunk > right->chunk) - (left->chunk < right->chunk);
+    if (left->chunk != right->chunk) {
+        return left->chunk < right->chunk ? -1 : 1;
+    }
+    return (left->least_place > right->least_place) - (left->least_place < right->least_place);
 }
 
 static void add_pieces(Inlet *inlet, const IngotValue *left)
@@ -227,8 +274,7 @@ static void find_steps(Inlet *inlet)
     const Piece *pieces = (const Piece *)inlet->pieces->data;
     size_t count = inlet->pieces->len;
     for (size_t i = 0, rows = 0, bytes = 0; i < count; i++) {
-        if (i == 0 || ((rows >= STEP_ROWS || bytes >= STEP_BYTES) &&
-                       pieces[i].chunk != pieces[i - 1].chunk)) {
+        if (i == 0 || (is_enough(rows, bytes) && pieces[i].chunk != pieces[i - 1].chunk)) {
             g_array_append_val(inlet->steps, i);
             rows = bytes = 0;
         }
@@ -261,17 +307,20 @@ static void inlet_free(Inlet *inlet)
     g_ptr_array_unref(inlet->paths);
     g_array_unref(inlet->pieces);
     g_array_unref(inlet->steps);
-    ingot_schema_unref(inlet->parts);
+    ingot_schema_unref(inlet->schema);
     g_free(inlet);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inlet, inlet_free)
 
-void node_read_from(IngotNode *node, Depot depot, IngotValue *lane, const IngotNode *parts_of)
+void node_read_from(IngotNode *node, Depot depot, IngotValue *lane, const IngotNode *parts_of,
+                    bool shows_places)
 {
     Inlet *inlet = ingot_bind_keep(&node->bind, inlet_new(depot, lane), (GDestroyNotify)inlet_free);
-    inlet->parts = parts_of ? parts_schema(parts_of) : NULL;
-    inlet->stand_in.schema = parts_of ? inlet->parts : node->output;
+    size_t words = parts_of ? parts_of->declared.sharing.part_words : 0;
+    inlet->schema = schema_with_ints((parts_of ? parts_of : node)->output, words + shows_places);
+    inlet->shows_places = shows_places;
+    inlet->stand_in.schema = inlet->schema;
     node->stand_in = &inlet->stand_in;
 }
 

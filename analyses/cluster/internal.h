@@ -11,7 +11,8 @@
  *
  * Between jobs the rows of a node lie in lanes, one for each task, and the lanes in turn hold them
  * in the order of a local run. A stage that needs a key's rows together gets them by hash, with
- * their places, and its own go back to those places. One that sorts gets them by range. */
+ * their places, and its own go back to those places, a group to that of its first row. One that
+ * sorts gets them by range. */
 #ifndef CLUSTER_INTERNAL_H
 #define CLUSTER_INTERNAL_H
 
@@ -54,6 +55,7 @@ typedef enum {
  * is 1 + the visible column that it is the same as, or 0. */
 typedef struct {
     uint64_t chunk;
+    uint64_t least_place; /* if it is placed */
     uint64_t offset;
     uint64_t size;
     uint32_t lane;
@@ -90,8 +92,10 @@ size_t splitters_lane(const IngotBatch *splitters, const GArray *keys, const Ing
 
 IngotValue *exchange_lane(const IngotValue *exchange, size_t lane); /* for an inlet */
 uint64_t exchange_total(const IngotValue *exchange, const char *key);
-/* `lane` is consumed, and the stand-in lasts as long as the node. */
-void node_read_from(IngotNode *node, Depot depot, IngotValue *lane, const IngotNode *parts_of);
+/* `lane` is consumed, and the stand-in lasts as long as the node. It may show the rows' places as a
+ * last column. */
+void node_read_from(IngotNode *node, Depot depot, IngotValue *lane, const IngotNode *parts_of,
+                    bool shows_places);
 IngotError *exchange_read(Depot depot, const IngotValue *exchange, IngotVisit visit, void *context);
 
 /* ---- Tasks ---- */
@@ -157,9 +161,9 @@ typedef struct {
 IngotSharingKind node_sharing(const IngotNode *node); /* never INGOT_SHARES_AS_FLAGGED */
 uint64_t source_rows(const IngotNode *source);
 bool node_gives_parts(const IngotNode *node);
-IngotSchema *parts_schema(const IngotNode *node);
-bool groups_go_by_keys(const IngotNode *node); /* or may */
-bool has_each_key_once(const IngotNode *node); /* in its input */
+IngotSchema *schema_with_ints(const IngotSchema *schema, size_t count); /* at its end */
+bool groups_go_by_keys(const IngotNode *node);                          /* or may */
+bool has_each_key_once(const IngotNode *node);                          /* in its input */
 bool joins_by_hash(const Spread *spread, const IngotNode *node);
 /* Each gives why it must stay on the driver, or NULL. */
 const char *why_not_pass(const Build *build);

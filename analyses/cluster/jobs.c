@@ -49,6 +49,9 @@ static void list_inlets(const Spread *spread, const IngotNode *node, size_t task
         value_set_boolean(inlet, "are_parts", result->are_parts);
         if (result->taker) {
             ingot_value_set_int(inlet, "taker", node_number(result->taker));
+            value_set_boolean(inlet, "shows_places",
+                              result->routing == ROUTE_HASH &&
+                                  node_sharing(result->taker) == INGOT_SHARES_GROUPS);
         }
     }
 }
@@ -167,7 +170,7 @@ void jobs_stand_in(const Spread *spread)
         if (result) {
             node_read_from(order->pdata[i], spread->depot,
                            exchange_lane(result->exchange, ALL_LANES),
-                           result->are_parts ? result->taker : NULL);
+                           result->are_parts ? result->taker : NULL, false);
         }
         if (result && result->are_parts) {
             give_share(spread, result->taker, INGOT_TAKES_PARTS);

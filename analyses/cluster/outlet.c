@@ -251,8 +251,9 @@ static IngotError *send_back(Outlet *outlet, const Heap *heap, Made made, const 
     for (size_t first = 0, end = 0; first < flat->rows; first = end) {
         made.piece.chunk = places[first] >> ROW_BITS;
         made.piece.lane = (uint32_t)(made.piece.chunk >> RANK_BITS);
-        while (end < flat->rows && places[end] >> ROW_BITS == made.piece.chunk) {
-            end++;
+        made.piece.least_place = places[first];
+        for (; end < flat->rows && places[end] >> ROW_BITS == made.piece.chunk; end++) {
+            made.piece.least_place = MIN(made.piece.least_place, places[end]);
         }
         g_autoptr(IngotBatch) run = end - first == flat->rows
                                         ? ingot_batch_ref(rows)

@@ -28,13 +28,13 @@ bool node_gives_parts(const IngotNode *node)
     return node->declared.sharing.has_parts && !node->observers;
 }
 
-IngotSchema *parts_schema(const IngotNode *node)
+IngotSchema *schema_with_ints(const IngotSchema *schema, size_t count)
 {
-    IngotSchema *schema = ingot_schema_copy(node->output);
-    for (size_t i = 0; i < node->declared.sharing.part_words; i++) {
-        ingot_schema_add(schema, "word", ingot_type(INGOT_INT));
+    IngotSchema *wider = ingot_schema_copy(schema);
+    for (size_t i = 0; i < count; i++) {
+        ingot_schema_add(wider, "word", ingot_type(INGOT_INT));
     }
-    return schema;
+    return wider;
 }
 
 bool groups_go_by_keys(const IngotNode *node)
@@ -141,7 +141,7 @@ const char *why_not_node(const Spread *spread, const IngotNode *node)
                    ? NULL
                    : why_not;
     case INGOT_SHARES_GROUPS:
-        if (node_gives_parts(node) || (sharing->key_count && groups_go_by_keys(node))) {
+        if (node_gives_parts(node) || sharing->key_count) {
             return NULL;
         }
         return sharing->has_parts ? "an amount is followed through it" : why_not;

@@ -93,12 +93,13 @@ static void pass_range(GArray *range, const IngotNode *node)
     }
 }
 
-static IngotError *run_by_hash(Spread *spread, IngotNode *node, const GArray *keys)
+static IngotError *run_by_hash(Spread *spread, IngotNode *node, const GArray *keys, bool of_parts)
 {
     INGOT_TRY(job_run(spread, (Job){node_input(node, 0),
                                     INGOT_WORKS,
                                     {ROUTE_HASH, keys, .gives_places = true},
-                                    .taker = node}));
+                                    .taker = node,
+                                    .of_parts = of_parts}));
     return job_run(spread, (Job){node, INGOT_WORKS, .route.routing = ROUTE_BACK});
 }
 
@@ -112,7 +113,7 @@ static IngotError *join_by_hash(Spread *spread, IngotNode *node)
     }
     INGOT_TRY(
         job_run(spread, (Job){node_input(node, 1), INGOT_WORKS, .route = {ROUTE_HASH, second}}));
-    return run_by_hash(spread, node, first);
+    return run_by_hash(spread, node, first, false);
 }
 
 static bool are_few(const Spread *spread, const IngotNode *node)
@@ -139,11 +140,15 @@ static IngotError *part_by_range(Stream *stream, IngotNode *node, const GArray *
                                          of_parts});
 }
 
-static IngotError *enter_in_order(Stream *stream, IngotNode *node)
+static GArray *declared_keys(const IngotNode *node)
 {
     const IngotSharing *sharing = &node->declared.sharing;
-    g_autoptr(GArray) keys =
-        g_array_append_vals(keys_new(), sharing->keys, (guint)sharing->key_count);
+    return g_array_append_vals(keys_new(), sharing->keys, (guint)sharing->key_count);
+}
+
+static IngotError *enter_in_order(Stream *stream, IngotNode *node)
+{
+    g_autoptr(GArray) keys = declared_keys(node);
     if (range_starts(stream->range, keys)) {
         return NULL;
     }
@@ -153,17 +158,17 @@ static IngotError *enter_in_order(Stream *stream, IngotNode *node)
 
 static IngotError *run_in_parts(Stream *stream, IngotNode *node)
 {
-    g_autoptr(GArray) keys = groups_go_by_keys(node) ? keys_of_columns(node->unique) : NULL;
-    INGOT_TRY(job_run(stream->spread, (Job){node, INGOT_GIVES_PARTS, .route.keys = keys,
-                                            .taker = node, .of_parts = true}));
-    if (keys) {
+    g_autoptr(GArray) keys = node->unique ? keys_of_columns(node->unique) : NULL;
+    bool by_range = groups_go_by_keys(node);
+    INGOT_TRY(
+        job_run(stream->spread, (Job){node, INGOT_GIVES_PARTS, .route.keys = by_range ? keys : NULL,
+                                      .taker = node, .of_parts = true}));
+    if (by_range) {
         return part_by_range(stream, node, keys, true);
     }
-    stream->has_ended = true;
-    if (node->unique && !are_few(stream->spread, node_input(node, 0))) {
-        leave_on_driver(stream->spread, node, "its groups come in the order of their first rows");
-    }
-    return NULL;
+    stream->has_ended = !keys || are_few(stream->spread, node_input(node, 0));
+    pass_range(stream->range, node);
+    return stream->has_ended ? NULL : run_by_hash(stream->spread, node, keys, true);
 }
 
 /* Runs the jobs that must end before the node, and those that it needs to itself. */
@@ -173,14 +178,17 @@ static IngotError *enter(Stream *stream, IngotNode *node)
     if (kind == INGOT_SHARES_GROUPS && node_gives_parts(node)) {
         return run_in_parts(stream, node);
     }
-    if (kind == INGOT_SHARES_GROUPS || kind == INGOT_SHARES_RANGES) {
+    if (kind == INGOT_SHARES_GROUPS && !groups_go_by_keys(node)) {
+        g_autoptr(GArray) keys = declared_keys(node);
+        INGOT_TRY(run_by_hash(stream->spread, node, keys, false));
+    } else if (kind == INGOT_SHARES_GROUPS || kind == INGOT_SHARES_RANGES) {
         INGOT_TRY(enter_in_order(stream, node));
     } else if (kind == INGOT_SHARES_ROWS && joins_by_hash(stream->spread, node)) {
         INGOT_TRY(join_by_hash(stream->spread, node));
     } else if (kind == INGOT_SHARES_KEYS && !has_each_key_once(node) &&
                !range_is_within(stream->range, node->declared.partition)) {
         g_autoptr(GArray) keys = keys_of_columns(node->declared.partition);
-        INGOT_TRY(run_by_hash(stream->spread, node, keys));
+        INGOT_TRY(run_by_hash(stream->spread, node, keys, false));
     }
     pass_range(stream->range, node);
     return NULL;
@@ -254,6 +262,12 @@ static IngotError *run_jobs(Spread *spread)
                                                       : most_rows;
     }
     const char *why = most_rows ? why_not_pass(spread->build) : "it reads few rows";
+    /* Each task binds every stage, and only a source that shares can spare it asking outside. */
+    const IngotNode *source = node_first_source(spread->build->graph->last);
+    if (!why && source->flags & INGOT_INGESTS && why_not_node(spread, source)) {
+        leave_on_driver(spread, source, why_not_node(spread, source));
+        return NULL;
+    }
     /* Second inputs come later in the order, and must be there first. */
     for (size_t i = order->len; !why && i-- > 0;) {
         if (is_large(spread, order->pdata[i])) {
@@ -280,7 +294,7 @@ static IngotError *run_rest(Spread *spread, IngotError *consumed)
     jobs_stand_in(spread);
     /* The stages of the jobs that ended may have an error that would have come first. */
     if (failure) {
-        node_read_from(build->graph->last, spread->depot, NULL, NULL);
+        node_read_from(build->graph->last, spread->depot, NULL, NULL, false);
     }
     INGOT_TRY(build_run_graph(build, build->graph, NULL, NULL));
     return failure ? g_steal_pointer(&failure) : jobs_adopt(spread);

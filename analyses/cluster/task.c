@@ -41,23 +41,30 @@ static void open_inlets(const Duty *duty)
         const IngotValue *inlet = ingot_value_item(inlets, i);
         IngotNode *taker = node_at(duty, inlet, "taker");
         bool are_parts = value_get_boolean(inlet, "are_parts");
+        bool shows_places = value_get_boolean(inlet, "shows_places");
         node_read_from(node_at(duty, inlet, "node"), duty->depot,
-                       ingot_value_copy(ingot_value_get(inlet, "lane")), are_parts ? taker : NULL);
-        if (are_parts) {
-            give_share(duty, taker, INGOT_TAKES_PARTS);
+                       ingot_value_copy(ingot_value_get(inlet, "lane")), are_parts ? taker : NULL,
+                       shows_places);
+        if (are_parts || shows_places) {
+            give_share(duty, taker, are_parts ? INGOT_TAKES_PARTS : INGOT_WORKS)->has_places =
+                shows_places;
         } else if (taker) {
             taker->carries_place = true;
         }
     }
 }
 
+static void widen(IngotNode *node, size_t ints)
+{
+    ingot_bind_keep(&node->bind, node->output, (GDestroyNotify)ingot_schema_unref);
+    node->output = schema_with_ints(node->output, ints);
+    node->needed = g_renew(bool, node->needed, ingot_schema_count(node->output) + 1);
+    memset(node->needed + node->columns->len, true, ints);
+}
+
 static void widen_to_parts(IngotNode *node)
 {
-    IngotSchema *parts = parts_schema(node);
-    ingot_bind_keep(&node->bind, node->output, (GDestroyNotify)ingot_schema_unref);
-    node->output = parts;
-    node->needed = g_renew(bool, node->needed, ingot_schema_count(parts) + 1);
-    memset(node->needed + node->columns->len, true, node->declared.sharing.part_words);
+    widen(node, node->declared.sharing.part_words);
     for (size_t i = 0; node->unique && i < node->unique->len; i++) {
         node->needed[g_array_index(node->unique, size_t, i)] = true;
     }
@@ -82,17 +89,37 @@ static void share_stream(const Duty *duty, IngotNode *last)
     }
 }
 
+typedef struct {
+    Outlet *outlet;
+    const IngotSchema *groups; /* if the rows are those, and then their places; else NULL */
+} Exit;
+
+/* A group may carry itself as its record. */
+static IngotBatch *with_places_hidden(const IngotBatch *batch, const IngotSchema *groups)
+{
+    size_t width = ingot_schema_count(groups);
+    size_t count = MIN(batch_carried_count(batch), width);
+    g_autofree const IngotColumn **carried = g_new(const IngotColumn *, count + 1);
+    for (size_t i = 0; i <= count; i++) {
+        carried[i] = i < count ? batch_carried(batch, i) : ingot_batch_coded(batch, width);
+    }
+    g_autoptr(IngotBatch) bare = ingot_batch_extend(batch, groups);
+    return batch_with_carried(bare, carried, count + 1);
+}
+
 static IngotError *send_rows(IngotWork *work, const IngotBatch *batch)
 {
-    Outlet *const *outlet = ingot_work_plan(work);
-    return outlet_add(*outlet, ingot_work_worker(work), ingot_work_sequence(work), batch);
+    const Exit *plan = ingot_work_plan(work);
+    g_autoptr(IngotBatch) placed = plan->groups ? with_places_hidden(batch, plan->groups) : NULL;
+    return outlet_add(plan->outlet, ingot_work_worker(work), ingot_work_sequence(work),
+                      placed ? placed : batch);
 }
 
 static IngotError *run_into_outlet(const Duty *duty, IngotNode *last)
 {
     static const IngotPlugin EXIT = {.name = "exchange",
                                      .flags = INGOT_PARALLEL,
-                                     .plan_size = sizeof(Outlet *),
+                                     .plan_size = sizeof(Exit),
                                      .process = send_rows};
     size_t size = 0;
     ingot_autofree void *given = ingot_value_to_bytes(ingot_value_get(duty->job, "keys"), &size);
@@ -107,8 +134,13 @@ static IngotError *run_into_outlet(const Duty *duty, IngotNode *last)
     g_autoptr(Outlet) outlet = outlet_new(duty->depot, route, duty->index, duty->count,
                                           pool_size(duty->build->session->pool));
 
+    Exit plan = {outlet, NULL};
+    if (last->share && last->share->has_places) {
+        plan.groups = last->output;
+        widen(last, 1);
+    }
     Graph *graph = duty->build->graph;
-    ingot_bind_helper(&last->bind, &EXIT, (const void *)&outlet, last, &graph->last);
+    ingot_bind_helper(&last->bind, &EXIT, &plan, last, &graph->last);
     graph->last->consumers = 1;
     g_ptr_array_add(graph->order, graph->last);
     INGOT_TRY(build_run_graph(duty->build, graph, NULL, NULL));

@@ -262,7 +262,6 @@ IngotError *ticket_write(const Build *build, const Incremental *incremental, Dep
 
 static IngotError *open_lake(IngotValue *common, Lake **lake)
 {
-
     INGOT_TRY(lake_join(value_child(common, "lake", INGOT_VALUE_MAP), lake));
     Depot depot = {lake_store(*lake), ingot_value_get_text(common, "folder"),
                    ingot_value_get_text(common, "token")};

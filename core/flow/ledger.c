@@ -298,15 +298,17 @@ IngotValue *node_leave_counts(const IngotNode *node)
 {
     IngotValue *counts = ingot_value_new(INGOT_VALUE_MAP);
     Ledger ledger = node_ledger(node);
-    if (node->share && node->share->role == INGOT_GIVES_PARTS) {
-        ledger.in -= ledger.out; /* they count where they are taken */
+    /* Parts are no rows or records, and count where they are taken. */
+    bool gave_parts = node->share && node->share->role == INGOT_GIVES_PARTS;
+    if (gave_parts) {
+        ledger.in -= ledger.out;
         ledger.out = 0;
     }
     ingot_value_set(counts, "ledger", ingot_value_of_bytes(&ledger, sizeof ledger));
     value_set_copy(counts, "rules", node->run->rules);
     value_set_boolean(counts, "satisfied", node->run->satisfied);
     g_autoptr(GList) loads = node->run->records ? g_hash_table_get_keys(node->run->records) : NULL;
-    for (const GList *at = loads; at; at = at->next) {
+    for (const GList *at = gave_parts ? NULL : loads; at; at = at->next) {
         int64_t load = (int64_t)GPOINTER_TO_SIZE(at->data);
         IngotValue *item = value_append_map(value_child(counts, "loads", INGOT_VALUE_LIST));
         ingot_value_set_int(item, "load", load);

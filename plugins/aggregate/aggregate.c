@@ -51,6 +51,7 @@ typedef struct {
     IngotReorder *reorder;
     IngotSortKey *keys; /* with a sorter in place of that, if groups leave by their keys */
     IngotSorter *sorter;
+    size_t places;    /* the term with those that a cluster has given the rows, or 0 */
     size_t sorting;   /* its rounds so far */
     size_t finishing; /* a set; after the last the main grouping, and after that the output */
 } Shared;
@@ -245,6 +246,19 @@ static IngotError *bind_value(IngotBind *bind, const IngotValue *text, const Ing
     return NULL;
 }
 
+static IngotError *bind_first_place(IngotBind *bind, Plan *plan)
+{
+    IngotSchema *schema =
+        ingot_bind_keep(bind, ingot_schema_new(), (GDestroyNotify)ingot_schema_unref);
+    IngotValue *text =
+        ingot_bind_keep(bind, ingot_value_new_text("min(place)"), (GDestroyNotify)ingot_value_free);
+    ingot_schema_add(schema, "place", ingot_type(INGOT_INT));
+    const IngotSyntax *call;
+    INGOT_TRY(ingot_syntax_parse(bind, text, INGOT_PARSE_EXPRESSION, &call));
+    return ingot_aggregate_bind(&(IngotScope){.bind = bind, .schema = schema, .source = text}, call,
+                                &plan->first_place);
+}
+
 static void declare_sharing(IngotBind *bind, const Plan *plan)
 {
     g_autofree IngotRangeKey *keys = g_new0(IngotRangeKey, plan->key_count + 1);
@@ -289,7 +303,7 @@ static IngotError *aggregate_bind(IngotBind *bind, void *memory)
     ingot_bind_traces(bind, INGOT_TRACES_GROUPS);
     declare_sharing(bind, plan);
     ingot_bind_set_estimate(bind, plan->key_count ? ingot_bind_estimate(bind, 0) / 4 + 1 : 1);
-    return NULL;
+    return bind_first_place(bind, plan);
 }
 
 static size_t append_term(Shared *shared, const IngotExpr *expr, size_t filter)
@@ -382,6 +396,20 @@ static void lay_out_parts(IngotWork *work, Shared *shared)
     }
 }
 
+/* The output's last column. Keys come first, so the term is never 0. */
+static void add_first_place(IngotWork *work, Shared *shared)
+{
+    const Plan *plan = ingot_work_plan(work);
+    shared->places = ingot_schema_add(shared->term_schema, "term", ingot_type(INGOT_INT));
+    shared->layout.measures[shared->layout.count++] =
+        (Measure){plan->first_place,
+                  0,
+                  g_memdup2(&shared->places, sizeof shared->places),
+                  INGOT_NO_COLUMN,
+                  plan->key_count + plan->value_count,
+                  0};
+}
+
 static IngotError *aggregate_start(IngotWork *work)
 {
     const Plan *plan = ingot_work_plan(work);
@@ -401,7 +429,7 @@ static IngotError *aggregate_start(IngotWork *work)
     shared->unwanted = g_new(bool, plan->key_count);
     shared->layout = (Layout){.types = shared->types,
                               .keys = plan->key_count,
-                              .measures = g_new(Measure, plan->value_count),
+                              .measures = g_new(Measure, plan->value_count + 1),
                               .feeds = 1,
                               .placed = ordered && !by_keys,
                               .unwanted = shared->unwanted,
@@ -420,6 +448,9 @@ static IngotError *aggregate_start(IngotWork *work)
         }
     }
     lay_out_parts(work, shared);
+    if (ingot_work_share(work) && ingot_work_share(work)->has_places) {
+        add_first_place(work, shared);
+    }
     ingot_schema_add(shared->term_schema, "_place", ingot_type(INGOT_INT));
     ingot_schema_add(shared->result_schema, "_place", ingot_type(INGOT_INT));
     if (by_keys) {
@@ -439,6 +470,10 @@ static IngotError *aggregate_process(IngotWork *work, const IngotBatch *batch)
                                               : ingot_batch_new(shared->term_schema, rows);
     if (!takes_parts) {
         INGOT_TRY(evaluate_terms(shared, batch, terms));
+    }
+    if (shared->places) {
+        ingot_batch_share(terms, shared->places, batch,
+                          ingot_schema_count(ingot_batch_schema(batch)) - 1);
     }
     INGOT_TRY(ingot_trace_groups(work, batch, terms));
     for (size_t i = 0; i + 1 < shared->layout.feeds; i++) {

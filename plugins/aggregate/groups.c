@@ -109,7 +109,7 @@ static IngotError *update(Groups *groups, size_t feed, const IngotBatch *batch, 
         if (measure->feed != feed) {
             continue;
         }
-        if (groups->layout->takes_parts) {
+        if (groups->layout->takes_parts && measure->words) {
             INGOT_TRY(ingot_accumulator_take(groups->accumulators[i], batch, measure->words, ids));
             continue;
         }

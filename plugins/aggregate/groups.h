@@ -15,7 +15,7 @@ typedef struct {
     size_t *arguments; /* columns of the feed */
     size_t filter;     /* likewise, or INGOT_NO_COLUMN */
     size_t output;
-    size_t words; /* the first column of its state in a part */
+    size_t words; /* the first column of its state in a part, or 0 if it has none */
 } Measure;
 
 typedef struct {

@@ -10,6 +10,7 @@ typedef struct {
     size_t key_count;
     const IngotAggregate **values;
     size_t value_count;
+    const IngotAggregate *first_place; /* see `has_places` in <ingot/cluster.h> */
 } Plan;
 
 extern const IngotUpkeep aggregate_upkeep;

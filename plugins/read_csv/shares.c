@@ -21,16 +21,22 @@ static IngotError *find_cuts(const IngotFiles *files, const IngotShare *share, u
 {
     CsvText text = {0};
     IngotError *error = NULL;
+    bool has_record = false;
     while (!error && !csv_reader_ended(reader)) {
         IngotFileTally read = {0};
         ingot_stream_tally(reader->stream, &read);
         uint64_t offset = read.content_bytes - reader->rest.length;
         Cut cut = {task_of(files, share, before + offset), offset, reader->lines};
-        if (cuts->len == 0 || cut.task > g_array_index(cuts, Cut, cuts->len - 1).task) {
-            /* The last record must be in the last stretch. */
+        /* The first record must be in the first stretch, and the last in the last. */
+        for (size_t i = 0; !has_record && i < text.length; i++) {
+            has_record = !csv_is_filler(text.bytes[i], reader->dialect.delimiter);
+        }
+        if (cuts->len == 0) {
+            g_array_append_val(cuts, cut);
+        } else if (has_record && cut.task > g_array_index(cuts, Cut, cuts->len - 1).task) {
             bool sees_nothing = false;
             error = csv_reader_sees_nothing(reader, &sees_nothing);
-            g_array_append_vals(cuts, &cut, cuts->len == 0 || !(sees_nothing || reader->drained));
+            g_array_append_vals(cuts, &cut, !sees_nothing && !reader->drained);
         }
         text.length = 0;
         error = error ? error

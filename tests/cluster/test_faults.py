@@ -2,7 +2,9 @@
 
 # modes: default
 
+import json
 import os
+import zipfile
 from pathlib import Path
 
 from twins import PROCESSES, contents, ingot, require_spread, run_both, write_payments
@@ -33,6 +35,26 @@ assert "two currencies" in failed["error"] and failed["partitions"] == 3
 Path("in/1.csv").write_text(text + '3,a,1.00,2024-01-01,"cut')
 assert "inside a quote" in run_both("cut", "p.yaml", fails=True)["a.b"]["error"]
 
+# The first record is judged as such, however far down it is.
+rows = "".join(f"{i},2024-01-01,payee {i % 50},1.50\n" for i in range(1, 1500))
+HEADER = "id,day,payee,amount\n"
+Path("in/1.csv").write_text(HEADER + "\n" * 60000 + "HDR,2024-01-01,,\n" + rows)
+assert run_both("blank", pipeline("append"))["a.b"]["quarantined"] == 1
+
+# Tasks would have to bind a source that they cannot read, to work on the join's right side.
+with zipfile.ZipFile("in/1.zip", "w") as archive:
+    archive.writestr("1.csv", HEADER + rows)
+Path("zip.yaml").write_text("""
+tables:
+  a.b: {stages: [read_csv: in/1.csv, append]}
+  a.c:
+    stages:
+      - read_csv: in/1.zip/*.csv
+      - join: {query: "SELECT payee, count(*) AS n FROM a.b GROUP BY payee", using: [payee]}
+      - append
+""")
+assert "unpacked first" in run_both("zip", "zip.yaml")["a.c"]["on_driver"]
+
 Path("in/1.csv").write_text(text)
 pipeline(CAST, "merge: {key: [id], order: [day]}")
 assert "Spark Connect" in refusal("--cluster", "sc://127.0.0.1")
@@ -50,3 +72,13 @@ ingot("vacuum", "--keep=0s", "--lake=unruly-spread")
 assert not list(Path("unruly-spread").glob("*/*/*.tmp"))
 assert contents("unruly-spread") == before
 ingot("verify", "--lake=unruly-spread")
+
+# A larger file takes the place of one whose cuts have been found.
+del os.environ["DIE_AT_JOB"]
+Path("in/1.csv").write_text(HEADER + rows)
+Path("next.csv").write_text(HEADER + rows.replace("payee", "the payee"))
+swapped = ingot("run", pipeline("append"), "--lake=swapped", "--format=json", *PROCESSES)
+assert "1.csv changed" in json.loads(swapped.stdout)["tables"][0]["on_driver"]
+ingot("run", "p.yaml", "--lake=swapped")
+found = ingot("sql", "SELECT count(*), sum(id::int) FROM a.b", "--lake=swapped", "--format=csv")
+assert found.stdout.splitlines()[1] == f"1499,{sum(range(1500))}"

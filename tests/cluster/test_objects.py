@@ -1,4 +1,4 @@
-"""Tasks read their stretches of a file on MinIO, and exchange rows through a lake there."""
+"""Tasks read their stretches of a file on MinIO or Azurite, and exchange rows through a lake."""
 
 # suite: services
 # modes: default
@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from lake.object_stores import BUCKET, services
-from twins import PROCESSES, ingot, require_same, require_spread, write_payments
+from twins import PROCESSES, ingot, require_same, require_spread, run_both, write_payments
 
 Path("p.yaml").write_text(f"""
 tables:
@@ -17,7 +17,7 @@ tables:
       - read_csv: {{path: "s3://{BUCKET}/in/*.csv", multiline: true, quiet: 0s}}
       - merge: {{key: [id], order: [day]}}
 """)
-with services() as (minio, _):
+with services() as (minio, azurite):
     os.environ |= minio.environment(minio.port)
     lakes = "local", f"s3://{BUCKET}/lake"
     for day in (1, 2):
@@ -29,3 +29,10 @@ with services() as (minio, _):
         ]
         require_spread(require_same(*lakes, [json.loads(run.stdout) for run in runs]), "a.b")
     assert not [key for key in minio.keys("lake") if key.endswith(".tmp")]
+
+    azurite.call("PUT", "in/1.csv", Path("day.csv").read_bytes())
+    container = f"http://127.0.0.1:{azurite.port}{azurite.top}/in/*.csv?{azurite.token()}"
+    Path("p.yaml").write_text(
+        Path("p.yaml").read_text().replace(f"s3://{BUCKET}/in/*.csv", container)
+    )
+    require_spread(run_both("container", "p.yaml"), "a.b")

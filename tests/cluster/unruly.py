@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """In place of Python for --cluster: does the tasks last to first, each killed once and then twice
-in full. With DIE_AT_JOB it kills the driver once that job is done."""
+in full. With DIE_AT_JOB it kills the driver once that job is done. A file `next.csv` takes the
+place of `in/1.csv` after the first job."""
 
 import contextlib
 import os
@@ -24,6 +25,8 @@ class Unruly(Processes):
             replies.insert(0, self.attempt(job, common + own))
             self.attempt(job, common + own)
         self.jobs += 1
+        if os.path.exists("next.csv"):
+            os.replace("next.csv", "in/1.csv")
         if self.jobs == int(os.environ.get("DIE_AT_JOB", 0)):
             os.kill(os.getppid(), signal.SIGKILL)
         return replies

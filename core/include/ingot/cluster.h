@@ -23,7 +23,8 @@ typedef enum {
     /* It needs all rows that agree in `keys`, and gives or stores its own in the order of those. */
     INGOT_SHARES_RANGES,
     /* It makes a row of each group, with the keys as its unique columns. They come in the order of
-     * their first rows, unless <ingot/planning.h> or <ingot/upkeep.h> asked for another. */
+     * their first rows, unless <ingot/planning.h> or <ingot/upkeep.h> asked for another. See
+     * `has_places`. */
     INGOT_SHARES_GROUPS,
 } IngotSharingKind;
 
@@ -68,6 +69,9 @@ typedef struct {
     size_t count;
     const IngotValue *found; /* a list of what each task left in the role before, or NULL */
     IngotValue *leaves;      /* a map, to fill in `advance` */
+    /* Of groups: the input and the output each end with one more int column, which rises. A group
+     * gets the value of its first row. */
+    bool has_places;
 } IngotShare;
 
 const IngotShare *ingot_work_share(const IngotWork *work); /* NULL if it has all the rows */

@@ -301,7 +301,11 @@ IngotValue *ingot_files_brief(const IngotFiles *public_files)
 
 static IngotError *take_brief(Files *files, const IngotValue *brief)
 {
-    IngotStore *store = NULL;
+    const char *path = ingot_option_text(files->bind, "path");
+    Remote *remote = NULL;
+    if (ingot_store_is_url(path)) {
+        INGOT_TRY(remote_bind(files->bind, path, &remote));
+    }
     const IngotValue *list = ingot_value_get(brief, "files");
     files->read_count = (size_t)ingot_value_get_int(brief, "read");
     for (size_t i = 0; i < ingot_value_count(list); i++) {
@@ -314,11 +318,8 @@ static IngotError *take_brief(Files *files, const IngotValue *brief)
                           .base = ingot_value_get_int(item, "base"),
                           .index = (size_t)ingot_value_get_int(item, "index"),
                           .time = ingot_value_get_int(item, "time")};
-        if (!store && ingot_store_is_url(file.path)) {
-            INGOT_TRY(ingot_store_open(file.path, &store));
-            ingot_bind_keep(files->bind, store, (GDestroyNotify)ingot_store_unref);
-        }
-        file.store = store;
+        file.store = remote ? remote->store : NULL;
+        INGOT_TRY(file_check_unchanged(&file, false));
         g_array_append_val(files->read, file);
         files->public.bytes += i < files->read_count ? file.bytes : 0;
     }

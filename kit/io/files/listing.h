@@ -174,6 +174,9 @@ IngotError *find_writers(IngotListing *listing, const GPtrArray *files, int64_t 
 int64_t file_base(const IngotWork *work, const IngotFile *file);
 
 /* stream.c */
+/* A file that one stream reads may grow: the rest waits for the next run. Where several share it,
+ * a larger file may as well be another. */
+IngotError *file_check_unchanged(const IngotFile *file, bool may_grow);
 void hash_spell(const XXH3_state_t *state, char text[INGOT_HASH_BYTES]);
 
 #endif

@@ -188,13 +188,11 @@ void ingot_stream_close(IngotStream *stream)
     g_free(stream);
 }
 
-/* A file may grow while it is read: the rest waits for the next run. Any other change is a fault.
- */
-static IngotError *check_unchanged(const IngotFile *file)
+IngotError *file_check_unchanged(const IngotFile *file, bool may_grow)
 {
     struct stat status;
     if (file->fetched || file->store || stat(file->path, &status) != 0 ||
-        (uint64_t)status.st_size > file->bytes) {
+        (may_grow && (uint64_t)status.st_size > file->bytes)) {
         return NULL;
     }
     g_autofree char *stamp = file_stamp(&status);
@@ -295,7 +293,7 @@ static IngotError *read_content(IngotStream *stream, char *buffer, size_t room, 
     }
     XXH3_128bits_update(stream->hash, buffer, stream->is_narrowed ? 0 : *got);
     stream->content_bytes += *got;
-    return *got == 0 ? check_unchanged(stream->file) : NULL;
+    return *got == 0 ? file_check_unchanged(stream->file, !stream->is_narrowed) : NULL;
 }
 
 static void count_lines(IngotStream *stream, const char *text, size_t length)
@@ -362,8 +360,13 @@ IngotError *ingot_stream_narrow(IngotStream *stream, uint64_t first, uint64_t en
     stream->content_bytes = first;
     stream->end = end;
     stream->offset = stream->released = (off_t)first;
-    bool failed = !stream->ranges && lseek(stream->descriptor, stream->offset, SEEK_SET) < 0;
-    return failed ? unreadable(stream->file) : NULL;
+    if (stream->ranges) {
+        ingot_ranges_free(stream->ranges);
+        stream->ranges = ingot_ranges_new(stream->file, end, true);
+        return NULL;
+    }
+    return lseek(stream->descriptor, stream->offset, SEEK_SET) < 0 ? unreadable(stream->file)
+                                                                   : NULL;
 }
 
 void hash_spell(const XXH3_state_t *state, char text[INGOT_HASH_BYTES])
