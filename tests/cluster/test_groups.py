@@ -48,11 +48,10 @@ require_spread(tables, *tables)
 # A group is one record, in however many parts it was made.
 Path("p.yaml").write_text("""
 tables:
-  a.raw: {stages: [read_csv: {path: in/*.csv, multiline: true}, append]}
   b.days:
     max_rejected: 20%
     stages:
-      - read: a.raw
+      - read_csv: {path: in/*.csv, multiline: true}
       - aggregate: {by: [day], values: [count(*) AS n]}
       - expect: {rules: {late: day > '2024-01-10'}}
       - overwrite
