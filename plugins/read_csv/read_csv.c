@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     IngotTurns *turns;
     CsvReader reader;      /* for the task whose turn it is */
+    bool awaits_first;     /* record of its file, as only empty rows have come */
     CsvStretch *stretches; /* of each file, in a cluster's task; else NULL */
 } Shared;
 
@@ -256,8 +257,9 @@ static IngotError *read_piece(IngotWork *work, size_t index, IngotFileTally *tal
         uint64_t skip = lines_to_skip(plan, file, layout);
         INGOT_TRY(csv_stretch_open(stretch, layout, skip, reader));
         piece->starts_load = stretch.is_first && file->loaded_lines == 0;
-        piece->ends = stretch.is_first && skip <= layout->skip ? INGOT_FIRST_RECORD : 0;
+        shared->awaits_first = stretch.is_first && skip <= layout->skip;
     }
+    piece->ends = shared->awaits_first ? INGOT_FIRST_RECORD : 0;
     piece->first_line = (int64_t)reader->lines + 1;
     size_t start = text->length;
     /* The last record must be in the last piece, whatever empty rows follow it. */
@@ -269,6 +271,8 @@ static IngotError *read_piece(IngotWork *work, size_t index, IngotFileTally *tal
         }
     }
     piece->length = text->length - start;
+    shared->awaits_first &=
+        csv_is_all_filler(text->bytes + start, piece->length, layout->dialect.delimiter);
     *bytes += piece->length;
     *ended = csv_reader_ended(reader);
     if (*ended && stretch.is_last) {

@@ -58,10 +58,8 @@ IngotError *csv_reader_peek(CsvReader *reader, size_t bytes)
 IngotError *csv_reader_sees_nothing(CsvReader *reader, bool *nothing)
 {
     INGOT_TRY(csv_reader_peek(reader, SKIP_BYTES));
-    *nothing = true;
-    for (size_t i = 0; *nothing && i < reader->rest.length; i++) {
-        *nothing = csv_is_filler(reader->rest.bytes[i], reader->dialect.delimiter);
-    }
+    *nothing =
+        csv_is_all_filler(reader->rest.bytes, reader->rest.length, reader->dialect.delimiter);
     return NULL;
 }
 

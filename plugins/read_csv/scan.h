@@ -54,6 +54,15 @@ static inline bool csv_is_filler(char byte, char delimiter)
            byte == delimiter;
 }
 
+static inline bool csv_is_all_filler(const char *text, size_t length, char delimiter)
+{
+    size_t at = 0;
+    while (at < length && csv_is_filler(text[at], delimiter)) {
+        at++;
+    }
+    return at == length;
+}
+
 typedef struct {
     const char *text;
     size_t length;

@@ -28,9 +28,7 @@ static IngotError *find_cuts(const IngotFiles *files, const IngotShare *share, u
         uint64_t offset = read.content_bytes - reader->rest.length;
         Cut cut = {task_of(files, share, before + offset), offset, reader->lines};
         /* The first record must be in the first stretch, and the last in the last. */
-        for (size_t i = 0; !has_record && i < text.length; i++) {
-            has_record = !csv_is_filler(text.bytes[i], reader->dialect.delimiter);
-        }
+        has_record |= !csv_is_all_filler(text.bytes, text.length, reader->dialect.delimiter);
         if (cuts->len == 0) {
             g_array_append_val(cuts, cut);
         } else if (has_record && cut.task > g_array_index(cuts, Cut, cuts->len - 1).task) {
