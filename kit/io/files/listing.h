@@ -126,9 +126,8 @@ IngotError *remote_list(IngotListing *listing);
 IngotError *remote_fetch(IngotListing *listing, IngotFile *file);
 /* Copies the small ones among these Listed side by side. A failure is left to remote_fetch. */
 void remote_fetch_ahead(IngotListing *listing, const GPtrArray *files);
-IngotError *remote_download(IngotListing *listing, IngotFile *file);
-const char *remote_original(IngotListing *listing, const IngotFile *copy);
-/* its URL, or NULL */ /* unless it is local */
+IngotError *remote_download(IngotListing *listing, IngotFile *file);       /* unless it is local */
+const char *remote_original(IngotListing *listing, const IngotFile *copy); /* its URL, or NULL */
 
 /* jobs.c */
 bool is_job_sign(const char *name);
