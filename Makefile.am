@@ -54,8 +54,9 @@ list-sources:
 
 .PHONY: list-sources
 
+TRY_INSTALL = sh $(srcdir)/tests/installed.sh
 installcheck-local:
-	sh $(srcdir)/tests/installed.sh $(prefix)
+	$(TRY_INSTALL) $(prefix)
 
 # clang-tidy on every C file; `make -j` runs them side by side.
 TIDY_TARGETS = $(addsuffix .tidy,$(filter %.c,$(LISTED_FILES)))
